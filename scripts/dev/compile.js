@@ -1,0 +1,42 @@
+// Builds dist/: the command line, and one self-contained file for each program that runs inside the lab.
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("../..", import.meta.url));
+const programsIn = (folder) =>
+  existsSync(join(root, folder))
+    ? readdirSync(join(root, folder))
+        .filter((name) => name.endsWith(".ts"))
+        .map((name) => `${folder}/${name}`)
+    : [];
+
+const common = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: "node",
+  format: "esm",
+  target: "node20",
+  outbase: ".",
+  outdir: "dist",
+  outExtension: { ".js": ".mjs" },
+  logLevel: "warning",
+  // Paths in comments would make the images depend on where node_modules lies.
+  minifyWhitespace: true,
+  // Bundled CommonJS packages expect these.
+  banner: {
+    js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url),__dirname=import.meta.dirname,__filename=import.meta.filename;",
+  },
+};
+
+rmSync(join(root, "dist"), { recursive: true, force: true });
+await build({
+  ...common,
+  entryPoints: [
+    { in: "scripts/cli.ts", out: "cli" },
+    ...["images/sentinel", "images/ollama", "images/workbench", "plugins"].flatMap(programsIn),
+  ],
+  // Optional native accelerators of dockerode's SSH transport.
+  external: ["*.node", "cpu-features"],
+});

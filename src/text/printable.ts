@@ -1,0 +1,4 @@
+/** Escapes control and direction characters, so that untrusted text cannot drive or reorder a terminal. */
+export function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (char) => `\\u{${char.codePointAt(0)?.toString(16)}}`);
+}

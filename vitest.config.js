@@ -1,0 +1,22 @@
+import { defineConfig } from "vitest/config";
+
+const minutes = (count) => count * 60_000;
+
+export default defineConfig({
+  test: {
+    projects: [
+      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: minutes(1) } },
+      {
+        test: {
+          name: "lab",
+          include: ["test/lab/**/*.test.ts"],
+          globalSetup: ["test/support/global-setup.ts"],
+          testTimeout: minutes(10),
+          hookTimeout: minutes(15),
+          fileParallelism: false,
+          sequence: { groupOrder: 1 },
+        },
+      },
+    ],
+  },
+});
