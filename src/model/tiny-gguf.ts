@@ -1,0 +1,110 @@
+import { createHash } from "node:crypto";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+
+/** The audit's model. Its name has a host of its own, so that it is never taken for a published one. */
+export const PROBE_MODEL = "airlab.invalid/audit/probe:latest";
+
+const WIDTH = 32;
+const ALIGNMENT = 32;
+const TOKENS = [
+  "<unk>",
+  "<s>",
+  "</s>",
+  ...Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, "0")}>`),
+];
+/** The one token that the model ever says. */
+export const PROBE_ANSWER = "k";
+
+const Type = { u32: 4, i32: 5, f32: 6, string: 8, array: 9 } as const;
+const u32 = (value: number) => Buffer.from(Uint32Array.of(value).buffer);
+const u64 = (value: number) => Buffer.from(BigUint64Array.of(BigInt(value)).buffer);
+const f32 = (value: number) => Buffer.from(Float32Array.of(value).buffer);
+const text = (value: string) => Buffer.concat([u64(Buffer.byteLength(value)), Buffer.from(value)]);
+const field = (key: string, type: number, ...value: Buffer[]) => Buffer.concat([text(key), u32(type), ...value]);
+const list = (key: string, type: number, items: Buffer[]) =>
+  field(key, Type.array, u32(type), u64(items.length), ...items);
+const padded = (bytes: Buffer) => Buffer.concat([bytes], Math.ceil(bytes.length / ALIGNMENT) * ALIGNMENT);
+
+function tensor(name: string, shape: number[], valueAt: (index: number) => number) {
+  const length = shape.reduce((a, b) => a * b);
+  return { name, shape, data: padded(Buffer.from(Float32Array.from({ length }, (_, i) => valueAt(i)).buffer)) };
+}
+
+/** A llama of one block, with one token for each byte. Its weights are set so that its answer is known. */
+export function tinyGguf(contextLength: number): Buffer {
+  const fields = [
+    field("general.architecture", Type.string, text("llama")),
+    ...Object.entries({
+      "general.file_type": 0,
+      "llama.context_length": contextLength,
+      "llama.embedding_length": WIDTH,
+      "llama.block_count": 1,
+      "llama.feed_forward_length": WIDTH,
+      "llama.attention.head_count": 1,
+      "llama.attention.head_count_kv": 1,
+      "llama.rope.dimension_count": WIDTH,
+      "tokenizer.ggml.unknown_token_id": 0,
+      "tokenizer.ggml.bos_token_id": 1,
+      "tokenizer.ggml.eos_token_id": 2,
+    }).map(([key, value]) => field(key, Type.u32, u32(value))),
+    field("llama.attention.layer_norm_rms_epsilon", Type.f32, f32(1e-5)),
+    field("tokenizer.ggml.model", Type.string, text("llama")),
+    list("tokenizer.ggml.tokens", Type.string, TOKENS.map(text)),
+    list(
+      "tokenizer.ggml.scores",
+      Type.f32,
+      TOKENS.map(() => f32(0)),
+    ),
+    // Token types: 2 is unknown, 3 is control, 6 is a byte.
+    list(
+      "tokenizer.ggml.token_type",
+      Type.i32,
+      TOKENS.map((_, id) => u32([2, 3, 3][id] ?? 6)),
+    ),
+  ];
+  const answer = 3 + PROBE_ANSWER.charCodeAt(0);
+  const tensors = [
+    tensor("token_embd.weight", [WIDTH, TOKENS.length], () => 1),
+    tensor("output.weight", [WIDTH, TOKENS.length], (i) => (Math.floor(i / WIDTH) === answer ? 1 : 0)),
+    ...["output_norm", "blk.0.attn_norm", "blk.0.ffn_norm"].map((name) => tensor(`${name}.weight`, [WIDTH], () => 1)),
+    ...["attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"].map((name) =>
+      tensor(`blk.0.${name}.weight`, [WIDTH, WIDTH], () => 0),
+    ),
+  ];
+  let offset = 0;
+  const index = tensors.map(({ name, shape, data }) => {
+    const entry = Buffer.concat([text(name), u32(shape.length), ...shape.map(u64), u32(0), u64(offset)]);
+    offset += data.length;
+    return entry;
+  });
+  const header = [Buffer.from("GGUF"), u32(3), u64(tensors.length), u64(fields.length), ...fields, ...index];
+  return Buffer.concat([padded(Buffer.concat(header)), ...tensors.map(({ data }) => data)]);
+}
+
+/** Puts the audit's model in an Ollama store, for a lab whose context is `contextLength`. */
+export async function writeProbeModel(storeDir: string, contextLength: number): Promise<void> {
+  const write = async (path: string, content: Buffer | string) => {
+    await mkdir(dirname(join(storeDir, path)), { recursive: true });
+    await writeFile(join(storeDir, path), content);
+  };
+  const blob = async (mediaType: string, content: Buffer | string) => {
+    const hash = createHash("sha256").update(content).digest("hex");
+    await write(`blobs/sha256-${hash}`, content);
+    return { mediaType, digest: `sha256:${hash}`, size: Buffer.byteLength(content) };
+  };
+  const config = { model_format: "gguf", model_family: "llama", model_families: ["llama"], file_type: "F32" };
+  const manifest = {
+    schemaVersion: 2,
+    mediaType: "application/vnd.docker.distribution.manifest.v2+json",
+    config: await blob("application/vnd.docker.container.image.v1+json", JSON.stringify(config)),
+    layers: [
+      // Trained for longer than the lab asks, so that the limit which is measured is the server's.
+      await blob("application/vnd.ollama.image.model", tinyGguf(contextLength * 2)),
+      // Ollama refuses a request with tools unless the template mentions them.
+      await blob("application/vnd.ollama.image.template", "{{ if .Tools }}{{ end }}{{ .Prompt }}"),
+      await blob("application/vnd.ollama.image.params", JSON.stringify({ num_predict: 4 })),
+    ],
+  };
+  await write(`manifests/${PROBE_MODEL.replace(":", "/")}`, JSON.stringify(manifest));
+}

@@ -1,0 +1,35 @@
+/** OpenCode's permissions: an action for each tool, or for each pattern of it. The last match wins. */
+export type Permissions = Record<string, string | Record<string, string>>;
+
+const patternsOf = (rule: Permissions[string]) => (typeof rule === "string" ? { "*": rule } : rule);
+
+/** One set of permissions in which each layer wins over those before it. */
+export function layerPermissions(...layers: Permissions[]): Permissions {
+  const tools = new Map<string, Permissions[string]>();
+  for (const [tool, rule] of layers.flatMap((layer) => Object.entries(layer))) {
+    const earlier = tools.get(tool) ?? {};
+    // Order is precedence, so an entry that is set again moves to the end.
+    tools.delete(tool);
+    if (typeof rule === "string") tools.set(tool, rule);
+    else {
+      const kept = Object.entries(patternsOf(earlier)).filter(([pattern]) => !Object.hasOwn(rule, pattern));
+      tools.set(tool, { ...Object.fromEntries(kept), ...rule });
+    }
+  }
+  return Object.fromEntries(tools);
+}
+
+export function hasAction(rule: Permissions[string], action: string): boolean {
+  return Object.values(patternsOf(rule)).includes(action);
+}
+
+export function withoutAsk(permissions: Permissions): Permissions {
+  return Object.fromEntries(
+    Object.entries(permissions)
+      .filter(([, rule]) => rule !== "ask")
+      .map(([tool, rule]) => [
+        tool,
+        typeof rule === "string" ? rule : Object.fromEntries(Object.entries(rule).filter(([, is]) => is !== "ask")),
+      ]),
+  );
+}
