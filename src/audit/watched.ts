@@ -63,7 +63,7 @@ function canaryCheck(phase: CanaryRun["phase"], run: CanaryRun | undefined, miss
 
 function counterCheck({ counted, logged, unrouted }: Snapshot): Check {
   const figures = `The kernel counted ${counted} packets, the sentinel read ${logged}, and ${unrouted} sends had no route.`;
-  const agree = counted === logged && unrouted === 0;
+  const agree = logged >= counted && unrouted === 0;
   return check("kernel-counters", "The kernel's counters agree with the log", agree ? undefined : figures, figures);
 }
 

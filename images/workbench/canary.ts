@@ -1,0 +1,3 @@
+import { runCanaries } from "../../src/sentinel/canaries.ts";
+
+console.log(JSON.stringify(await runCanaries()));
