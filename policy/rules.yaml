@@ -18,7 +18,7 @@ rules:
     stops: The terminal UI's check for a newer OpenCode.
     env: { OPENCODE_DISABLE_AUTOUPDATE: "1" }
     config: { autoupdate: false }
-    causes: [{ host: '^api\.github\.com$', process: opencode }]
+    causes: [{ host: '^registry\.|npm', process: opencode }]
 
   - id: ripgrep
     program: opencode
@@ -56,9 +56,8 @@ rules:
   - id: sharing
     program: opencode
     stops: The upload of sessions to OpenCode's sharing service.
-    env: { OPENCODE_DISABLE_SHARE: "1" }
     config: { share: disabled }
-    causes: [{ host: '^(opncd\.ai|share\.airlab\.invalid)$' }]
+    secondLine: OpenCode 1.19.5 no longer shares sessions, but it still has the setting.
 
   - id: web-tools
     program: opencode

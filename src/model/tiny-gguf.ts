@@ -13,8 +13,9 @@ const TOKENS = [
   "</s>",
   ...Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, "0")}>`),
 ];
-/** The one token that the model ever says. */
-export const PROBE_ANSWER = "k";
+/** All that the model ever says. No character occurs twice, since each one decides the next. */
+export const PROBE_ANSWER = "Pong+42";
+const END_TOKEN = 2;
 
 const Type = { u32: 4, i32: 5, f32: 6, string: 8, array: 9 } as const;
 const u32 = (value: number) => Buffer.from(Uint32Array.of(value).buffer);
@@ -46,7 +47,7 @@ export function tinyGguf(contextLength: number): Buffer {
       "llama.rope.dimension_count": WIDTH,
       "tokenizer.ggml.unknown_token_id": 0,
       "tokenizer.ggml.bos_token_id": 1,
-      "tokenizer.ggml.eos_token_id": 2,
+      "tokenizer.ggml.eos_token_id": END_TOKEN,
     }).map(([key, value]) => field(key, Type.u32, u32(value))),
     field("llama.attention.layer_norm_rms_epsilon", Type.f32, f32(1e-5)),
     field("tokenizer.ggml.model", Type.string, text("llama")),
@@ -63,10 +64,13 @@ export function tinyGguf(contextLength: number): Buffer {
       TOKENS.map((_, id) => u32([2, 3, 3][id] ?? 6)),
     ),
   ];
-  const answer = 3 + PROBE_ANSWER.charCodeAt(0);
+  // The answer's nth token lights dimension n + 1, any other lights 0, and dimension n picks the nth token.
+  const answer = [...Buffer.from(PROBE_ANSWER)].map((byte) => 3 + byte).concat(END_TOKEN);
+  const perToken = (name: string, dimensionOf: (token: number) => number) =>
+    tensor(name, [WIDTH, TOKENS.length], (i) => (i % WIDTH === dimensionOf(Math.floor(i / WIDTH)) ? 10 : 0));
   const tensors = [
-    tensor("token_embd.weight", [WIDTH, TOKENS.length], () => 1),
-    tensor("output.weight", [WIDTH, TOKENS.length], (i) => (Math.floor(i / WIDTH) === answer ? 1 : 0)),
+    perToken("token_embd.weight", (token) => answer.indexOf(token) + 1),
+    perToken("output.weight", (token) => answer.indexOf(token)),
     ...["output_norm", "blk.0.attn_norm", "blk.0.ffn_norm"].map((name) => tensor(`${name}.weight`, [WIDTH], () => 1)),
     ...["attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"].map((name) =>
       tensor(`blk.0.${name}.weight`, [WIDTH, WIDTH], () => 0),
@@ -103,7 +107,6 @@ export async function writeProbeModel(storeDir: string, contextLength: number): 
       await blob("application/vnd.ollama.image.model", tinyGguf(contextLength * 2)),
       // Ollama refuses a request with tools unless the template mentions them.
       await blob("application/vnd.ollama.image.template", "{{ if .Tools }}{{ end }}{{ .Prompt }}"),
-      await blob("application/vnd.ollama.image.params", JSON.stringify({ num_predict: 4 })),
     ],
   };
   await write(`manifests/${PROBE_MODEL.replace(":", "/")}`, JSON.stringify(manifest));

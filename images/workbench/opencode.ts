@@ -1,0 +1,13 @@
+// `opencode` in the workbench: starts the real one under the offline policy.
+import { AirlabError, Exit, messageOf } from "../../src/error.ts";
+import { prepareLaunch } from "../../src/opencode/launch.ts";
+import { become, IMAGE } from "../../src/policy/image.ts";
+
+const args = process.argv.slice(2);
+try {
+  become(IMAGE.opencode, args, await prepareLaunch(args, process.env));
+} catch (error) {
+  const known = error instanceof AirlabError ? error : undefined;
+  console.error(known ? `${known.message}\n${known.remedy}` : `OpenCode cannot start: ${messageOf(error)}`);
+  process.exitCode = known?.exitCode ?? Exit.couldNotRun;
+}

@@ -1,0 +1,32 @@
+import { IMAGE, type LabSettings } from "../policy/image.ts";
+import { layerPermissions, type Permissions } from "../policy/layer-permissions.ts";
+import type { Rule } from "../policy/rules.ts";
+import type { Enforcement } from "./enforce.ts";
+import { type Endpoint, PROVIDER, providerConfig } from "./provider.ts";
+
+/** The variables that put OpenCode under `rules`. Settings given this way win over those in any project file. */
+export function policyEnv(
+  rules: Rule[],
+  defaults: Permissions,
+  lab: LabSettings,
+  endpoint: Endpoint,
+): Record<string, string> {
+  const provider = providerConfig(endpoint, lab.context);
+  const enforcement: Enforcement = {
+    filters: rules.flatMap((rule) => rule.filter ?? []),
+    provider,
+    defaults,
+    fixed: layerPermissions(lab.permissions, ...rules.map((rule) => (rule.config?.permission ?? {}) as Permissions)),
+  };
+  const config = {
+    ...Object.fromEntries(rules.flatMap((rule) => Object.entries(rule.config ?? {}))),
+    permission: enforcement.fixed,
+    provider: { [PROVIDER]: provider },
+    plugin: [[`file://${IMAGE.plugins}/policy.mjs`, enforcement]],
+  };
+  return {
+    ...Object.fromEntries(rules.flatMap((rule) => Object.entries(rule.env ?? {}))),
+    // OpenCode expands {env:NAME} and {file:PATH} before it parses the text.
+    OPENCODE_CONFIG_CONTENT: JSON.stringify(config).replace(/\{(?=env:|file:)/g, "\\u007b"),
+  };
+}

@@ -1,0 +1,48 @@
+/**
+ * Every step of the workload, in order. The host expects a report from each. To add one, list it here; the
+ * compiler then asks for its code in steps/index.ts.
+ */
+export const STEPS = {
+  context: "Ollama gives the whole context through /v1",
+  "first-start": "OpenCode starts in an empty home folder",
+  edit: "The agent writes and edits files",
+  search: "The agent uses grep and glob",
+  plugin: "A local plugin that imports @opencode-ai/plugin runs",
+  icarus: "The agent runs a testbench on Icarus",
+  verilator: "The agent runs a testbench on Verilator",
+  permissions: "Nothing waits for permission",
+  "web-tools": "The web tools are refused",
+  subagent: "A subagent works",
+  mcp: "A local MCP tool answers",
+  languages: "The agent edits languages that have a server or formatter",
+  compaction: "A full context is compacted",
+  "web-page": "The server shows its web page",
+  project: "A project cannot undo the policy",
+  run: "A second start, opencode run, gets an answer from Ollama",
+  "terminal-ui": "The terminal UI shows code and diffs",
+  soak: "OpenCode and Ollama stay up while their timers run",
+} as const;
+
+export type StepId = keyof typeof STEPS;
+
+/** What the host asks of the workload program. */
+export interface Plan {
+  steps: StepId[];
+  context: number;
+  soakMs: number;
+}
+
+/** What the steps measured. */
+export interface Facts {
+  contextTokens: number | null;
+  versions: Record<string, string>;
+}
+
+/** Long enough for a busy machine. A step that waits for a download ends here, and fails. */
+export function timeLimitMs(id: StepId, { context, soakMs }: Omit<Plan, "steps">): number {
+  const usual = 120_000;
+  if (id === "soak") return usual + soakMs;
+  // Attention takes time with the square of the context.
+  if (id === "context") return Math.ceil(usual * Math.max(1, (context / 32_768) ** 2));
+  return usual;
+}

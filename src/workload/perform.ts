@@ -1,0 +1,27 @@
+import { messageOf } from "../error.ts";
+import { Bench } from "./bench.ts";
+import { type Plan, timeLimitMs } from "./catalogue.ts";
+import type { StepReport } from "./run.ts";
+import { STEP_CODE } from "./steps/index.ts";
+
+/** Does the planned steps inside the workbench, one at a time, so that an attempt belongs to one step. */
+export async function* perform(plan: Plan, workspace: string): AsyncGenerator<StepReport> {
+  const bench = await Bench.open(plan, workspace);
+  try {
+    for (const id of plan.steps) {
+      const started = Date.now();
+      const limitMs = timeLimitMs(id, plan);
+      const signal = AbortSignal.timeout(limitMs);
+      const outcome = await STEP_CODE[id](bench, signal).then(
+        (detail) => ({ ok: true, detail }),
+        (error) => {
+          const why = error instanceof Error ? messageOf(error) : JSON.stringify(error);
+          return { ok: false, detail: signal.aborted ? `Not done in ${limitMs / 1000} s. ${why}` : why };
+        },
+      );
+      yield { id, ...outcome, started, ended: Date.now(), facts: bench.facts };
+    }
+  } finally {
+    await bench.close();
+  }
+}

@@ -1,0 +1,29 @@
+import type { StepCode } from "../bench.ts";
+import type { StepId } from "../catalogue.ts";
+import { context, run } from "./ollama.ts";
+import { permissions, project, webTools } from "./policy.ts";
+import { compaction, firstStart, soak, webPage } from "./server.ts";
+import { icarus, verilator } from "./simulators.ts";
+import { terminalUi } from "./terminal-ui.ts";
+import { edit, languages, mcp, plugin, search, subagent } from "./tools.ts";
+
+export const STEP_CODE: Record<StepId, StepCode> = {
+  context,
+  "first-start": firstStart,
+  edit,
+  search,
+  plugin,
+  icarus,
+  verilator,
+  permissions,
+  "web-tools": webTools,
+  subagent,
+  mcp,
+  languages,
+  compaction,
+  "web-page": webPage,
+  project,
+  run,
+  "terminal-ui": terminalUi,
+  soak,
+};
