@@ -12,7 +12,8 @@ mkdir -p "$out"
 cd "$out"
 
 # Only the hot parts are worth the time that optimising takes.
-printf '%s\n' "-O1 verilated" "-O0 verilated_random" "-O1 verilated_timing" "-O0 verilated_threads" "-O0 verilated_vcd_c" |
+printf '%s\n' "-O1 verilated" "-O0 verilated_random" "-O1 verilated_timing" "-O0 verilated_threads" \
+  "-O0 verilated_vcd_c" "-O0 verilated_cov" |
   xargs -P 2 -L 1 sh -c "$cxx $FLAGS -I$include -I$include/vltstd \$0 -frandom-seed=\$1 -c $include/\$1.cpp -o \$1.o"
 printf '%s\n%s\n' "$(verilator_bin --version)" "$FLAGS" >stamp
 chmod -R a+rX .
