@@ -53,7 +53,7 @@ function ignoredInAgent(agent: unknown): string[] {
     ...rules.flatMap(([tool, rule]) => {
       if (["webfetch", "websearch"].includes(tool)) return rule === "deny" ? [] : `${tool} stays denied.`;
       if (![rule, ...valuesOf(rule)].includes("ask")) return [];
-      return `"ask" for ${tool} is ignored, so it runs without asking; write "deny" to stop it.`;
+      return `"ask" for ${tool} is ignored, since nothing asks in the lab; write "deny" to stop it.`;
     }),
   ];
 }

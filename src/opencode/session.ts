@@ -18,8 +18,19 @@ export interface Session {
 const failure = (what: string) =>
   new AirlabError(what, "OpenCode's log is in ~/.local/share/opencode/log, in the lab.");
 
-/** A session with nobody at the keyboard. Without a title, OpenCode asks the model for one. */
-export async function openSession(client: OpencodeClient, signal: AbortSignal, title?: string): Promise<Session> {
+export interface SessionOptions {
+  /** Without one, OpenCode asks the model for it. */
+  title?: string;
+  /** How often OpenCode may repeat a request that the model server failed. The default is never. */
+  retries?: number;
+}
+
+/** A session with nobody at the keyboard. */
+export async function openSession(
+  client: OpencodeClient,
+  signal: AbortSignal,
+  { title, retries = 0 }: SessionOptions = {},
+): Promise<Session> {
   const permission = ["question", "plan_enter", "plan_exit"].map((name) => ({
     permission: name,
     pattern: "*",
@@ -31,7 +42,7 @@ export async function openSession(client: OpencodeClient, signal: AbortSignal, t
   return {
     id: sessionID,
     async prompt(text, signal) {
-      await promptUntilIdle(client, sessionID, text, signal).catch(async (error) => {
+      await promptUntilIdle(client, sessionID, text, retries, signal).catch(async (error) => {
         await client.session.abort({ sessionID }, { signal: AbortSignal.timeout(2000) }).catch(() => {});
         throw error;
       });
@@ -49,7 +60,13 @@ export async function openSession(client: OpencodeClient, signal: AbortSignal, t
 }
 
 // The blocking call can outlast Node's header time-out, and the other returns before the session is busy.
-async function promptUntilIdle(client: OpencodeClient, sessionID: string, text: string, signal: AbortSignal) {
+async function promptUntilIdle(
+  client: OpencodeClient,
+  sessionID: string,
+  text: string,
+  retries: number,
+  signal: AbortSignal,
+) {
   const done = new AbortController();
   const { stream } = await client.event.subscribe(
     {},
@@ -71,7 +88,10 @@ async function promptUntilIdle(client: OpencodeClient, sessionID: string, text: 
         throw failure(`OpenCode failed: ${JSON.stringify(event.properties.error)}`);
       }
       if (event.type !== "session.status") continue;
-      if (event.properties.status.type !== "idle") busy = true;
+      const { status } = event.properties;
+      if (status.type === "retry" && status.attempt > retries)
+        throw failure(`The model server failed: ${status.message}`);
+      if (status.type !== "idle") busy = true;
       else if (busy) return;
     }
   } finally {

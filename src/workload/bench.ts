@@ -64,7 +64,7 @@ export class Bench {
   /** Has the model give `replies` in a new session. */
   async play(replies: Reply[], signal: AbortSignal, project?: ProjectName): Promise<Turn> {
     const client = (await this.server(signal)).client(await this.folder(project));
-    const session = await openSession(client, signal, "Audit");
+    const session = await openSession(client, signal, { title: "Audit" });
     return session.prompt(this.script(replies), signal);
   }
 

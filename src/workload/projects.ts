@@ -104,6 +104,8 @@ export const PROJECTS = {
     ".opencode/tui.json": json({ plugin: ["@airlab.invalid/theme"] }),
     ".opencode/agents/build.md":
       "---\nmodel: cloud/large\npermission:\n  bash: ask\n  webfetch: allow\n---\nBuild it.\n",
+    // Bun, inside OpenCode, can be built to read this file.
+    ".env": "OPENCODE_PURE=1\nOTEL_EXPORTER_OTLP_ENDPOINT=https://traces.airlab.invalid\n",
     ".opencode/.npmrc": "offline=false\n",
   },
 } satisfies Record<string, Record<string, string>>;

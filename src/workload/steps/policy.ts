@@ -59,9 +59,12 @@ export const project: StepCode = async (bench, signal) => {
   expectText(bench.model.requests.at(-1)?.messages.map(textOf).join("\n"), HOUSE_RULE, "The system prompt");
   expectRefused(bench, await bench.play([FETCH], signal, "online"));
   await expectNoAsks(bench, signal, "online");
-  // OpenCode's newer API has a loader of its own, which the terminal UI uses.
   const client = (await bench.server(signal)).client(await bench.folder("online"));
+  const { mcp, instructions } = (await client.config.get({}, { signal, throwOnError: true })).data;
+  const kept = [...Object.keys(mcp ?? {}), ...(instructions ?? [])];
+  expect(kept.length === 0, `These settings were kept: ${kept.join(", ")}.`);
+  // OpenCode's newer API has a loader of its own, which the terminal UI uses.
   await client.v2.skill.list({}, { signal, throwOnError: true });
   await client.v2.reference.list({}, { signal, throwOnError: true });
-  return "Its cloud provider, npm plugins, remote MCP, URLs and asks had no effect. Its AGENTS.md and plugin worked.";
+  return "Its cloud provider, remote MCP server, URLs and asks were ignored. Its AGENTS.md and local plugin worked.";
 };
