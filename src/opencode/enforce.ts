@@ -1,4 +1,4 @@
-import { hasAction, layerPermissions, type Permissions, withoutAsk } from "../policy/layer-permissions.ts";
+import { hasAction, layerPermissions, mayAllow, type Permissions, withoutAsk } from "../policy/layer-permissions.ts";
 import type { Filter } from "../policy/rules.ts";
 import { isLoopbackUrl, PROVIDER } from "./provider.ts";
 
@@ -64,11 +64,7 @@ export function enforce(settings: Settings, enforcement: Enforcement): void {
   for (const agent of Object.values(settings.agent ?? {})) {
     if (!agent?.permission) continue;
     const own = withoutAsk(agent.permission);
-    const reopens = (tool: string) =>
-      Object.entries(own).some(([name, rule]) => (name === tool || /[*?]/.test(name)) && hasAction(rule, "allow"));
-    const limits = Object.entries(fixed).filter(
-      ([tool, rule]) => hasAction(rule, "deny") && reopens(tool) && (rule === "deny" || own[tool] !== "deny"),
-    );
+    const limits = Object.entries(fixed).filter(([tool, rule]) => hasAction(rule, "deny") && mayAllow(own, tool));
     agent.permission = layerPermissions(own, Object.fromEntries(limits));
   }
 }

@@ -33,3 +33,12 @@ export function withoutAsk(permissions: Permissions): Permissions {
       ]),
   );
 }
+
+/** Whether a rule that could apply to `tool` allows something, with no later rule that denies all of it. */
+export function mayAllow(permissions: Permissions, tool: string): boolean {
+  const rules = Object.entries(permissions);
+  const closed = rules.findLastIndex(([name, rule]) => [tool, "*"].includes(name) && rule === "deny");
+  return rules
+    .slice(closed + 1)
+    .some(([name, rule]) => (name === tool || /[*?]/.test(name)) && hasAction(rule, "allow"));
+}
