@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import { RULES_FILE } from "./paths.ts";
 
-/** The loopback ports where the sentinel listens, for one IP version. */
+/** The ports where the sentinel listens, for one IP version. */
 export interface Listeners {
   family: 4 | 6;
   sink: number;
@@ -53,19 +53,21 @@ export function raiseFirewall(listeners: Listeners[]): void {
         meta l4proto != tcp ${REPORT}
         ${SYN} ${REPORT}
       }
+      # TCP keeps its address. If all went to one, NAT would change source ports to tell connections apart.
       chain divert {
         type nat hook output priority -100;
         ${each(
           ({ ip, loopback, family, sink, resolver }) => `
         meta nfproto ipv${family} udp dport 53 redirect to :${resolver}
-        meta nfproto ipv${family} tcp dport 53 redirect to :${sink}
-        meta nfproto ipv${family} tcp sport . tcp dport @refused redirect to :${sink}
-        ${ip} daddr != ${loopback} meta l4proto tcp redirect to :${sink}`,
+        meta nfproto ipv${family} tcp dport 53 dnat ${ip} to ${ip} daddr : ${sink}
+        meta nfproto ipv${family} tcp sport . tcp dport @refused dnat ${ip} to ${ip} daddr : ${sink}
+        ${ip} daddr != ${loopback} meta l4proto tcp dnat ${ip} to ${ip} daddr : ${sink}`,
         )}
       }
       # Or a ping to the outside would be answered, and a server on 0.0.0.0 would get what was meant for it.
       chain swallow {
         type filter hook input priority filter;
+        ct status dnat accept
         ${each(({ ip, loopback }) => `${ip} daddr != ${loopback} drop`)}
       }
     }`;

@@ -2,7 +2,6 @@ import ipaddr from "ipaddr.js";
 
 export interface Packet {
   protocol: string;
-  family: 4 | 6;
   /** Where it was going. */
   address?: string;
   port?: number;
@@ -32,7 +31,7 @@ const ECHO_REQUEST = { 4: 8, 6: 128 };
 export function parsePacket(bytes: Buffer): Packet {
   const version = (bytes[0] ?? 0) >> 4;
   const family = version === 6 ? 6 : 4;
-  if (version !== family || bytes.length < (family === 6 ? 40 : 20)) return { protocol: "unknown", family };
+  if (version !== family || bytes.length < (family === 6 ? 40 : 20)) return { protocol: "unknown" };
 
   const target = family === 6 ? bytes.subarray(24, 40) : bytes.subarray(16, 20);
   let number = bytes.readUInt8(family === 6 ? 6 : 9);
@@ -42,7 +41,7 @@ export function parsePacket(bytes: Buffer): Packet {
     body = body.subarray((body.readUInt8(1) + 1) * 8);
   }
   const protocol = PROTOCOLS[number] ?? `ip-${number}`;
-  const packet: Packet = { protocol, family, address: ipaddr.fromByteArray([...target]).toString() };
+  const packet: Packet = { protocol, address: ipaddr.fromByteArray([...target]).toString() };
   if (body.length < 8) return packet;
   if (protocol === "icmp" && body[0] === ECHO_REQUEST[family]) packet.sourcePort = body.readUInt16BE(4);
   if (protocol === "tcp" || protocol === "udp") packet.sourcePort = body.readUInt16BE(0);

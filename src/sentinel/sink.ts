@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import ipaddr from "ipaddr.js";
 import type { Resolver } from "./dns.ts";
 import { Frames, frame } from "./frames.ts";
 import { isComplete, isSocksOffer, MAX_GREETING_BYTES, parseGreeting } from "./greeting.ts";
@@ -27,7 +28,7 @@ export class Sink {
   ) {}
 
   syn(packet: Packet): void {
-    const key = `${packet.family} ${packet.sourcePort}`;
+    const key = `${packet.address} ${packet.sourcePort}`;
     const previous = this.unclaimed.get(key);
     if (previous && previous.seen.sequence === packet.sequence) return;
     this.giveUp(key);
@@ -42,8 +43,9 @@ export class Sink {
   }
 
   /** The socket is paused, and stays open until its owner has been traced. */
-  accept(socket: Socket, family: 4 | 6): void {
-    const key = `${family} ${socket.remotePort}`;
+  accept(socket: Socket): void {
+    const address = socket.localAddress?.replace(/%.*/, "");
+    const key = `${address && ipaddr.parse(address)} ${socket.remotePort}`;
     const timer = setTimeout(() => socket.destroy(), PATIENCE_MS);
     socket.on("error", () => {});
     socket.on("close", () => {

@@ -37,11 +37,12 @@ export async function startSentinel(tapProgram: string, emit: (event: SentinelEv
   const sink = new Sink(recorder, resolver);
   const tap = new Tap();
   const families = kernelHasIpv6() ? ([4, 6] as const) : ([4] as const);
-  const listeners = await Promise.all(families.map((family) => listen(family, sink, resolver, owners)));
+  const listeners: Listeners[] = [];
 
   // In a host's own namespace, the rules below would cut that host off. It stays up so that the seal can be read.
   const others = listInterfaces().filter((name) => name !== "lo");
   if (others.length === 0) {
+    for (const family of families) listeners.push(await listen(family, sink, resolver, owners));
     await tap.start(
       tapProgram,
       (packet) => (packet.protocol === "tcp" ? sink.syn(packet) : recorder.datagram(recorder.sight(packet))),
@@ -70,8 +71,8 @@ export async function startSentinel(tapProgram: string, emit: (event: SentinelEv
 }
 
 async function listen(family: 4 | 6, sink: Sink, resolver: Resolver, owners: Owners): Promise<Listeners> {
-  const address = family === 4 ? "127.0.0.1" : "::1";
-  const tcp = createServer({ pauseOnConnect: true }, (socket) => sink.accept(socket, family));
+  const [loopback, host] = family === 4 ? ["127.0.0.1", "0.0.0.0"] : ["::1", "::"];
+  const tcp = createServer({ pauseOnConnect: true }, (socket) => sink.accept(socket));
   tcp.maxConnections = MAX_CONNECTIONS;
   const udp = createSocket(`udp${family}`, (message, sender) => {
     // The packet log records the query. Trace the sender now, while it still waits for the answer.
@@ -79,6 +80,9 @@ async function listen(family: 4 | 6, sink: Sink, resolver: Resolver, owners: Own
     const answer = resolver.answer(message);
     if (answer && sender.port > 0) udp.send(answer, sender.port, sender.address, () => {});
   });
-  await Promise.all([once(tcp.listen(0, address), "listening"), once(udp.bind(0, address), "listening")]);
+  await Promise.all([
+    once(tcp.listen({ port: 0, host, ipv6Only: family === 6 }), "listening"),
+    once(udp.bind(0, loopback), "listening"),
+  ]);
   return { family, sink: (tcp.address() as AddressInfo).port, resolver: udp.address().port };
 }

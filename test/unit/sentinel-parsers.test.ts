@@ -29,13 +29,12 @@ describe("packets", () => {
   test("reads the target, and the port that leads to the sender", () => {
     expect(parsePacket(udp4)).toEqual({
       protocol: "udp",
-      family: 4,
       address: "192.0.2.7",
       port: 123,
       sourcePort: 50000,
       payload: Buffer.from("x"),
     });
-    expect(parsePacket(ping6)).toEqual({ protocol: "icmp", family: 6, address: "2001:db8::9", sourcePort: 42 });
+    expect(parsePacket(ping6)).toEqual({ protocol: "icmp", address: "2001:db8::9", sourcePort: 42 });
   });
 
   test("any bytes are some packet", () => {
