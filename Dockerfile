@@ -1,0 +1,105 @@
+# The recipe of every image. The targets are sentinel, ollama and workbench.
+#
+# It builds with networking off. The context, which `airlab build` streams from the store, holds:
+#   packages/SOURCE/SET/   the locked packages
+#   seed.tar.xz            the files of Debian's static busybox
+#   images/                as in this repository
+#   top/IMAGE/             each image's top layer: airlab's programs, the policy, plugins and settings
+#
+# A stage named *-files prepares a tree in /out, and an image takes only that tree, so no package archive
+# ends up in a layer. Layers go from large and seldom changed to small and often changed.
+
+FROM scratch AS base-files
+ADD seed.tar.xz /seed/
+COPY packages/debian/builder /build/builder
+COPY packages/debian/base /build/packages
+COPY images/builder/bootstrap.sh images/builder/debian.sh /build/
+RUN ["/seed/usr/bin/busybox", "sh", "/build/bootstrap.sh"]
+
+FROM scratch AS base
+COPY --from=base-files /out/ /
+ENV LANG=C.UTF-8 PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
+
+FROM base AS builder
+COPY packages/debian/builder /build/builder
+COPY packages/conda/builder /build/micromamba
+COPY images/builder/tools.sh images/builder/debian.sh images/builder/conda.sh /build/
+RUN sh /build/tools.sh
+
+FROM builder AS node-files
+COPY packages/conda/node /build/packages
+RUN sh /build/conda.sh /opt/node && cd /opt/node \
+ && rm -rf include lib/node_modules lib/icu share sbin ssl && find bin -mindepth 1 ! -name node -delete \
+ && ./bin/node --version && mkdir -p /out/opt && mv /opt/node /out/opt/
+
+# What the three images share.
+FROM base AS runtime
+COPY --from=node-files /out/ /
+ENV PATH=/opt/airlab/bin:/opt/node/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin
+
+FROM builder AS sim-files
+COPY packages/conda/sim /build/packages
+COPY images/workbench/trim-sim.sh /build/
+COPY images/workbench/sim /opt/airlab-sim
+RUN sh /build/conda.sh /opt/sim && sh /build/trim-sim.sh \
+ && PATH=/opt/sim/bin:$PATH sh /opt/airlab-sim/warm.sh \
+ && mkdir -p /out/opt && mv /opt/sim /opt/airlab-sim /out/opt/
+
+# ---- sentinel
+
+FROM builder AS sentinel-files
+COPY packages/debian/sentinel /build/packages
+RUN sh /build/debian.sh
+
+FROM runtime AS sentinel-tools
+COPY --from=sentinel-files /out/ /
+
+FROM sentinel-tools AS sentinel
+COPY top/sentinel/ /
+CMD ["tini", "--", "node", "--disable-sigusr1", "/opt/airlab/sentinel.mjs"]
+
+# ---- ollama
+
+FROM builder AS ollama-files
+COPY packages/conda/ollama /build/packages
+RUN sh /build/conda.sh /opt/ollama && mkdir -p /out/opt /out/models && mv /opt/ollama /out/opt/
+
+FROM runtime AS ollama-tools
+COPY --from=ollama-files /out/ /
+ENV PATH=$PATH:/opt/ollama/bin HOME=/tmp/home
+
+FROM ollama-tools AS ollama
+COPY top/ollama/ /
+CMD ["/opt/airlab/bin/start"]
+
+# ---- workbench
+
+FROM builder AS debian-files
+COPY packages/debian/workbench /build/packages
+RUN sh /build/debian.sh && mkdir -p /out/workspace /out/home/lab
+
+FROM scratch AS opencode-files
+ADD packages/npm/opencode/*.tgz /out/
+
+FROM runtime AS npm-files
+COPY packages/npm/workbench /build/packages
+COPY images/builder/npm.sh images/workbench/trim-npm.sh /build/
+RUN sh /build/npm.sh
+
+FROM builder AS extra-files
+COPY packages/conda/extra /build/packages
+RUN sh /build/conda.sh /opt/extra && mkdir -p /out/opt && mv /opt/extra /out/opt/
+
+FROM runtime AS workbench-tools
+COPY --from=sim-files /out/ /
+COPY --from=opencode-files /out/package/bin/opencode /opt/opencode/opencode
+COPY --from=debian-files /out/ /
+COPY --from=npm-files /out/ /
+COPY --from=extra-files /out/ /
+ENV PATH=/opt/airlab/bin:/opt/node/bin:/opt/sim/bin:/opt/extra/bin:/usr/local/bin:/usr/bin:/usr/sbin:/opt/npm/node_modules/.bin
+ENV HOME=/home/lab
+WORKDIR /workspace
+
+FROM workbench-tools AS workbench
+COPY top/workbench/ /
+CMD ["/opt/airlab/bin/idle"]

@@ -1,0 +1,26 @@
+# Removes the parts of the simulators' environment that no simulation uses.
+set -eu
+cd /opt/sim
+sysroot=x86_64-conda-linux-gnu/sysroot
+
+rm -rf $sysroot/usr/lib64/locale $sysroot/usr/lib64/gconv $sysroot/usr/share $sysroot/usr/bin $sysroot/usr/sbin $sysroot/sbin
+# Objective-C, link-time optimisation, sanitizers and static C++ libraries.
+rm -f libexec/gcc/*/*/cc1obj libexec/gcc/*/*/cc1objplus libexec/gcc/*/*/lto1 bin/*lto-dump
+rm -f lib/lib*san.* lib/gcc/*/*/lib*san* lib/gcc/*/*/libstdc++.a lib/gcc/*/*/libstdc++exp.a lib/gcc/*/*/libstdc++fs.a
+rm -rf lib/gcc/*/*/plugin
+# z3 is run as a program, which does not use its library.
+rm -rf lib/libz3* lib/python3*/site-packages/z3* include/z3*
+# Python and Perl are here for Verilator's scripts.
+rm -rf lib/python3*/idlelib lib/python3*/tkinter lib/python3*/ensurepip lib/python3*/pydoc_data lib/python3*/site-packages/pip* \
+  lib/python3*/lib-dynload/_test* lib/python3*/lib-dynload/_tkinter* include/python3* bin/pip* bin/idle* \
+  lib/tcl8* lib/tk8* lib/libtcl* lib/libtk* bin/tclsh* bin/wish* lib/perl5/core_perl/pod share/terminfo lib/terminfo
+# These would hide Debian's, which know where Debian's terminal descriptions are.
+rm -f bin/clear bin/reset bin/tput bin/tset bin/infocmp bin/tic bin/toe bin/tabs
+
+# Debugging information. strip runs from a copy, since it cannot rewrite itself.
+cp bin/x86_64-conda-linux-gnu-strip bin/strip-copy
+for file in bin/python3.*[0-9] lib/python3*/lib-dynload/*.so lib/libstdc++.so.6.* lib/gcc/*/*/libstdc++.so.6.*; do
+  [ -L "$file" ] || bin/strip-copy --strip-debug "$file"
+done
+rm bin/strip-copy
+find . -xtype l -delete

@@ -1,0 +1,22 @@
+# What goes into the lab. After a change, run `airlab setup`.
+format: 1
+
+# Tokens that the model sees. Sets both Ollama's num_ctx and OpenCode's limit.
+context: 32768
+
+versions:
+  verilator: 5.052
+  icarus: 13
+  opencode: 1.19.5
+  ollama: 0.24.0
+
+# More packages for the workbench.
+packages:
+  debian: []   # such as [make, python3]
+  conda: []    # from conda-forge, such as [yosys] or [yosys=0.57]
+  npm: []      # for your plugins, such as [yaml@2]
+
+# Overrides of the agent's permissions: allow or deny.
+# permissions:
+#   bash:
+#     "git push *": deny

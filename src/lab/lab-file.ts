@@ -1,0 +1,32 @@
+import { basename, dirname, extname, join, resolve } from "node:path";
+import { asset } from "../assets.ts";
+import { badInput } from "../error.ts";
+import { exists } from "../system/files.ts";
+import { readYamlFile } from "../text/yaml-file.ts";
+import { type LabConfig, labSchema } from "./config.ts";
+
+export interface Lab {
+  file: string;
+  lockFile: string;
+  config: LabConfig;
+}
+
+/** The lab that `--lab` names, else lab.yaml in `cwd`, else the built-in one. */
+export async function openLab(chosen?: string, cwd = process.cwd()): Promise<Lab> {
+  const file = chosen === undefined ? await defaultFile(cwd) : resolve(cwd, chosen);
+  if (!(await exists(file))) throw badInput(`${file} does not exist.`, "Check --lab, or make one with `airlab init`.");
+  return { file, lockFile: lockFileOf(file), config: await readYamlFile(file, labSchema) };
+}
+
+export function lockFileOf(file: string): string {
+  return join(dirname(file), `${basename(file, extname(file))}.lock.json`);
+}
+
+async function defaultFile(cwd: string): Promise<string> {
+  if (await exists(join(cwd, "lab.yaml"))) return join(cwd, "lab.yaml");
+  // Passing over a misnamed file would build a lab that the user did not ask for.
+  for (const name of ["lab.yml", "Lab.yaml", "LAB.YAML", "lab.yaml.txt"]) {
+    if (await exists(join(cwd, name))) throw badInput(`There is a ${name} here, but no lab.yaml.`, "Rename it to lab.yaml.");
+  }
+  return asset("lab.yaml");
+}

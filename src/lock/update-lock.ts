@@ -1,0 +1,81 @@
+import { isDeepStrictEqual } from "node:util";
+import { asset } from "../assets.ts";
+import { badInput } from "../error.ts";
+import type { Job } from "../job.ts";
+import type { Lab } from "../lab/lab-file.ts";
+import type { Package, PackageSet } from "../packages/client.ts";
+import type { Clients } from "../packages/clients.ts";
+import { writeAtomically } from "../system/files.ts";
+import { suggest } from "../text/suggest.ts";
+import { configHash, formatLock, type Lock, packagesOf, readLock, setsOf } from "./lock-file.ts";
+import { DEBIAN_BASE, requestsOf, type SetName, sourceOf } from "./requests.ts";
+
+export interface LockChange {
+  set: SetName;
+  name: string;
+  from?: string;
+  to?: string;
+}
+
+export interface LockOptions {
+  /** Packages to move to their newest versions. Everything else stays where it can. */
+  update?: string[] | "all";
+}
+
+/** Brings the lock in line with the lab. Only sets that changed are resolved, so most edits need no network. */
+export async function updateLock(job: Job, clients: Clients, lab: Lab, { update = [] }: LockOptions = {}): Promise<{ lock: Lock; changes: LockChange[] }> {
+  const own = await readLock(lab.lockFile);
+  const lock: Lock = { format: 1, platform: "linux-64", config: configHash(lab.config), sets: {} };
+  // A new lab starts from the versions that airlab was tested with.
+  const old = own ?? (await readLock(asset("lab.lock.json"))) ?? { ...lock, sets: {} };
+  if (update !== "all") requireKnown(update, old);
+  const isUpdated = (pkg: Package) => update === "all" || update.includes(pkg.name);
+
+  const requests = Object.entries(await requestsOf(lab.config)) as [SetName, string[]][];
+  const changed = requests
+    .filter(([set, request]) => !isDeepStrictEqual(old.sets[set]?.request, request) || packagesOf(old, set).some(isUpdated))
+    .map(([set]) => set);
+  // Debian's sets share one base, so they move together.
+  const movesWith = (a: SetName, b: SetName) => a === b || (sourceOf(a) === "debian" && sourceOf(b) === "debian");
+
+  async function resolveSet(set: SetName, request: string[]): Promise<PackageSet> {
+    if (request.length === 0) return { request, packages: [] };
+    job.progress({ type: "step", text: `Resolving ${set}` });
+    const peers = setsOf(old).filter((other) => movesWith(set, other));
+    const prefer = peers.flatMap((peer) => packagesOf(old, peer)).filter((pkg) => !isUpdated(pkg));
+    const base = (sourceOf(set) === "debian" && lock.sets[DEBIAN_BASE]?.packages) || [];
+    const baseSpecs = base.map((pkg) => `${pkg.name}=${pkg.version}`);
+    const closure = await clients[sourceOf(set)].resolve([...baseSpecs, ...request], prefer);
+    const packages = closure.filter((pkg) => !base.some(({ hash }) => hash === pkg.hash));
+    const order = (pkg: Package) => `${pkg.name} ${pkg.path}`;
+    return { request, packages: packages.sort((a, b) => (order(a) < order(b) ? -1 : 1)) };
+  }
+
+  for (const [set, request] of requests) {
+    const kept = changed.some((other) => movesWith(set, other)) ? undefined : old.sets[set];
+    lock.sets[set] = kept ?? (await resolveSet(set, request));
+  }
+  if (!own || formatLock(own) !== formatLock(lock)) await writeAtomically(lab.lockFile, formatLock(lock));
+  return { lock, changes: setsOf(lock).flatMap((set) => compare(set, packagesOf(old, set), packagesOf(lock, set))) };
+}
+
+function requireKnown(names: string[], lock: Lock): void {
+  const known = setsOf(lock).flatMap((set) => packagesOf(lock, set).map((pkg) => pkg.name));
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  const hint = suggest(unknown, known);
+  throw badInput(`The lock has no package named ${unknown}.`, hint.startsWith("Did") ? hint : "See the names in the lock.");
+}
+
+function compare(set: SetName, before: Package[], after: Package[]): LockChange[] {
+  const label = (pkg: Package) => (sourceOf(set) === "conda" ? `${pkg.version} ${pkg.build}` : pkg.version);
+  const [from, to] = [before, after].map((list) => new Map(list.map((pkg) => [pkg.name, label(pkg)])));
+  return [...new Set([...before, ...after].map((pkg) => pkg.name))]
+    .map((name) => ({ set, name, from: from?.get(name), to: to?.get(name) }))
+    .filter((change) => change.from !== change.to);
+}
+
+export function describeChange({ set, name, from, to }: LockChange): string {
+  const what = from && to ? `${from} -> ${to}` : to ? `${to} added` : `${from} removed`;
+  return `${name} ${what} (${set})`;
+}

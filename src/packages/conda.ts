@@ -1,0 +1,57 @@
+import { join } from "node:path";
+import { AirlabError } from "../error.ts";
+import { runProgram } from "../system/program.ts";
+import type { ClientFactory, Package } from "./client.ts";
+
+interface Solved {
+  name: string;
+  version: string;
+  build: string;
+  sha256: string;
+  fn: string;
+  size: number;
+  license?: string;
+  subdir: string;
+}
+
+/** The solver must see the lab's machine, not this one. The private engine runs on hosts as old as RHEL 8. */
+const TARGET = {
+  CONDA_OVERRIDE_GLIBC: "2.28",
+  CONDA_OVERRIDE_LINUX: "5.14",
+  CONDA_OVERRIDE_ARCHSPEC: "x86_64",
+  CONDA_OVERRIDE_CUDA: "",
+};
+
+/** The host's micromamba, on conda-forge alone, with its own package cache. */
+export const condaClient: ClientFactory = ({ signal }, scratch) => {
+  const create = (args: string[], env: NodeJS.ProcessEnv, remedy: string) => {
+    const place = ["--root-prefix", join(scratch, "root"), "--prefix", join(scratch, "env")];
+    const channel = ["--override-channels", "--channel", "conda-forge", "--platform", "linux-64"];
+    // micromamba lists each prefix in ~/.conda/environments.txt unless told not to.
+    const settings = { ...TARGET, CONDA_PKGS_DIRS: join(scratch, "cache"), MAMBA_REGISTER_ENVS: "false", ...env };
+    return runProgram(["micromamba", "create", "--yes", ...place, ...channel, ...args], { remedy, signal, env: settings });
+  };
+
+  async function solve(request: string[], pins: Package[]): Promise<Package[]> {
+    const remedy = "Check the network, and the versions and packages.conda in lab.yaml (`micromamba search NAME`).";
+    const env = pins.length ? { MAMBA_PINNED_PACKAGES: pins.map((p) => `${p.name}=${p.version}=${p.build}`).join(",") } : {};
+    const solved: Solved[] = JSON.parse(await create(["--dry-run", "--json", ...request], env, remedy)).actions.LINK;
+    return solved.map(({ name, version, build, sha256, fn, size, license, subdir }) => {
+      return { name, version, build, hash: `sha256:${sha256}`, file: fn, bytes: size, license, path: subdir };
+    });
+  }
+
+  return {
+    resolve: (request, prefer) =>
+      solve(request, prefer).catch((error) => {
+        if (prefer.length === 0 || !(error instanceof AirlabError)) throw error;
+        return solve(request, []);
+      }),
+    async download(packages, folder) {
+      const remedy = "Check the network and micromamba's settings. If a package is gone, run `airlab lock --update NAME`.";
+      const specs = packages.map((pkg) => `${pkg.name}==${pkg.version}=${pkg.build}`);
+      await create(["--download-only", "--no-deps", "--quiet", ...specs], { CONDA_PKGS_DIRS: folder }, remedy);
+    },
+    isFileOf: (pkg, name) => name === pkg.file,
+  };
+};
