@@ -1,1 +1,56 @@
-export {};
+import { Command, type CommanderError } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { Exit } from "../src/error.ts";
+import audit from "./audit.ts";
+import build from "./build.ts";
+import code from "./code.ts";
+import doctor from "./doctor.ts";
+import down from "./down.ts";
+import env from "./env.ts";
+import exec from "./exec.ts";
+import fetch from "./fetch.ts";
+import init from "./init.ts";
+import lock from "./lock.ts";
+import setup from "./setup.ts";
+import shell from "./shell.ts";
+import status from "./status.ts";
+import up from "./up.ts";
+import watch from "./watch.ts";
+
+/** In the order of the help, one a line. */
+const commands = [
+  // Building
+  setup,
+  init,
+  lock,
+  fetch,
+  build,
+  // Running
+  up,
+  down,
+  status,
+  doctor,
+  code,
+  shell,
+  exec,
+  env,
+  // Auditing
+  audit,
+  watch,
+];
+
+const program = new Command("airlab")
+  .description(manifest.description)
+  .version(manifest.version)
+  .option("--lab <file>", "the lab (default: lab.yaml here, else the built-in one)")
+  .option("--workspace <dir>", "the folder that the workbench sees (default: here)")
+  .option("--json", "print one JSON document, with progress on standard error");
+for (const command of commands) program.addCommand(command);
+
+function configure(command: Command): void {
+  command.configureHelp({ showGlobalOptions: true }).showHelpAfterError("Add --help to see the usage.");
+  command.exitOverride((error: CommanderError) => process.exit(error.exitCode === 0 ? Exit.yes : Exit.badInput));
+  command.commands.forEach(configure);
+}
+configure(program);
+await program.parseAsync();

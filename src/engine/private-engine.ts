@@ -82,6 +82,12 @@ async function spawnService(paths: PrivatePaths): Promise<ReturnType<typeof spaw
   return service;
 }
 
+/** Whether the private Podman was started and not stopped since. It may have crashed. */
+export async function hasStarted(home: Home): Promise<boolean> {
+  const { run, current } = privatePaths(home);
+  return (await exists(run)) && (await exists(current));
+}
+
 /** Stops the private Podman, unless it still runs containers. Says whether one was stopped. */
 export function stopPrivate(job: Job): Promise<boolean> {
   const paths = privatePaths(job.home);

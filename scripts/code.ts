@@ -1,0 +1,16 @@
+import { Command } from "commander";
+import { ignoredInProject } from "../src/opencode/project.ts";
+import { action } from "./shared/action.ts";
+import { inWorkbench } from "./shared/in-workbench.ts";
+
+export default new Command("code")
+  .description("OpenCode in the workbench; other arguments go to it")
+  .argument("[args...]")
+  .allowUnknownOption()
+  .action(
+    action((call) =>
+      inWorkbench(call, ["opencode", ...call.args], async ({ workspace }) => {
+        for (const text of await ignoredInProject(workspace)) call.job.progress({ type: "notice", text });
+      }),
+    ),
+  );

@@ -1,0 +1,13 @@
+import { Command } from "commander";
+import { diagnose } from "../src/doctor/doctor.ts";
+import { Exit } from "../src/error.ts";
+import { action } from "./shared/action.ts";
+import { formatChecks } from "./shared/output.ts";
+
+export default new Command("doctor").description("find what keeps the lab from working").action(
+  action(async ({ job, options }) => {
+    const checks = await diagnose(job, options.lab);
+    const ok = checks.every((check) => check.ok);
+    return { json: { ok, checks }, text: formatChecks(checks), exitCode: ok ? Exit.yes : Exit.no };
+  }),
+);

@@ -1,0 +1,18 @@
+import { Command } from "commander";
+import { findRunningEngine } from "../src/engine/find-engine.ts";
+import { hasStarted, startPrivate, stopPrivate } from "../src/engine/private-engine.ts";
+import { removeLab } from "../src/lab/lasting.ts";
+import { action } from "./shared/action.ts";
+
+export default new Command("down").description("stop the lab, and a private engine; history is kept").action(
+  action(async ({ job }) => {
+    const running = await findRunningEngine(job);
+    // Containers outlive a private engine that crashed, so it is started again to remove them.
+    const own = !running?.isPrivate && (await hasStarted(job.home)) ? await startPrivate(job) : undefined;
+    let wasUp = false;
+    for (const engine of [running, own]) if (engine && (await removeLab(job, engine))) wasUp = true;
+    const engineStopped = await stopPrivate(job);
+    const text = `${wasUp ? "The lab is down." : "The lab was not up."}${engineStopped ? " The private engine has stopped." : ""}`;
+    return { json: { state: "down", engineStopped }, text };
+  }),
+);

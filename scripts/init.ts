@@ -1,0 +1,13 @@
+import { Command } from "commander";
+import { initLab } from "../src/lab/init.ts";
+import { action } from "./shared/action.ts";
+
+export default new Command("init")
+  .description("write a lab.yaml, its lock and compose.yaml")
+  .argument("[dir]", "where to write them (default: here)")
+  .action(
+    action(async ({ args: [folder = "."] }) => {
+      const files = await initLab(folder);
+      return { json: { files }, text: `Wrote ${files.join(", ")}.\nEdit lab.yaml if you like, then run \`airlab setup\` there.` };
+    }),
+  );

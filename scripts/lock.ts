@@ -1,0 +1,17 @@
+import { Command } from "commander";
+import { describeChange, updateLock } from "../src/lock/update-lock.ts";
+import { withClients } from "../src/packages/clients.ts";
+import { action } from "./shared/action.ts";
+
+export default new Command("lock")
+  .description("resolve lab.yaml into its lock, keeping the versions already locked")
+  .option("--update [name...]", "move these packages, or all, to their newest versions")
+  .action(
+    action<{ update?: true | string[] }>(async (call) => {
+      const { job, options } = call;
+      const lab = await call.lab();
+      const update = options.update === true ? "all" : options.update;
+      const { changes } = await withClients(job, (clients) => updateLock(job, clients, lab, { update }));
+      return { json: { lock: lab.lockFile, changes }, text: [...changes.map(describeChange), `${lab.lockFile} is up to date.`].join("\n") };
+    }),
+  );

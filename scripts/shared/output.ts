@@ -1,0 +1,42 @@
+import { chalk } from "zx";
+import type { Check } from "../../src/audit/evidence.ts";
+import type { Progress } from "../../src/progress.ts";
+import { formatBytes } from "../../src/text/bytes.ts";
+import { printable } from "../../src/text/printable.ts";
+
+/** Text of several lines, with nothing in it that could drive the terminal. */
+export const printableLines = (text: string): string => text.split("\n").map(printable).join("\n");
+
+export const hasColour = (): boolean => Boolean(process.stdout.isTTY) && chalk.level > 0 && !process.env.NO_COLOR;
+
+/** Progress on standard error: a line that updates in a terminal, and one every ten seconds in a log. */
+export function progressPrinter(stream: NodeJS.WriteStream = process.stderr): Progress {
+  let transfer = { text: "", since: 0, from: 0, printed: 0 };
+  return (event) => {
+    const clear = stream.isTTY ? "\r\x1b[K" : "";
+    if (event.type !== "bytes") {
+      stream.write(`${clear}${event.type === "notice" ? "note: " : ""}${printableLines(event.text)}\n`);
+      return;
+    }
+    const { text, done, total } = event;
+    const now = Date.now();
+    if (text !== transfer.text) transfer = { text, since: now, from: done, printed: now };
+    const isDone = total > 0 && done >= total;
+    if (isDone) stream.write(clear);
+    if (isDone || now - transfer.printed < (stream.isTTY ? 200 : 10_000)) return;
+    transfer.printed = now;
+    const rate = ((done - transfer.from) * 1000) / (now - transfer.since);
+    const left = total > 0 && rate > 0 ? `, ${Math.ceil((total - done) / rate)} s left` : "";
+    const line = `${printable(text)}: ${formatBytes(done)}${total > 0 ? ` of ${formatBytes(total)}` : ""}, ${formatBytes(rate)}/s${left}`;
+    stream.write(stream.isTTY ? `${clear}${line.slice(0, (stream.columns || 80) - 1)}\r` : `${line}\n`);
+  };
+}
+
+export function formatChecks(checks: Check[]): string {
+  return checks
+    .map(({ ok, title, detail, remedy }) => {
+      const text = `${title}: ${detail}${!ok && remedy ? `\n${remedy}` : ""}`;
+      return `${ok ? "ok  " : "FAIL"}  ${printableLines(text).replaceAll("\n", "\n      ")}`;
+    })
+    .join("\n");
+}

@@ -1,0 +1,33 @@
+import { Command } from "commander";
+import { readStatus, type Status } from "../src/lab/status.ts";
+import { describeAttempt } from "../src/report/attempt.ts";
+import { action } from "./shared/action.ts";
+import { formatChecks, printableLines } from "./shared/output.ts";
+
+const SHOWN = 20;
+
+export default new Command("status").description("the lab's state, its seal, and any attempts since it came up").action(
+  action(async ({ job, lab }) => {
+    const status = await readStatus(job, await lab());
+    return { json: status, text: printableLines(lines(status).join("\n")) };
+  }),
+);
+
+function lines({ lab, lock, built, engine, state, workspace, services, sealed, attempts, notes }: Status): string[] {
+  const head = [
+    `Lab file   ${lab} (lock ${lock}; ${built ? "built" : "not built: run `airlab setup`"})`,
+    `Engine     ${engine ?? "none running"}`,
+    `Lab        ${state}${workspace ? `, on ${workspace}` : ""}`,
+  ];
+  if (state === "down") return head;
+  const broken = sealed.filter(({ ok }) => !ok);
+  return [
+    ...head,
+    `Services   ${Object.entries(services).map((entry) => entry.join(" ")).join(", ")}`,
+    `Seal       ${broken.length === 0 ? "holds" : `BROKEN\n${formatChecks(broken)}`}`,
+    `Attempts   ${attempts === null ? "unknown" : attempts.length || "none"}`,
+    ...(attempts ?? []).slice(0, SHOWN).map((attempt) => `  ${describeAttempt(attempt)}`),
+    ...(attempts && attempts.length > SHOWN ? ["  --json lists the rest."] : []),
+    ...notes,
+  ];
+}

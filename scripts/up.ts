@@ -1,0 +1,10 @@
+import { Command } from "commander";
+import { ensureLab } from "../src/lab/lasting.ts";
+import { action } from "./shared/action.ts";
+
+export default new Command("up").description("start the lab").action(
+  action(async ({ job, site, options }) => {
+    const { workspace } = await ensureLab(job, await site(), options.workspace);
+    return { json: { state: "up", workspace }, text: `The lab is up, and sees ${workspace} as /workspace.` };
+  }),
+);

@@ -1,0 +1,160 @@
+import { cp, mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import { asset } from "../assets.ts";
+import { describeEngine } from "../engine/engine.ts";
+import { AirlabError, badInput, Exit } from "../error.ts";
+import type { Job } from "../job.ts";
+import { findLab, isCurrent } from "../lab/lasting.ts";
+import type { LaunchedLab } from "../lab/launch.ts";
+import type { Site } from "../lab/site.ts";
+import { readSeal } from "../lab/status.ts";
+import { withThrowawayLab } from "../lab/throwaway.ts";
+import { resolveWorkspace } from "../lab/variables.ts";
+import { packagesOf } from "../lock/lock-file.ts";
+import { writeProbeModel } from "../model/tiny-gguf.ts";
+import { loadRules, type Rule, ruleFor } from "../policy/rules.ts";
+import { BrokenSeal } from "../seal/seal.ts";
+import { findSocket } from "../seal/sockets.ts";
+import { assignSteps } from "../sentinel/client.ts";
+import { ifPresent } from "../system/files.ts";
+import { withScratch } from "../system/scratch.ts";
+import { suggest } from "../text/suggest.ts";
+import { runWorkload, type WorkloadResult } from "../workload/run.ts";
+import type { Check, Step } from "./evidence.ts";
+import { type ExecWorkload, runLine } from "./exec-workload.ts";
+import { failedStep, type Observation, observe } from "./observe.ts";
+import type { AuditReport } from "./report-schema.ts";
+import { verdictOf } from "./verdict.ts";
+import { analyzeTraffic } from "./watched.ts";
+
+export interface AuditOptions {
+  /** A shell line to run in place of the full workload, in the workbench or in `image`. */
+  exec?: Pick<ExecWorkload, "line" | "onOutput"> & { image?: string; timeoutMs?: number };
+  /** The line sees this folder. The full workload gets a copy of its OpenCode settings. */
+  workspace?: string;
+  /** Rule ids, or "all". */
+  without?: string[];
+  /** Step ids. A part of the workload can show a leak, but never gives `air-gapped`. */
+  only?: string[];
+  soakMs?: number;
+}
+
+const PROJECT_SETTINGS = ["opencode.json", "opencode.jsonc", ".opencode", "AGENTS.md"];
+const EXEC_TIMEOUT_MS = 600_000;
+
+/** Audits a lab of its own, started from the same compose.yaml and images as the user's. */
+export async function audit(job: Job, site: Site, options: AuditOptions = {}): Promise<AuditReport> {
+  const started = Date.now();
+  const rules = await loadRules(asset("policy"));
+  const without = droppedRules(options.without ?? [], rules);
+  const { exec } = options;
+  const notes: string[] = [];
+  let work: WorkloadResult | undefined;
+  let digests: Record<string, string> = {};
+
+  async function workload(lab: LaunchedLab): Promise<Step[]> {
+    const soakMs = options.soakMs ?? 0;
+    if (exec) return runLine(job, lab.boxes, { ...exec, soakMs, timeoutMs: exec.timeoutMs ?? EXEC_TIMEOUT_MS });
+    const onStep = (step: Step) => job.progress({ type: "step", text: `${step.ok ? "Done" : "Failed"}: ${step.title}` });
+    work = await runWorkload(lab.boxes, { context: site.lab.config.context, soakMs, only: options.only, onStep });
+    const partial = new AirlabError("Only some steps were asked for.", "Run the audit without --only.");
+    return [...work.steps, ...(options.only ? [failedStep("whole", "The whole workload ran", partial, Date.now())] : [])];
+  }
+
+  job.progress({ type: "step", text: "Auditing a fresh lab" });
+  const seen = await withScratch(job.home, async (scratch): Promise<Observation> => {
+    await requireUpLabSealed(job, site, notes);
+    const models = join(scratch, "models");
+    await writeProbeModel(models, site.lab.config.context);
+    const workspace = await auditWorkspace(options, scratch);
+    return withThrowawayLab(job, site, { workspace, models, without, image: exec?.image }, (lab) => {
+      digests = lab.digests;
+      notes.push(...notesOn(site, lab));
+      return observe(job, lab, exec?.image !== undefined, () => workload(lab));
+    });
+  }).catch((error): Observation => {
+    job.signal.throwIfAborted();
+    const nothing = { canaries: [], snapshot: undefined };
+    if (error instanceof BrokenSeal) return { ...nothing, sealed: error.checks, steps: [] };
+    if (!(error instanceof AirlabError) || error.exitCode === Exit.badInput) throw error;
+    return { ...nothing, sealed: [], steps: [failedStep("start", "The lab started", error, started)] };
+  });
+
+  const traffic = analyzeTraffic(seen);
+  const likeliestFirst = rules.toSorted((a, b) => Number(without.includes(b.id)) - Number(without.includes(a.id)));
+  const attempts = assignSteps(traffic.attempts, seen.steps).map((attempt) => ({ ...attempt, rule: ruleFor(attempt, likeliestFirst) }));
+  const hasRun = seen.canaries.length > 0;
+  const evidence = { attempts, sealed: seen.sealed, watched: hasRun ? traffic.watched : [], exercised: seen.steps };
+  const images = Object.entries(site.build.images).map(([name, { digest, bytes }]) => [name, { digest, bytes }]);
+  if (exec?.image && hasRun) notes.push(`The command ran in ${exec.image} (${digests.workbench}), not in the workbench's image.`);
+  return {
+    format: 1,
+    verdict: verdictOf(evidence),
+    ...evidence,
+    context: { tokens: work?.contextTokens ?? null },
+    started,
+    ended: Date.now(),
+    workload: { kind: exec ? "exec" : "full", line: exec?.line, image: exec?.image, without },
+    notExercised: work?.notExercised ?? [hasRun && exec ? "Everything but this command." : "Everything."],
+    notes,
+    outside: [],
+    rules: rules.map(({ id, stops }) => ({ id, stops })),
+    versions: { ...lockedVersions(site), ...work?.versions },
+    images: Object.fromEntries(images),
+    engine: describeEngine(site.engine),
+  };
+}
+
+function droppedRules(typed: string[], rules: Rule[]): string[] {
+  const ids = rules.map(({ id }) => id);
+  const wanted = typed.flatMap((list) => list.toLowerCase().split(",")).map((id) => id.trim());
+  const unknown = wanted.find((id) => id !== "all" && !ids.includes(id));
+  if (unknown !== undefined) throw badInput(`There is no rule named "${unknown}".`, suggest(unknown, [...ids, "all"]));
+  return ids.filter((id) => wanted.includes(id) || wanted.includes("all"));
+}
+
+/** A sealed audit lab must not vouch for an unsealed one that the user has up. */
+async function requireUpLabSealed(job: Job, site: Site, notes: string[]): Promise<void> {
+  const lab = await findLab(job, site.engine);
+  if (!lab?.listed.some(({ State }) => State === "running")) return;
+  // After a rebuild, the lab that is up runs the earlier images until its next use restarts it.
+  const isBehind = lab.listed.every(({ Image }) => /airlab\/\w+:[0-9a-f]{12}$/.test(Image)) && !isCurrent(lab, site);
+  const checks = (await readSeal(job, lab, site.build)).filter(({ id }) => !(isBehind && id === "locked-images"));
+  if (checks.some(({ ok }) => !ok)) {
+    throw new BrokenSeal(checks.map((check) => (check.ok ? check : { ...check, detail: `In the lab that is up, ${check.detail}` })));
+  }
+  notes.push(
+    isBehind
+      ? "The lab that is up runs another build, which this report does not cover. `airlab up` restarts it."
+      : `The lab that is up on ${lab.workspace} is sealed too. \`airlab status\` shows its attempts.`,
+  );
+}
+
+async function auditWorkspace({ exec, workspace }: AuditOptions, scratch: string): Promise<string | undefined> {
+  if (workspace === undefined) return undefined;
+  const folder = await resolveWorkspace(workspace);
+  if (exec) return folder;
+  const socket = await findSocket(folder);
+  if (socket) {
+    const check: Check = { id: "no-host-socket", title: "No socket of the host", ok: false, detail: `The workspace holds the socket ${socket}.`, remedy: "Remove the socket, or give --workspace a folder that has none." };
+    throw new BrokenSeal([check]);
+  }
+  const copy = join(scratch, "workspace");
+  await mkdir(copy);
+  for (const name of PROJECT_SETTINGS) await ifPresent(cp(join(folder, name), join(copy, name), { recursive: true, verbatimSymlinks: true }));
+  return copy;
+}
+
+function notesOn({ engine }: Site, lab: LaunchedLab): string[] {
+  const isRoot = lab.facts.find(({ service }) => service === "workbench")?.kernel?.uid === 0;
+  if (!isRoot || engine.isRootless) return [];
+  return ["The workbench ran as uid 0, with no capabilities, because root owns its workspace. Work as an ordinary user to avoid that."];
+}
+
+function lockedVersions({ lock }: Site): Record<string, string> {
+  const named = { verilator: "conda/sim", iverilog: "conda/sim", ollama: "conda/ollama", "opencode-linux-x64": "npm/opencode" } as const;
+  const titles: Record<string, string> = { iverilog: "icarus", "opencode-linux-x64": "opencode" };
+  return Object.fromEntries(
+    Object.entries(named).map(([name, set]) => [titles[name] ?? name, packagesOf(lock, set).find((pkg) => pkg.name === name)?.version ?? "unknown"]),
+  );
+}

@@ -1,0 +1,76 @@
+import { which } from "zx";
+import type { Check } from "../audit/evidence.ts";
+import { describeEngine } from "../engine/engine.ts";
+import { findEngine } from "../engine/find-engine.ts";
+import { AirlabError, messageOf } from "../error.ts";
+import type { Job } from "../job.ts";
+import { openLab } from "../lab/lab-file.ts";
+import { findLab } from "../lab/lasting.ts";
+import { missingImages, openSite } from "../lab/site.ts";
+import { readSeal } from "../lab/status.ts";
+import { withThrowawayLab } from "../lab/throwaway.ts";
+import { packagesOf, requireFreshLock, setsOf } from "../lock/lock-file.ts";
+import { BrokenSeal } from "../seal/seal.ts";
+import { stateInStore } from "../store/store.ts";
+import { freeBytes, requireSpace } from "../system/space.ts";
+import { formatBytes } from "../text/bytes.ts";
+
+const WORKING_BYTES = 1e9;
+
+/** Tries each thing that the lab depends on, in order. A check that needs a failed one is left out. */
+export async function diagnose(job: Job, labFile?: string): Promise<Check[]> {
+  const checks: Check[] = [];
+  async function check<T>(id: string, title: string, find: () => Promise<T>, describe: (found: T) => string): Promise<T | undefined> {
+    try {
+      const found = await find();
+      checks.push({ id, title, ok: true, detail: describe(found) });
+      return found;
+    } catch (error) {
+      job.signal.throwIfAborted();
+      checks.push({ id, title, ok: false, detail: messageOf(error), remedy: error instanceof AirlabError ? error.remedy : undefined });
+      return undefined;
+    }
+  }
+
+  const room = () => requireSpace(job.home.root, WORKING_BYTES, "the lab").then(() => freeBytes(job.home.root));
+  await check("disk", "Disk", room, (free) => `${formatBytes(free)} free in ${job.home.root}`);
+  const lab = await check("lab", "Lab file", () => openLab(labFile), ({ file }) => file);
+  const lock = lab && (await check("lock", "Lock", () => requireFreshLock(lab), () => "matches the lab file"));
+  const engine = await check("engine", "Engine", () => findEngine(job, lock), (found) => `${describeEngine(found)} at ${found.address}`);
+  if (!lab || !lock) return checks;
+
+  const built = async () => {
+    const site = await openSite(job, lab);
+    const missing = await missingImages(site);
+    if (missing.length > 0) throw new AirlabError(`The engine does not have ${missing.join(", ")}.`, "Run `airlab build`.");
+    return site;
+  };
+  const site = engine && (await check("images", "Images", built, ({ build }) => `built, ${formatBytes(build.bytes)}`));
+  if (!site) {
+    // Only a lab that is still to be built needs packages, and only a store with gaps needs the clients.
+    const hashes = new Set(setsOf(lock).flatMap((set) => packagesOf(lock, set).map(({ hash }) => hash)));
+    await check("store", "Packages", () => requireStore(job, hashes), () => `all ${hashes.size} are in the store`);
+    return checks;
+  }
+
+  const starts = async () => {
+    const running = await findLab(job, site.engine);
+    if (!running) return withThrowawayLab(job, site, {}, async () => "down; a trial lab started, sealed and watched");
+    if (!running.isWhole) throw new AirlabError("Some of its containers have stopped.", "Run `airlab up`.");
+    const sealed = await readSeal(job, running, site.build);
+    if (sealed.some(({ ok }) => !ok)) throw new BrokenSeal(sealed);
+    return `up and sealed, on ${running.workspace}`;
+  };
+  await check("running", "Lab", starts, (text) => text);
+  return checks;
+}
+
+async function requireStore(job: Job, hashes: Set<string>): Promise<void> {
+  let lacking = 0;
+  for (const hash of hashes) if ((await stateInStore(job.home, hash)) !== "present") lacking++;
+  if (lacking === 0) return;
+  const clients = ["apt-get", "micromamba", "npm"];
+  const absent = clients.filter((name) => !which.sync(name, { nothrow: true }));
+  const install = absent.length > 0 ? `Install ${absent.join(" and ")}. ` : "";
+  throw new AirlabError(`${lacking} of ${hashes.size} are missing or damaged.`, `${install}Run \`airlab setup\` with a network.`);
+}

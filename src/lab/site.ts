@@ -1,0 +1,30 @@
+import { type Engine, ifFound } from "../engine/engine.ts";
+import { findEngine } from "../engine/find-engine.ts";
+import { AirlabError } from "../error.ts";
+import { planBuild } from "../image/plan.ts";
+import { type BuildRecord, readBuildRecord } from "../image/record.ts";
+import type { Job } from "../job.ts";
+import { type Lock, requireFreshLock } from "../lock/lock-file.ts";
+import type { Lab } from "./lab-file.ts";
+
+/** A lab that has been built, and the engine that holds its images. */
+export interface Site {
+  lab: Lab;
+  lock: Lock;
+  build: BuildRecord;
+  engine: Engine;
+}
+
+export async function openSite(job: Job, lab: Lab): Promise<Site> {
+  const lock = await requireFreshLock(lab);
+  const build = await readBuildRecord(job.home, (await planBuild(job.home, lab, lock)).key);
+  if (!build) throw new AirlabError("This lab has not been built, or has changed since.", "Run `airlab setup`, or `airlab build`.");
+  return { lab, lock, build, engine: await findEngine(job, lock) };
+}
+
+/** The tags that the engine lacks. */
+export async function missingImages({ engine, build }: Pick<Site, "engine" | "build">): Promise<string[]> {
+  const tags = Object.values(build.images).map(({ tag }) => tag);
+  const found = await Promise.all(tags.map((tag) => ifFound(engine.docker.getImage(tag).inspect())));
+  return tags.filter((_, index) => !found[index]);
+}

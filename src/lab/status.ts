@@ -1,0 +1,73 @@
+import type { Check } from "../audit/evidence.ts";
+import { describeEngine } from "../engine/engine.ts";
+import { findRunningEngine } from "../engine/find-engine.ts";
+import { messageOf } from "../error.ts";
+import { planBuild } from "../image/plan.ts";
+import { type BuildRecord, readBuildRecord } from "../image/record.ts";
+import type { Job } from "../job.ts";
+import { readLock, whyStale } from "../lock/lock-file.ts";
+import { analyzeSeal } from "../seal/analyze.ts";
+import { readKernel } from "../seal/facts.ts";
+import { readContainers } from "../seal/seal.ts";
+import { takeSnapshot } from "../sentinel/client.ts";
+import type { Attempt } from "../sentinel/snapshot.ts";
+import { analyzeTraffic } from "../audit/watched.ts";
+import { serviceOf } from "./containers.ts";
+import type { Lab } from "./lab-file.ts";
+import { findLab, type LastingLab } from "./lasting.ts";
+import { lockedDigests } from "./launch.ts";
+
+export interface Status {
+  lab: string;
+  lock: "fresh" | "stale" | "missing";
+  built: boolean;
+  /** Null when none is running. */
+  engine: string | null;
+  state: "up" | "down" | "broken";
+  workspace: string | null;
+  /** The engine's word for each container's state. */
+  services: Record<string, string>;
+  sealed: Check[];
+  /** Those made since the lab came up. Null when the sentinel cannot say. */
+  attempts: Attempt[] | null;
+  notes: string[];
+}
+
+/** Reads the lab's state, and starts nothing. */
+export async function readStatus(job: Job, lab: Lab): Promise<Status> {
+  const lock = await readLock(lab.lockFile);
+  const isFresh = lock && !(await whyStale(lab, lock));
+  const build = isFresh ? await readBuildRecord(job.home, (await planBuild(job.home, lab, lock)).key) : undefined;
+  const engine = await findRunningEngine(job);
+  const running = engine && (await findLab(job, engine));
+  const status: Status = {
+    lab: lab.file,
+    lock: isFresh ? "fresh" : lock ? "stale" : "missing",
+    built: build !== undefined,
+    engine: engine ? describeEngine(engine) : null,
+    state: running?.isWhole ? "up" : running ? "broken" : "down",
+    workspace: running?.workspace ?? null,
+    services: Object.fromEntries(running?.listed.map((info) => [serviceOf(info), info.State]) ?? []),
+    sealed: running ? await readSeal(job, running, build) : [],
+    attempts: null,
+    notes: [],
+  };
+  if (!running) return status;
+  try {
+    const snapshot = await takeSnapshot(running.boxes.sentinel);
+    return { ...status, attempts: analyzeTraffic({ snapshot, canaries: [] }).attempts, notes: snapshot.faults };
+  } catch (error) {
+    return { ...status, state: "broken", notes: [messageOf(error)] };
+  }
+}
+
+/** The seal of a lab that is up, whoever started it. */
+export async function readSeal(job: Job, lab: LastingLab, build: BuildRecord | undefined): Promise<Check[]> {
+  const facts = await readContainers(lab.containers);
+  for (const { Id, State } of lab.listed) {
+    const container = facts.find(({ id }) => id === Id);
+    const handle = Object.values(lab.containers).find(({ id }) => id === Id);
+    if (container && handle && State === "running") container.kernel = await readKernel(handle, job.signal);
+  }
+  return analyzeSeal(facts, build ? lockedDigests({ build }) : {});
+}

@@ -1,0 +1,25 @@
+import type Dockerode from "dockerode";
+import type { Check } from "../audit/evidence.ts";
+import { AirlabError, Exit } from "../error.ts";
+import { printable } from "../text/printable.ts";
+import { analyzeSeal } from "./analyze.ts";
+import { type ContainerFacts, readContainer } from "./facts.ts";
+
+export class BrokenSeal extends AirlabError {
+  constructor(readonly checks: Check[]) {
+    const failed = checks.filter(({ ok }) => !ok);
+    const remedies = new Set(failed.map(({ remedy }) => remedy));
+    super(`The lab is not sealed:\n${failed.map(({ detail }) => `  ${printable(detail)}`).join("\n")}`, [...remedies].join("\n"), Exit.no);
+  }
+}
+
+export function readContainers(containers: Record<string, Dockerode.Container>): Promise<ContainerFacts[]> {
+  const searched = new Map<string, Promise<string | undefined>>();
+  return Promise.all(Object.entries(containers).map(([service, container]) => readContainer(service, container, searched)));
+}
+
+export function requireSeal(facts: ContainerFacts[], images: Record<string, string>): Check[] {
+  const checks = analyzeSeal(facts, images);
+  if (checks.some(({ ok }) => !ok)) throw new BrokenSeal(checks);
+  return checks;
+}
