@@ -51,8 +51,14 @@ FROM builder AS sentinel-files
 COPY packages/debian/sentinel /build/packages
 RUN sh /build/debian.sh
 
+# The packet log's reader, compiled with the simulators' compiler.
+FROM sim-files AS tap
+COPY images/sentinel/tap.c /build/
+RUN ln -s /out/opt/sim /opt/sim && mkdir /tap && /opt/sim/bin/x86_64-conda-linux-gnu-gcc -O2 -Wall -Werror -s -o /tap/tap /build/tap.c
+
 FROM runtime AS sentinel-tools
 COPY --from=sentinel-files /out/ /
+COPY --from=tap /tap/ /opt/airlab/bin/
 
 FROM sentinel-tools AS sentinel
 COPY top/sentinel/ /

@@ -12,9 +12,9 @@ versions:
 
 # More packages for the workbench.
 packages:
-  debian: []   # such as [make, python3]
-  conda: []    # from conda-forge, such as [yosys] or [yosys=0.57]
-  npm: []      # for your plugins, such as [yaml@2]
+  debian: [] # such as [make, python3]
+  conda: [] # from conda-forge, such as [yosys] or [yosys=0.57]
+  npm: [] # for your plugins, such as [yaml@2]
 
 # Overrides of the agent's permissions: allow or deny.
 # permissions:

@@ -1,10 +1,11 @@
 import { Command, Option } from "commander";
 import { readHost } from "../src/audit/host.ts";
 import { badInput, Exit } from "../src/error.ts";
-import { renderHost } from "../src/report/host.ts";
+import { renderHost } from "../src/report/terminal.ts";
 import { parseDuration } from "../src/text/duration.ts";
 import { action } from "./shared/action.ts";
 import { auditOutcome } from "./shared/audit-outcome.ts";
+import { hasColour } from "./shared/output.ts";
 
 interface Options {
   out?: string;
@@ -28,19 +29,30 @@ export default new Command("audit")
   .option("--without <rule...>", "drop offline rules, or all, to see what then leaks")
   .addOption(new Option("--only <step...>", "run just these steps; never gives air-gapped").conflicts("exec"))
   .option("--soak <duration>", "wait this long for timers, such as 65m")
-  .addOption(new Option("--host", "read this machine's own state, and send nothing").conflicts(["out", "exec", "image", "without", "only", "soak"]))
+  .addOption(
+    new Option("--host", "read this machine's own state, and send nothing").conflicts([
+      "out",
+      "exec",
+      "image",
+      "without",
+      "only",
+      "soak",
+    ]),
+  )
   .action(
     action<Options>(async ({ job, site, options }) => {
       if (options.host) {
         const report = await readHost();
-        return { json: report, text: renderHost(report), exitCode: HOST_EXIT[report.verdict] };
+        return { json: report, text: renderHost(report, { colour: hasColour() }), exitCode: HOST_EXIT[report.verdict] };
       }
       const { exec: line, image, timeout, soak } = options;
       if (!line?.trim() && (line ?? image ?? timeout) !== undefined) {
         throw badInput("There is no line to run.", "Give one, as in --exec 'make test'.");
       }
       const [timeoutMs, soakMs] = [timeout, soak].map((text) => (text === undefined ? undefined : parseDuration(text)));
-      const exec = line ? { line, image, timeoutMs, onOutput: (chunk: Buffer) => process.stderr.write(chunk) } : undefined;
+      const exec = line
+        ? { line, image, timeoutMs, onOutput: (chunk: Buffer) => process.stderr.write(chunk) }
+        : undefined;
       const workspace = options.workspace ?? (exec && ".");
       return auditOutcome(job, await site(), { ...options, exec, soakMs, workspace });
     }),

@@ -9,7 +9,9 @@ export default new Command("build")
   .action(
     action<{ cache: boolean }>(async ({ job, lab, options }) => {
       const { images, bytes } = (await buildSite(job, await lab(), options)).build;
-      const rows = Object.entries(images).map(([name, image]) => `${name.padEnd(10)} ${image.digest}  ${formatBytes(image.bytes)}`);
+      const rows = Object.entries(images).map(
+        ([name, image]) => `${name.padEnd(10)} ${image.digest}  ${formatBytes(image.bytes)}`,
+      );
       return { json: { images, bytes }, text: [...rows, `${formatBytes(bytes)} of distinct layers`].join("\n") };
     }),
   );

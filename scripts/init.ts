@@ -8,6 +8,9 @@ export default new Command("init")
   .action(
     action(async ({ args: [folder = "."] }) => {
       const files = await initLab(folder);
-      return { json: { files }, text: `Wrote ${files.join(", ")}.\nEdit lab.yaml if you like, then run \`airlab setup\` there.` };
+      return {
+        json: { files },
+        text: `Wrote ${files.join(", ")}.\nEdit lab.yaml if you like, then run \`airlab setup\` there.`,
+      };
     }),
   );

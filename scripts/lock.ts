@@ -12,6 +12,9 @@ export default new Command("lock")
       const lab = await call.lab();
       const update = options.update === true ? "all" : options.update;
       const { changes } = await withClients(job, (clients) => updateLock(job, clients, lab, { update }));
-      return { json: { lock: lab.lockFile, changes }, text: [...changes.map(describeChange), `${lab.lockFile} is up to date.`].join("\n") };
+      return {
+        json: { lock: lab.lockFile, changes },
+        text: [...changes.map(describeChange), `${lab.lockFile} is up to date.`].join("\n"),
+      };
     }),
   );

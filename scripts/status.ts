@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { readStatus, type Status } from "../src/lab/status.ts";
-import { describeAttempt } from "../src/report/attempt.ts";
+import { describeAttempt } from "../src/report/describe-attempt.ts";
 import { action } from "./shared/action.ts";
 import { formatChecks, printableLines } from "./shared/output.ts";
 
@@ -23,7 +23,9 @@ function lines({ lab, lock, built, engine, state, workspace, services, sealed, a
   const broken = sealed.filter(({ ok }) => !ok);
   return [
     ...head,
-    `Services   ${Object.entries(services).map((entry) => entry.join(" ")).join(", ")}`,
+    `Services   ${Object.entries(services)
+      .map((entry) => entry.join(" "))
+      .join(", ")}`,
     `Seal       ${broken.length === 0 ? "holds" : `BROKEN\n${formatChecks(broken)}`}`,
     `Attempts   ${attempts === null ? "unknown" : attempts.length || "none"}`,
     ...(attempts ?? []).slice(0, SHOWN).map((attempt) => `  ${describeAttempt(attempt)}`),

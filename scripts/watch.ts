@@ -3,7 +3,7 @@ import { findRunningEngine } from "../src/engine/find-engine.ts";
 import { followLog } from "../src/engine/log.ts";
 import { AirlabError, Exit } from "../src/error.ts";
 import { findLab } from "../src/lab/lasting.ts";
-import { describeAttempt } from "../src/report/attempt.ts";
+import { describeAttempt } from "../src/report/describe-attempt.ts";
 import { parseLogLine } from "../src/sentinel/client.ts";
 import type { Attempt } from "../src/sentinel/snapshot.ts";
 import { action } from "./shared/action.ts";
@@ -19,9 +19,14 @@ export default new Command("watch").description("show the lab's attempts as they
       const attempt = parseLogLine(line);
       if (!attempt) continue;
       attempts.push(attempt);
-      (options.json ? console.error : console.log)(`${new Date(attempt.first).toTimeString().slice(0, 8)}  ${describeAttempt(attempt)}`);
+      (options.json ? console.error : console.log)(
+        `${new Date(attempt.first).toTimeString().slice(0, 8)}  ${describeAttempt(attempt)}`,
+      );
     }
     if (!job.signal.aborted) job.progress({ type: "notice", text: "The sentinel has stopped." });
-    return { json: { attempts }, exitCode: attempts.length > 0 ? Exit.no : job.signal.aborted ? Exit.yes : Exit.couldNotRun };
+    return {
+      json: { attempts },
+      exitCode: attempts.length > 0 ? Exit.no : job.signal.aborted ? Exit.yes : Exit.couldNotRun,
+    };
   }),
 );

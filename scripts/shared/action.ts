@@ -31,7 +31,9 @@ export interface Outcome {
 const INTERRUPTED = 130;
 
 /** Turns a function into a command's action. This is the one place that prints results and errors. */
-export function action<Options = object>(run: (call: Call<Options>) => Promise<Outcome>): (this: Command) => Promise<void> {
+export function action<Options = object>(
+  run: (call: Call<Options>) => Promise<Outcome>,
+): (this: Command) => Promise<void> {
   return async function () {
     const options = this.optsWithGlobals<Call<Options>["options"]>();
     const job: Job = { home: findHome(), progress: progressPrinter(), signal: interruption() };
@@ -43,7 +45,11 @@ export function action<Options = object>(run: (call: Call<Options>) => Promise<O
       process.exitCode = outcome.exitCode ?? 0;
     } catch (error) {
       const { message, remedy, exitCode } = job.signal.aborted
-        ? { message: "Interrupted. Nothing was left half done.", remedy: "Run it again to go on.", exitCode: INTERRUPTED }
+        ? {
+            message: "Interrupted. Nothing was left half done.",
+            remedy: "Run it again to go on.",
+            exitCode: INTERRUPTED,
+          }
         : explain(error);
       if (process.env.AIRLAB_DEBUG) console.error(error);
       console.error(printableLines(`airlab: ${message}\n${remedy}`));

@@ -9,7 +9,11 @@ import type { Outcome } from "./action.ts";
 import { hasColour } from "./output.ts";
 
 /** Runs an audit, keeps its report, and words the result. */
-export async function auditOutcome(job: Job, site: Site, options: AuditOptions & { out?: string } = {}): Promise<Required<Outcome>> {
+export async function auditOutcome(
+  job: Job,
+  site: Site,
+  options: AuditOptions & { out?: string } = {},
+): Promise<Required<Outcome>> {
   const report = await audit(job, site, options);
   const page = await saveReport(job.home, site.build, report, options.out && resolve(options.out));
   const text = `${renderTerminal(report, { colour: hasColour() }).trimEnd()}\n\nReport: ${page}`;

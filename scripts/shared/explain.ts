@@ -13,7 +13,10 @@ export function explain(error: unknown): AirlabError {
     return new AirlabError(message, "Check that this path, and AIRLAB_HOME, are folders that you may write.");
   }
   if (["ECONNRESET", "ECONNREFUSED", "EPIPE"].includes(errorCode(error) ?? "")) {
-    return new AirlabError(`The engine stopped answering: ${message}`, "Run this again. A private engine restarts by itself.");
+    return new AirlabError(
+      `The engine stopped answering: ${message}`,
+      "Run this again. A private engine restarts by itself.",
+    );
   }
   return new AirlabError(message, "Run `airlab doctor`. AIRLAB_DEBUG=1 shows where this happened.");
 }

@@ -55,10 +55,14 @@ export async function audit(job: Job, site: Site, options: AuditOptions = {}): P
   async function workload(lab: LaunchedLab): Promise<Step[]> {
     const soakMs = options.soakMs ?? 0;
     if (exec) return runLine(job, lab.boxes, { ...exec, soakMs, timeoutMs: exec.timeoutMs ?? EXEC_TIMEOUT_MS });
-    const onStep = (step: Step) => job.progress({ type: "step", text: `${step.ok ? "Done" : "Failed"}: ${step.title}` });
+    const onStep = (step: Step) =>
+      job.progress({ type: "step", text: `${step.ok ? "Done" : "Failed"}: ${step.title}` });
     work = await runWorkload(lab.boxes, { context: site.lab.config.context, soakMs, only: options.only, onStep });
     const partial = new AirlabError("Only some steps were asked for.", "Run the audit without --only.");
-    return [...work.steps, ...(options.only ? [failedStep("whole", "The whole workload ran", partial, Date.now())] : [])];
+    return [
+      ...work.steps,
+      ...(options.only ? [failedStep("whole", "The whole workload ran", partial, Date.now())] : []),
+    ];
   }
 
   job.progress({ type: "step", text: "Auditing a fresh lab" });
@@ -82,11 +86,15 @@ export async function audit(job: Job, site: Site, options: AuditOptions = {}): P
 
   const traffic = analyzeTraffic(seen);
   const likeliestFirst = rules.toSorted((a, b) => Number(without.includes(b.id)) - Number(without.includes(a.id)));
-  const attempts = assignSteps(traffic.attempts, seen.steps).map((attempt) => ({ ...attempt, rule: ruleFor(attempt, likeliestFirst) }));
+  const attempts = assignSteps(traffic.attempts, seen.steps).map((attempt) => ({
+    ...attempt,
+    rule: ruleFor(attempt, likeliestFirst),
+  }));
   const hasRun = seen.canaries.length > 0;
   const evidence = { attempts, sealed: seen.sealed, watched: hasRun ? traffic.watched : [], exercised: seen.steps };
   const images = Object.entries(site.build.images).map(([name, { digest, bytes }]) => [name, { digest, bytes }]);
-  if (exec?.image && hasRun) notes.push(`The command ran in ${exec.image} (${digests.workbench}), not in the workbench's image.`);
+  if (exec?.image && hasRun)
+    notes.push(`The command ran in ${exec.image} (${digests.workbench}), not in the workbench's image.`);
   return {
     format: 1,
     verdict: verdictOf(evidence),
@@ -121,7 +129,9 @@ async function requireUpLabSealed(job: Job, site: Site, notes: string[]): Promis
   const isBehind = lab.listed.every(({ Image }) => /airlab\/\w+:[0-9a-f]{12}$/.test(Image)) && !isCurrent(lab, site);
   const checks = (await readSeal(job, lab, site.build)).filter(({ id }) => !(isBehind && id === "locked-images"));
   if (checks.some(({ ok }) => !ok)) {
-    throw new BrokenSeal(checks.map((check) => (check.ok ? check : { ...check, detail: `In the lab that is up, ${check.detail}` })));
+    throw new BrokenSeal(
+      checks.map((check) => (check.ok ? check : { ...check, detail: `In the lab that is up, ${check.detail}` })),
+    );
   }
   notes.push(
     isBehind
@@ -136,25 +146,42 @@ async function auditWorkspace({ exec, workspace }: AuditOptions, scratch: string
   if (exec) return folder;
   const socket = await findSocket(folder);
   if (socket) {
-    const check: Check = { id: "no-host-socket", title: "No socket of the host", ok: false, detail: `The workspace holds the socket ${socket}.`, remedy: "Remove the socket, or give --workspace a folder that has none." };
+    const check: Check = {
+      id: "no-host-socket",
+      title: "No socket of the host",
+      ok: false,
+      detail: `The workspace holds the socket ${socket}.`,
+      remedy: "Remove the socket, or give --workspace a folder that has none.",
+    };
     throw new BrokenSeal([check]);
   }
   const copy = join(scratch, "workspace");
   await mkdir(copy);
-  for (const name of PROJECT_SETTINGS) await ifPresent(cp(join(folder, name), join(copy, name), { recursive: true, verbatimSymlinks: true }));
+  for (const name of PROJECT_SETTINGS)
+    await ifPresent(cp(join(folder, name), join(copy, name), { recursive: true, verbatimSymlinks: true }));
   return copy;
 }
 
 function notesOn({ engine }: Site, lab: LaunchedLab): string[] {
   const isRoot = lab.facts.find(({ service }) => service === "workbench")?.kernel?.uid === 0;
   if (!isRoot || engine.isRootless) return [];
-  return ["The workbench ran as uid 0, with no capabilities, because root owns its workspace. Work as an ordinary user to avoid that."];
+  return [
+    "The workbench ran as uid 0, with no capabilities, because root owns its workspace. Work as an ordinary user to avoid that.",
+  ];
 }
 
 function lockedVersions({ lock }: Site): Record<string, string> {
-  const named = { verilator: "conda/sim", iverilog: "conda/sim", ollama: "conda/ollama", "opencode-linux-x64": "npm/opencode" } as const;
+  const named = {
+    verilator: "conda/sim",
+    iverilog: "conda/sim",
+    ollama: "conda/ollama",
+    "opencode-linux-x64": "npm/opencode",
+  } as const;
   const titles: Record<string, string> = { iverilog: "icarus", "opencode-linux-x64": "opencode" };
   return Object.fromEntries(
-    Object.entries(named).map(([name, set]) => [titles[name] ?? name, packagesOf(lock, set).find((pkg) => pkg.name === name)?.version ?? "unknown"]),
+    Object.entries(named).map(([name, set]) => [
+      titles[name] ?? name,
+      packagesOf(lock, set).find((pkg) => pkg.name === name)?.version ?? "unknown",
+    ]),
   );
 }

@@ -14,7 +14,11 @@ export interface ExecWorkload {
 const STRAGGLERS_WITHIN_MS = 30_000;
 
 /** One shell line as the workload. What it leaves running is waited for, since that may speak later. */
-export async function runLine(job: Job, boxes: Boxes, { line, timeoutMs, soakMs, onOutput }: ExecWorkload): Promise<Step[]> {
+export async function runLine(
+  job: Job,
+  boxes: Boxes,
+  { line, timeoutMs, soakMs, onOutput }: ExecWorkload,
+): Promise<Step[]> {
   const before = new Set((await readNamespace(boxes.sentinel)).processes.map(({ pid }) => pid));
   const started = Date.now();
   const { exitCode, timedOut } = await boxes.workbench.run(["sh", "-c", line], { timeoutMs, onOutput });
@@ -23,7 +27,9 @@ export async function runLine(job: Job, boxes: Boxes, { line, timeoutMs, soakMs,
     title: "The command ran",
     ok: exitCode === 0,
     detail: timedOut ? `It was still running after ${timeoutMs / 1000} s.` : `It exited with ${exitCode}.`,
-    ...(exitCode !== 0 && { remedy: timedOut ? "Raise --timeout." : "A program that fails is quiet too. Make the line succeed." }),
+    ...(exitCode !== 0 && {
+      remedy: timedOut ? "Raise --timeout." : "A program that fails is quiet too. Make the line succeed.",
+    }),
     started,
     ended: Date.now(),
   };
@@ -31,7 +37,9 @@ export async function runLine(job: Job, boxes: Boxes, { line, timeoutMs, soakMs,
   await sleep(soakMs, undefined, { signal: job.signal });
   const deadline = Date.now() + (timedOut ? 0 : STRAGGLERS_WITHIN_MS);
   const findLeft = async () =>
-    (await readNamespace(boxes.sentinel)).processes.filter(({ pid, container }) => !before.has(pid) && !["sentinel", "ollama"].includes(container));
+    (await readNamespace(boxes.sentinel)).processes.filter(
+      ({ pid, container }) => !before.has(pid) && !["sentinel", "ollama"].includes(container),
+    );
   let left = await findLeft();
   while (left.length > 0 && Date.now() < deadline) {
     await sleep(500, undefined, { signal: job.signal });

@@ -15,7 +15,12 @@ export interface Observation extends Traffic {
 }
 
 /** Runs a workload in a lab that was just shown to be sealed, between two rounds of canaries. */
-export async function observe(job: Job, lab: LaunchedLab, isForeign: boolean, workload: () => Promise<Step[]>): Promise<Observation> {
+export async function observe(
+  job: Job,
+  lab: LaunchedLab,
+  isForeign: boolean,
+  workload: () => Promise<Step[]>,
+): Promise<Observation> {
   const { boxes, containers } = lab;
   // A foreign image has no canary program. The sentinel's container is in the same namespace.
   const canaries = [await sendCanaries(isForeign ? boxes.sentinel : boxes.workbench, "before")];
@@ -29,7 +34,14 @@ export async function observe(job: Job, lab: LaunchedLab, isForeign: boolean, wo
     readKernel(containers.sentinel, job.signal).catch(() => undefined),
     stopContainers([containers.workbench, containers.ollama]),
   ]);
-  steps.push({ id: "shutdown", title: "The lab was shut down", ok: true, detail: "The workbench and Ollama were told to stop while the sentinel watched.", started: stopping, ended: Date.now() });
+  steps.push({
+    id: "shutdown",
+    title: "The lab was shut down",
+    ok: true,
+    detail: "The workbench and Ollama were told to stop while the sentinel watched.",
+    started: stopping,
+    ended: Date.now(),
+  });
 
   // The seal is read again, since an interface or a socket may have appeared meanwhile.
   for (const container of facts) {

@@ -14,9 +14,16 @@ export function reportFolderOf(home: Home, build: BuildRecord): string {
 
 /** Keeps the report under the home, and also in `out` if that is given. Returns the page's path. */
 export async function saveReport(home: Home, build: BuildRecord, report: AuditReport, out?: string): Promise<string> {
-  const isOfTheLab = report.workload.kind === "full" && report.workload.without.length === 0 && !report.exercised.some(({ id }) => id === "whole");
+  const isOfTheLab =
+    report.workload.kind === "full" &&
+    report.workload.without.length === 0 &&
+    !report.exercised.some(({ id }) => id === "whole");
   const kept = isOfTheLab ? reportFolderOf(home, build) : join(home.reports, "other");
-  const files = { "report.json": `${JSON.stringify(report, null, 2)}\n`, "report.xml": renderJunit(report), "report.html": renderHtml(report) };
+  const files = {
+    "report.json": `${JSON.stringify(report, null, 2)}\n`,
+    "report.xml": renderJunit(report),
+    "report.html": renderHtml(report),
+  };
   for (const folder of out ? [kept, out] : [kept]) {
     for (const [name, text] of Object.entries(files)) await writeAtomically(join(folder, name), text);
   }

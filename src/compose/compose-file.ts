@@ -10,7 +10,12 @@ const pairs = z.record(z.string(), z.string(), { error: 'Write "name: value" lin
 
 const mountSchema = z.union(
   [
-    z.strictObject({ type: z.literal("bind"), source: z.string(), target: z.string(), read_only: z.boolean().optional() }),
+    z.strictObject({
+      type: z.literal("bind"),
+      source: z.string(),
+      target: z.string(),
+      read_only: z.boolean().optional(),
+    }),
     z.string().regex(/^[/.$].*:\/[^:]*(:r[ow])?$/),
   ],
   { error: 'Mount a file or folder of the host, as "/host/path:/lab/path" or with type: bind.' },

@@ -7,10 +7,16 @@ import { interpolate, type Variables } from "./interpolate.ts";
 export const containerName = (project: string, service: string): string => `${project}-${service}-1`;
 
 /** What Compose would ask the engine for, with Compose's labels, so that `docker compose ps` and `down` see it. */
-export function containerOptions(compose: ComposeFile, name: ImageName, project: string, variables: Variables): ContainerCreateOptions {
+export function containerOptions(
+  compose: ComposeFile,
+  name: ImageName,
+  project: string,
+  variables: Variables,
+): ContainerCreateOptions {
   const expand = (_: string, value: unknown) => (typeof value === "string" ? interpolate(value, variables) : value);
   const service: Service = JSON.parse(JSON.stringify(compose.services[name]), expand);
-  const namespace = (mode?: string) => mode?.replace(/^service:(.+)/, (_, other) => `container:${containerName(project, other)}`);
+  const namespace = (mode?: string) =>
+    mode?.replace(/^service:(.+)/, (_, other) => `container:${containerName(project, other)}`);
   return {
     name: containerName(project, name),
     Image: service.image,
@@ -41,7 +47,9 @@ export function containerOptions(compose: ComposeFile, name: ImageName, project:
         const [PathOnHost, PathInContainer = PathOnHost, CgroupPermissions = "rwm"] = device.split(":");
         return { PathOnHost, PathInContainer, CgroupPermissions };
       }),
-      Tmpfs: Object.fromEntries(service.tmpfs.map((entry) => entry.split(":")).map(([path, options = ""]) => [path, options])),
+      Tmpfs: Object.fromEntries(
+        service.tmpfs.map((entry) => entry.split(":")).map(([path, options = ""]) => [path, options]),
+      ),
       Mounts: service.volumes.map((volume) => mount(volume, dirname(compose.file))),
     },
   };
@@ -49,7 +57,12 @@ export function containerOptions(compose: ComposeFile, name: ImageName, project:
 
 function mount(volume: Service["volumes"][number], folder: string): MountSettings {
   if (typeof volume !== "string") {
-    return { Type: "bind", Source: resolve(folder, volume.source), Target: volume.target, ReadOnly: volume.read_only ?? false };
+    return {
+      Type: "bind",
+      Source: resolve(folder, volume.source),
+      Target: volume.target,
+      ReadOnly: volume.read_only ?? false,
+    };
   }
   const [source = "", target = "", mode] = volume.split(":");
   return mount({ type: "bind", source, target, read_only: mode === "ro" }, folder);

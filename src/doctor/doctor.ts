@@ -20,36 +20,70 @@ const WORKING_BYTES = 1e9;
 /** Tries each thing that the lab depends on, in order. A check that needs a failed one is left out. */
 export async function diagnose(job: Job, labFile?: string): Promise<Check[]> {
   const checks: Check[] = [];
-  async function check<T>(id: string, title: string, find: () => Promise<T>, describe: (found: T) => string): Promise<T | undefined> {
+  async function check<T>(
+    id: string,
+    title: string,
+    find: () => Promise<T>,
+    describe: (found: T) => string,
+  ): Promise<T | undefined> {
     try {
       const found = await find();
       checks.push({ id, title, ok: true, detail: describe(found) });
       return found;
     } catch (error) {
       job.signal.throwIfAborted();
-      checks.push({ id, title, ok: false, detail: messageOf(error), remedy: error instanceof AirlabError ? error.remedy : undefined });
+      checks.push({
+        id,
+        title,
+        ok: false,
+        detail: messageOf(error),
+        remedy: error instanceof AirlabError ? error.remedy : undefined,
+      });
       return undefined;
     }
   }
 
   const room = () => requireSpace(job.home.root, WORKING_BYTES, "the lab").then(() => freeBytes(job.home.root));
   await check("disk", "Disk", room, (free) => `${formatBytes(free)} free in ${job.home.root}`);
-  const lab = await check("lab", "Lab file", () => openLab(labFile), ({ file }) => file);
-  const lock = lab && (await check("lock", "Lock", () => requireFreshLock(lab), () => "matches the lab file"));
-  const engine = await check("engine", "Engine", () => findEngine(job, lock), (found) => `${describeEngine(found)} at ${found.address}`);
+  const lab = await check(
+    "lab",
+    "Lab file",
+    () => openLab(labFile),
+    ({ file }) => file,
+  );
+  const lock =
+    lab &&
+    (await check(
+      "lock",
+      "Lock",
+      () => requireFreshLock(lab),
+      () => "matches the lab file",
+    ));
+  const engine = await check(
+    "engine",
+    "Engine",
+    () => findEngine(job, lock),
+    (found) => `${describeEngine(found)} at ${found.address}`,
+  );
   if (!lab || !lock) return checks;
 
   const built = async () => {
     const site = await openSite(job, lab);
     const missing = await missingImages(site);
-    if (missing.length > 0) throw new AirlabError(`The engine does not have ${missing.join(", ")}.`, "Run `airlab build`.");
+    if (missing.length > 0)
+      throw new AirlabError(`The engine does not have ${missing.join(", ")}.`, "Run `airlab build`.");
     return site;
   };
   const site = engine && (await check("images", "Images", built, ({ build }) => `built, ${formatBytes(build.bytes)}`));
   if (!site) {
     // Only a lab that is still to be built needs packages, and only a store with gaps needs the clients.
     const hashes = new Set(setsOf(lock).flatMap((set) => packagesOf(lock, set).map(({ hash }) => hash)));
-    await check("store", "Packages", () => requireStore(job, hashes), () => `all ${hashes.size} are in the store`);
+    await check(
+      "store",
+      "Packages",
+      () => requireStore(job, hashes),
+      () => `all ${hashes.size} are in the store`,
+    );
     return checks;
   }
 
@@ -72,5 +106,8 @@ async function requireStore(job: Job, hashes: Set<string>): Promise<void> {
   const clients = ["apt-get", "micromamba", "npm"];
   const absent = clients.filter((name) => !which.sync(name, { nothrow: true }));
   const install = absent.length > 0 ? `Install ${absent.join(" and ")}. ` : "";
-  throw new AirlabError(`${lacking} of ${hashes.size} are missing or damaged.`, `${install}Run \`airlab setup\` with a network.`);
+  throw new AirlabError(
+    `${lacking} of ${hashes.size} are missing or damaged.`,
+    `${install}Run \`airlab setup\` with a network.`,
+  );
 }

@@ -13,13 +13,22 @@ export interface Terminal {
 const END_MARKED = `for p in /proc/[0-9]*; do grep -qzxF "AIRLAB_COMMAND=$1" $p/environ 2>/dev/null && kill -HUP \${p#/proc/}; done`;
 
 /** Runs a command with the user's own input and output, on a pty if they are a terminal. Returns its exit code. */
-export async function attach(container: Dockerode.Container, command: string[], cwd: string, terminal: Terminal, signal: AbortSignal): Promise<number> {
+export async function attach(
+  container: Dockerode.Container,
+  command: string[],
+  cwd: string,
+  terminal: Terminal,
+  signal: AbortSignal,
+): Promise<number> {
   const { stdin, stdout, stderr } = terminal;
   const tty = Boolean(stdin.isTTY && stdout.isTTY);
   const mark = randomUUID();
-  const colours: Record<string, string> = tty ? { TERM: "xterm-256color", COLORTERM: terminal.env.COLORTERM ?? "" } : {};
+  const colours: Record<string, string> = tty
+    ? { TERM: "xterm-256color", COLORTERM: terminal.env.COLORTERM ?? "" }
+    : {};
   // The engine can size a pty only after the command has started, too late for one that reads the size once.
-  const sized = tty && stdout.rows ? ["sh", "-c", `stty rows ${stdout.rows} cols ${stdout.columns}; exec "$@"`, "sh"] : [];
+  const sized =
+    tty && stdout.rows ? ["sh", "-c", `stty rows ${stdout.rows} cols ${stdout.columns}; exec "$@"`, "sh"] : [];
   const env = { ...colours, AIRLAB_COMMAND: mark };
   const { exec, stream } = await startExec(container, [...sized, ...command], { cwd, env, hasInput: true, tty });
   const resize = () => void exec.resize({ h: stdout.rows, w: stdout.columns }).catch(() => {});

@@ -11,11 +11,18 @@ export function containerBox(container: Dockerode.Container, signal: AbortSignal
   return { run: (command, options = {}) => run(container, command, options, signal) };
 }
 
-async function run(container: Dockerode.Container, command: string[], options: RunOptions, signal: AbortSignal): Promise<RunResult> {
+async function run(
+  container: Dockerode.Container,
+  command: string[],
+  options: RunOptions,
+  signal: AbortSignal,
+): Promise<RunResult> {
   signal.throwIfAborted();
   const { input, onOutput, timeoutMs } = options;
   const { exec, stream } = await startExec(container, command, { ...options, hasInput: input !== undefined });
-  const [stdout, stderr] = (["stdout", "stderr"] as const).map((name) => new Tail((chunk) => onOutput?.(chunk, name))) as [Tail, Tail];
+  const [stdout, stderr] = (["stdout", "stderr"] as const).map(
+    (name) => new Tail((chunk) => onOutput?.(chunk, name)),
+  ) as [Tail, Tail];
   container.modem.demuxStream(stream, stdout, stderr);
   if (input !== undefined) (typeof input === "string" ? Readable.from([input]) : input).pipe(stream);
 

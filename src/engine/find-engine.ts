@@ -20,7 +20,10 @@ export interface Candidate {
  * one that was installed earlier is.
  */
 export function findEngine(job: Job, lock?: Lock): Promise<Engine> {
-  return firstThatAnswers(job, candidates(process.env, () => startPrivate(job, lock)));
+  return firstThatAnswers(
+    job,
+    candidates(process.env, () => startPrivate(job, lock)),
+  );
 }
 
 /** The same, but it starts nothing. */
@@ -37,7 +40,10 @@ export function candidates(env: NodeJS.ProcessEnv, openPrivate: () => Promise<En
   if (choice.toLowerCase() === "private") return [own];
   if (/^(\w+:\/\/|\/)/.test(choice)) return at("AIRLAB_ENGINE", choice);
   if (choice.toLowerCase() !== "auto") {
-    throw badInput(`AIRLAB_ENGINE cannot be "${choice}".`, "Set it to auto, private, or a socket such as unix:///run/docker.sock.");
+    throw badInput(
+      `AIRLAB_ENGINE cannot be "${choice}".`,
+      "Set it to auto, private, or a socket such as unix:///run/docker.sock.",
+    );
   }
   const runtime = env.XDG_RUNTIME_DIR;
   return [
@@ -45,7 +51,10 @@ export function candidates(env: NodeJS.ProcessEnv, openPrivate: () => Promise<En
     ...at("CONTAINER_HOST", env.CONTAINER_HOST, true),
     ...at("Docker", "/var/run/docker.sock"),
     ...at("rootless Docker", runtime && join(runtime, "docker.sock")),
-    ...at("Docker Desktop", join(env.HOME ?? homedir(), ".docker", process.platform === "linux" ? "desktop" : "run", "docker.sock")),
+    ...at(
+      "Docker Desktop",
+      join(env.HOME ?? homedir(), ".docker", process.platform === "linux" ? "desktop" : "run", "docker.sock"),
+    ),
     ...at("rootless Podman", runtime && join(runtime, "podman", "podman.sock")),
     ...at("Podman", "/run/podman/podman.sock"),
     own,

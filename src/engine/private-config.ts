@@ -88,7 +88,10 @@ ignore_chown_errors = "${!isRoot}"
 async function ulimits(): Promise<string[]> {
   const limits = await readFile("/proc/self/limits", "utf8");
   return Object.entries({ nofile: "open files", nproc: "processes" }).map(([name, label]) => {
-    const hard = Math.min(Number(new RegExp(`^Max ${label} +\\S+ +(\\d+)`, "m").exec(limits)?.[1] ?? Infinity), 1 << 20);
+    const hard = Math.min(
+      Number(new RegExp(`^Max ${label} +\\S+ +(\\d+)`, "m").exec(limits)?.[1] ?? Infinity),
+      1 << 20,
+    );
     return `${name}=${hard}:${hard}`;
   });
 }

@@ -32,13 +32,23 @@ export async function installEngineTools(job: Job, lock: Lock): Promise<string> 
     }
     job.progress({ type: "step", text: "Installing a private Podman" });
     await writeFile(join(scratch, "list.txt"), lines.join("\n"));
-    const place = ["--root-prefix", join(scratch, "root"), "--prefix", join(scratch, "tools"), "--relocate-prefix", "/opt/engine"];
-    await runProgram(["micromamba", "create", "--yes", "--quiet", "--offline", "--no-rc", ...place, "--file", "list.txt"], {
-      cwd: scratch,
-      env: { CONDA_PKGS_DIRS: join(scratch, "cache"), HOME: scratch },
-      signal: job.signal,
-      remedy: "Check that AIRLAB_HOME is on a Linux file system with room to spare.",
-    });
+    const place = [
+      "--root-prefix",
+      join(scratch, "root"),
+      "--prefix",
+      join(scratch, "tools"),
+      "--relocate-prefix",
+      "/opt/engine",
+    ];
+    await runProgram(
+      ["micromamba", "create", "--yes", "--quiet", "--offline", "--no-rc", ...place, "--file", "list.txt"],
+      {
+        cwd: scratch,
+        env: { CONDA_PKGS_DIRS: join(scratch, "cache"), HOME: scratch },
+        signal: job.signal,
+        remedy: "Check that AIRLAB_HOME is on a Linux file system with room to spare.",
+      },
+    );
     await mkdir(dirname(target), { recursive: true });
     await rename(join(scratch, "tools"), target);
   });

@@ -53,11 +53,17 @@ async function buildAll(job: Job, engine: Engine, needed: Set<Stage>): Promise<v
         return buildStage(engine, stage, signal);
       });
     };
-    if (!builds.has(stage)) builds.set(stage, run().catch((error) => failed.abort(error)));
+    if (!builds.has(stage))
+      builds.set(
+        stage,
+        run().catch((error) => failed.abort(error)),
+      );
     return builds.get(stage) ?? Promise.resolve();
   };
   // The simulators take longest, so they go first.
-  await Promise.all([...needed].sort((a, b) => Number(b.name === "sim-files") - Number(a.name === "sim-files")).map(build));
+  await Promise.all(
+    [...needed].sort((a, b) => Number(b.name === "sim-files") - Number(a.name === "sim-files")).map(build),
+  );
   signal.throwIfAborted();
 }
 
@@ -88,6 +94,10 @@ async function dropOldStages(engine: Engine, plan: BuildPlan, built: Set<Stage>)
   for (const stage of [...plan.stages.values()].reverse().filter((candidate) => built.has(candidate))) {
     const older = tags.filter((tag) => tag !== stage.tag && withoutKey(tag) === withoutKey(stage.tag));
     // One that is still in use stays.
-    for (const tag of older.slice(2)) await engine.docker.getImage(tag).remove().catch(() => {});
+    for (const tag of older.slice(2))
+      await engine.docker
+        .getImage(tag)
+        .remove()
+        .catch(() => {});
   }
 }

@@ -41,7 +41,10 @@ async function topLayer(image: ImageName, { context, permissions }: LabConfig): 
   ];
   if (image === "sentinel") {
     // The last canaries are sent from here, once the other containers have stopped.
-    return [...own, inlineFile(`${root}/opt/airlab/canary.mjs`, await readFile(asset("dist/images/workbench/canary.mjs")))];
+    return [
+      ...own,
+      inlineFile(`${root}/opt/airlab/canary.mjs`, await readFile(asset("dist/images/workbench/canary.mjs"))),
+    ];
   }
   return [
     ...own,
@@ -54,7 +57,9 @@ async function topLayer(image: ImageName, { context, permissions }: LabConfig): 
 /** Run bits come from the folder's role, not from the checkout, which may have lost them. */
 async function shipped(from: string, to: string, executable = false): Promise<ContextFile[]> {
   const names = (await listFiles(asset(from))).filter((name) => !/(^|\/)(\._|\.DS_Store)/.test(name));
-  return Promise.all(names.map(async (name) => inlineFile(`${to}/${name}`, await readFile(asset(from, name)), executable)));
+  return Promise.all(
+    names.map(async (name) => inlineFile(`${to}/${name}`, await readFile(asset(from, name)), executable)),
+  );
 }
 
 function packageFiles(home: Home, set: SetName, packages: Package[]): ContextFile[] {
@@ -62,7 +67,11 @@ function packageFiles(home: Home, set: SetName, packages: Package[]): ContextFil
   const archives = [...new Map(packages.map((pkg) => [pkg.file, pkg])).values()];
   return [
     { path: folder, hash: "" },
-    ...archives.map((pkg) => ({ path: `${folder}/${pkg.file}`, hash: pkg.hash, content: () => checkedPath(home, pkg) })),
+    ...archives.map((pkg) => ({
+      path: `${folder}/${pkg.file}`,
+      hash: pkg.hash,
+      content: () => checkedPath(home, pkg),
+    })),
     ...(set.startsWith("npm/") ? [inlineFile(`${folder}/layout`, npmLayout(packages))] : []),
   ];
 }
@@ -72,6 +81,8 @@ function npmLayout(packages: Package[]): string {
   const unpack = packages.map(({ file, path }) => `unpack ${file} ${path}\n`);
   const link = packages
     .filter(({ name, path }) => path === `node_modules/${name}`)
-    .flatMap(({ path, bin = {} }) => Object.entries(bin).map(([name, file]) => `link ${path}/${file} node_modules/.bin/${name}\n`));
+    .flatMap(({ path, bin = {} }) =>
+      Object.entries(bin).map(([name, file]) => `link ${path}/${file} node_modules/.bin/${name}\n`),
+    );
   return [...unpack, ...link].join("");
 }

@@ -13,5 +13,8 @@ export function debData(deb: Buffer): Buffer {
     if (name.startsWith("data.tar")) return deb.subarray(start, start + size);
     at = start + size + (size % 2);
   }
-  throw new AirlabError("The locked busybox-static is not a Debian package.", "Run `airlab lock --update busybox-static`.");
+  throw new AirlabError(
+    "The locked busybox-static is not a Debian package.",
+    "Run `airlab lock --update busybox-static`.",
+  );
 }

@@ -21,7 +21,10 @@ export interface Stage {
  */
 export function planStages(dockerfile: string, context: ContextFile[]): Map<string, Stage> {
   const stages = new Map<string, Stage>();
-  const code = dockerfile.replace(/\r\n/g, "\n").replace(/^\s*#.*\n/gm, "").replace(/\\\n/g, "");
+  const code = dockerfile
+    .replace(/\r\n/g, "\n")
+    .replace(/^\s*#.*\n/gm, "")
+    .replace(/\\\n/g, "");
   for (const text of code.split(/^(?=FROM )/m).filter((part) => part.trim())) {
     const name = /^FROM \S+ AS (\S+)/.exec(text)?.[1];
     if (!name) throw invalid("a stage does not start with FROM ... AS NAME");
@@ -29,13 +32,18 @@ export function planStages(dockerfile: string, context: ContextFile[]): Map<stri
     const rewritten = text.trim().replace(/(?<=^FROM |--from=)\S+/g, (reference) => {
       if (reference === "scratch") return reference;
       const parent = stages.get(reference);
-      if (!parent) throw invalid(`${name} uses ${reference}, which is not an earlier stage, and no image is ever pulled`);
+      if (!parent)
+        throw invalid(`${name} uses ${reference}, which is not an earlier stage, and no image is ever pulled`);
       parents.add(parent);
       return parent.tag;
     });
-    const sources = [...text.matchAll(/^(?:COPY|ADD) (?!--from)(.+) \S+$/gm)].flatMap(([, list = ""]) => list.split(" "));
+    const sources = [...text.matchAll(/^(?:COPY|ADD) (?!--from)(.+) \S+$/gm)].flatMap(([, list = ""]) =>
+      list.split(" "),
+    );
     const files = [...new Set(sources.flatMap((source) => select(context, source)))];
-    const key = hashOf(JSON.stringify([rewritten, files.map(({ path, hash, executable }) => [path, hash, !!executable])]));
+    const key = hashOf(
+      JSON.stringify([rewritten, files.map(({ path, hash, executable }) => [path, hash, !!executable])]),
+    );
     const tag = `${repositoryOf("stage")}:${name}-${shortHash(key)}`;
     stages.set(name, { name, key, tag, dockerfile: `${rewritten}\n`, files, parents: [...parents] });
   }
@@ -50,5 +58,8 @@ function select(context: ContextFile[], source: string): ContextFile[] {
 }
 
 function invalid(cause: string): AirlabError {
-  return new AirlabError(`The Dockerfile cannot be built: ${cause}.`, "Restore the Dockerfile, and run `npm run build`.");
+  return new AirlabError(
+    `The Dockerfile cannot be built: ${cause}.`,
+    "Restore the Dockerfile, and run `npm run build`.",
+  );
 }

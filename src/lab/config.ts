@@ -3,7 +3,10 @@ import { permissionsSchema } from "../policy/rules.ts";
 
 const version = (example: string) => {
   const error = `Write a version, such as ${example}.`;
-  return z.string({ error }).regex(/^\d[\w.+-]{0,40}$/, { error }).default(example);
+  return z
+    .string({ error })
+    .regex(/^\d[\w.+-]{0,40}$/, { error })
+    .default(example);
 };
 
 const packages = (pattern: RegExp, example: string) => {

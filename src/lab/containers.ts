@@ -27,11 +27,18 @@ export interface RunningLab {
 
 export function runningLab(containers: Containers, workspace: string, signal: AbortSignal): RunningLab {
   const box = (name: ImageName) => containerBox(containers[name], signal);
-  return { containers, workspace, boxes: { sentinel: box("sentinel"), ollama: box("ollama"), workbench: box("workbench") } };
+  return {
+    containers,
+    workspace,
+    boxes: { sentinel: box("sentinel"), ollama: box("ollama"), workbench: box("workbench") },
+  };
 }
 
 /** This home's containers, whether airlab or Compose started them. */
-export async function listContainers(engine: Engine, home: Home): Promise<{ lasting: Dockerode.ContainerInfo[]; abandoned: Dockerode.ContainerInfo[] }> {
+export async function listContainers(
+  engine: Engine,
+  home: Home,
+): Promise<{ lasting: Dockerode.ContainerInfo[]; abandoned: Dockerode.ContainerInfo[] }> {
   const all = await engine.docker.listContainers({ all: true, filters: { label: [Label.home] } });
   const own = all.filter(({ Labels }) => Labels[Label.home] === home.root);
   return {
@@ -68,7 +75,9 @@ async function remove(container: Dockerode.Container): Promise<void> {
 
 /** Removes the throwaway labs of airlab processes that were killed. */
 export async function removeAbandoned(engine: Engine, abandoned: Dockerode.ContainerInfo[]): Promise<void> {
-  const sentinelsLast = abandoned.toSorted((a, b) => Number(serviceOf(a) === "sentinel") - Number(serviceOf(b) === "sentinel"));
+  const sentinelsLast = abandoned.toSorted(
+    (a, b) => Number(serviceOf(a) === "sentinel") - Number(serviceOf(b) === "sentinel"),
+  );
   // Another process may be at the same work.
   for (const { Id } of sentinelsLast) await remove(engine.docker.getContainer(Id)).catch(() => {});
 }

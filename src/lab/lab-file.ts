@@ -26,7 +26,8 @@ async function defaultFile(cwd: string): Promise<string> {
   if (await exists(join(cwd, "lab.yaml"))) return join(cwd, "lab.yaml");
   // Passing over a misnamed file would build a lab that the user did not ask for.
   for (const name of ["lab.yml", "Lab.yaml", "LAB.YAML", "lab.yaml.txt"]) {
-    if (await exists(join(cwd, name))) throw badInput(`There is a ${name} here, but no lab.yaml.`, "Rename it to lab.yaml.");
+    if (await exists(join(cwd, name)))
+      throw badInput(`There is a ${name} here, but no lab.yaml.`, "Rename it to lab.yaml.");
   }
   return asset("lab.yaml");
 }

@@ -6,7 +6,18 @@ import { IMAGE_NAMES } from "../image/names.ts";
 import type { Job } from "../job.ts";
 import { readNamespace } from "../sentinel/client.ts";
 import { exclusively } from "../system/mutex.ts";
-import { byService, type Containers, Label, listContainers, type RunningLab, removeAbandoned, removeContainers, runningLab, serviceOf, stopContainers } from "./containers.ts";
+import {
+  byService,
+  type Containers,
+  Label,
+  listContainers,
+  type RunningLab,
+  removeAbandoned,
+  removeContainers,
+  runningLab,
+  serviceOf,
+  stopContainers,
+} from "./containers.ts";
 import { launch, lockedDigests } from "./launch.ts";
 import type { Site } from "./site.ts";
 import { ownFolders, projectOf, resolveWorkspace } from "./variables.ts";
@@ -22,8 +33,11 @@ export async function findLab(job: Job, engine: Engine): Promise<LastingLab | un
   const { lasting: listed } = await listContainers(engine, job.home);
   if (listed.length === 0) return undefined;
   const workbench = listed.find((info) => serviceOf(info) === "workbench");
-  const workspace = workbench?.Labels[Label.workspace] ?? workbench?.Mounts.find((m) => m.Destination === "/workspace")?.Source ?? "";
-  const isWhole = IMAGE_NAMES.every((name) => listed.some((info) => serviceOf(info) === name && info.State === "running"));
+  const workspace =
+    workbench?.Labels[Label.workspace] ?? workbench?.Mounts.find((m) => m.Destination === "/workspace")?.Source ?? "";
+  const isWhole = IMAGE_NAMES.every((name) =>
+    listed.some((info) => serviceOf(info) === name && info.State === "running"),
+  );
   return { ...runningLab(byService(engine, listed) as Containers, workspace, job.signal), listed, isWhole };
 }
 
@@ -56,7 +70,7 @@ export async function ensureLab(job: Job, site: Site, chosen?: string, cwd = pro
       await takeDown(lab.containers);
     }
     const workspace = lab && keepsWorkspace ? lab.workspace : wanted;
-    const labels = chosen || (keepsWorkspace && wasChosen) ? {} : { [Label.implicit]: "yes" };
+    const labels: Record<string, string> = chosen || (keepsWorkspace && wasChosen) ? {} : { [Label.implicit]: "yes" };
     job.progress({ type: "step", text: `Starting the lab on ${workspace}` });
     return launch(job, site, { project: projectOf(job.home), folders: ownFolders(job.home, workspace), labels });
   });
@@ -82,8 +96,12 @@ async function takeDown(containers: Record<string, Dockerode.Container>): Promis
 async function requireIdle(lab: LastingLab, runsOn: string): Promise<void> {
   const namespace = await readNamespace(lab.boxes.sentinel).catch(() => undefined);
   const isOwn = (command: string) => /\/opt\/airlab\/bin\/idle$|^sleep 2147483647$/.test(command);
-  const busy = namespace?.processes.filter(({ container, command }) => container === "workbench" && !isOwn(command)) ?? [];
+  const busy =
+    namespace?.processes.filter(({ container, command }) => container === "workbench" && !isOwn(command)) ?? [];
   if (busy.length === 0) return;
   const names = [...new Set(busy.map(({ process }) => process))].slice(0, 5).join(", ");
-  throw new AirlabError(`The lab is up on ${runsOn}, and is in use (${names}).`, "Let that work finish, or run `airlab down`.");
+  throw new AirlabError(
+    `The lab is up on ${runsOn}, and is in use (${names}).`,
+    "Let that work finish, or run `airlab down`.",
+  );
 }

@@ -42,7 +42,8 @@ const STAND_IN = { uid: 1000, gid: 1000 };
 /** Starts the services of compose.yaml. Nothing starts unless it is sealed, and a failure leaves no container. */
 export async function launch(job: Job, site: Site, options: LaunchOptions): Promise<LaunchedLab> {
   const missing = await missingImages(site);
-  if (missing.length > 0) throw new AirlabError(`The engine does not have ${missing.join(", ")}.`, "Run `airlab build`.");
+  if (missing.length > 0)
+    throw new AirlabError(`The engine does not have ${missing.join(", ")}.`, "Run `airlab build`.");
   const { engine } = site;
   // Only uid 0 can write root's folders, unless the mount maps owners. Podman can ask for that, on most disks.
   if (engine.kind === "podman" && !engine.isRootless && (await hostUser(options.folders.workspace)).uid === 0) {
@@ -68,7 +69,10 @@ async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: bo
     for (const name of IMAGE_NAMES) {
       job.signal.throwIfAborted();
       const request = containerOptions(compose, name, options.project, variables);
-      Object.assign(request.Labels ?? {}, options.labels, { [Label.home]: job.home.root, [Label.workspace]: options.folders.workspace });
+      Object.assign(request.Labels ?? {}, options.labels, {
+        [Label.home]: job.home.root,
+        [Label.workspace]: options.folders.workspace,
+      });
       if (name === "workbench" && mapOwners) mapWritableMounts(request);
       if (name === "workbench" && options.image) Object.assign(request, await idleIn(digests.workbench));
       containers[name] = await docker.createContainer(request);
@@ -85,7 +89,12 @@ async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: bo
       } catch (error) {
         job.signal.throwIfAborted();
         const log = lastLines(await readLog(containers[name]).catch(() => ""));
-        const remedy = error instanceof AirlabError ? error.remedy : options.image ? "The image needs sh and sleep." : "Run `airlab doctor`.";
+        const remedy =
+          error instanceof AirlabError
+            ? error.remedy
+            : options.image
+              ? "The image needs sh and sleep."
+              : "Run `airlab doctor`.";
         throw new AirlabError(`The ${name} container did not start: ${messageOf(error)}\n${log}`.trim(), remedy);
       }
     };
@@ -107,7 +116,9 @@ export function lockedDigests({ build }: Pick<Site, "build">): Record<ImageName,
 }
 
 async function digestOf({ engine }: Site, reference: string): Promise<string> {
-  const image = /^\w[\w./:@-]*$/.test(reference) ? await ifFound(engine.docker.getImage(reference).inspect()) : undefined;
+  const image = /^\w[\w./:@-]*$/.test(reference)
+    ? await ifFound(engine.docker.getImage(reference).inspect())
+    : undefined;
   if (image) return image.Id;
   throw badInput(`The engine has no image named ${reference}.`, "Load it into the engine first. airlab never pulls.");
 }
@@ -115,11 +126,19 @@ async function digestOf({ engine }: Site, reference: string): Promise<string> {
 /** Keeps a foreign image alive, and runs nothing of its own. */
 async function idleIn(digest: string): Promise<ContainerCreateOptions> {
   const script = await readText(asset("images/workbench/bin/idle"));
-  return { Image: digest, Entrypoint: ["sh", "-c"], Cmd: [script], WorkingDir: "/workspace", Healthcheck: { Test: ["NONE"] } };
+  return {
+    Image: digest,
+    Entrypoint: ["sh", "-c"],
+    Cmd: [script],
+    WorkingDir: "/workspace",
+    Healthcheck: { Test: ["NONE"] },
+  };
 }
 
 function mapWritableMounts({ HostConfig: host = {} }: ContainerCreateOptions): void {
   const idmap = `idmap=uids=0-${STAND_IN.uid}-1;gids=0-${STAND_IN.gid}-1`;
-  host.Binds = host.Mounts?.filter(({ ReadOnly }) => !ReadOnly).map(({ Source, Target }) => `${Source}:${Target}:${idmap}`);
+  host.Binds = host.Mounts?.filter(({ ReadOnly }) => !ReadOnly).map(
+    ({ Source, Target }) => `${Source}:${Target}:${idmap}`,
+  );
   host.Mounts = host.Mounts?.filter(({ ReadOnly }) => ReadOnly);
 }

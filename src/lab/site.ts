@@ -18,7 +18,11 @@ export interface Site {
 export async function openSite(job: Job, lab: Lab): Promise<Site> {
   const lock = await requireFreshLock(lab);
   const build = await readBuildRecord(job.home, (await planBuild(job.home, lab, lock)).key);
-  if (!build) throw new AirlabError("This lab has not been built, or has changed since.", "Run `airlab setup`, or `airlab build`.");
+  if (!build)
+    throw new AirlabError(
+      "This lab has not been built, or has changed since.",
+      "Run `airlab setup`, or `airlab build`.",
+    );
   return { lab, lock, build, engine: await findEngine(job, lock) };
 }
 

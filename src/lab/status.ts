@@ -1,4 +1,5 @@
 import type { Check } from "../audit/evidence.ts";
+import { analyzeTraffic } from "../audit/watched.ts";
 import { describeEngine } from "../engine/engine.ts";
 import { findRunningEngine } from "../engine/find-engine.ts";
 import { messageOf } from "../error.ts";
@@ -11,7 +12,6 @@ import { readKernel } from "../seal/facts.ts";
 import { readContainers } from "../seal/seal.ts";
 import { takeSnapshot } from "../sentinel/client.ts";
 import type { Attempt } from "../sentinel/snapshot.ts";
-import { analyzeTraffic } from "../audit/watched.ts";
 import { serviceOf } from "./containers.ts";
 import type { Lab } from "./lab-file.ts";
 import { findLab, type LastingLab } from "./lasting.ts";

@@ -13,7 +13,12 @@ import { type Folders, projectOf } from "./variables.ts";
 export type ThrowawayOptions = Partial<Folders> & Pick<LaunchOptions, "without" | "image" | "ollama">;
 
 /** Lends `work` a sealed lab of its own, beside any that is up, and removes it whatever happens. */
-export function withThrowawayLab<T>(job: Job, site: Site, options: ThrowawayOptions, work: (lab: LaunchedLab) => Promise<T>): Promise<T> {
+export function withThrowawayLab<T>(
+  job: Job,
+  site: Site,
+  options: ThrowawayOptions,
+  work: (lab: LaunchedLab) => Promise<T>,
+): Promise<T> {
   return withScratch(job.home, async (scratch) => {
     await removeAbandoned(site.engine, (await listContainers(site.engine, job.home)).abandoned);
     const folders = {} as Folders;

@@ -35,7 +35,8 @@ export function ownFolders(home: Home, workspace: string): Folders {
 }
 
 export async function resolveWorkspace(folder: string): Promise<string> {
-  if (!(await ifPresent(stat(folder)))?.isDirectory()) throw badInput(`${folder} is not a folder.`, "Check --workspace.");
+  if (!(await ifPresent(stat(folder)))?.isDirectory())
+    throw badInput(`${folder} is not a folder.`, "Check --workspace.");
   return realpath(folder);
 }
 
@@ -52,7 +53,12 @@ export function userInside(engine: Engine, user: User): User {
 }
 
 /** Makes the files that compose.yaml mounts, and returns its variables. */
-export async function prepareVariables(home: Home, { engine, build }: Site, folders: Folders, inside?: User): Promise<Variables> {
+export async function prepareVariables(
+  home: Home,
+  { engine, build }: Site,
+  folders: Folders,
+  inside?: User,
+): Promise<Variables> {
   const owner = await hostUser(folders.workspace);
   const { uid, gid } = inside ?? userInside(engine, owner);
   const passwd = join(home.etc, `passwd-${uid}`);

@@ -42,7 +42,12 @@ export async function readLock(file: string): Promise<Lock | undefined> {
 /** One package a line, so that a change reads well in a diff. */
 export function formatLock(lock: Lock): string {
   const lines: string[] = [];
-  const outline = JSON.stringify(lock, (key, value) => (key === "packages" ? value.map((pkg: Package) => `\0${lines.push(JSON.stringify(pkg)) - 1}`) : value), 2);
+  const outline = JSON.stringify(
+    lock,
+    (key, value) =>
+      key === "packages" ? value.map((pkg: Package) => `\0${lines.push(JSON.stringify(pkg)) - 1}`) : value,
+    2,
+  );
   return `${outline.replace(/"\\u0000(\d+)"/g, (_, index) => lines[index] ?? "")}\n`;
 }
 
@@ -51,7 +56,9 @@ export async function whyStale(lab: Lab, lock: Lock | undefined): Promise<string
   if (!lock) return `${lab.file} has no lock yet.`;
   if (lock.config !== configHash(lab.config)) return `The lock is stale: ${lab.file} has changed since it was written.`;
   const requests = Object.entries(await requestsOf(lab.config));
-  const changed = requests.filter(([set, request]) => !isDeepStrictEqual(lock.sets[set as SetName]?.request ?? [], request));
+  const changed = requests.filter(
+    ([set, request]) => !isDeepStrictEqual(lock.sets[set as SetName]?.request ?? [], request),
+  );
   if (changed.length === 0) return undefined;
   return `The lock is stale: this airlab asks for other packages (${changed.map(([set]) => set).join(", ")}).`;
 }

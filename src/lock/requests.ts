@@ -24,7 +24,11 @@ export async function requestsOf({ versions, packages }: LabConfig): Promise<Req
     "debian/workbench": [...(await list("workbench/debian.txt")), "git", "ripgrep", "less", ...lower(packages.debian)],
     "conda/builder": ["micromamba"],
     "conda/node": ["nodejs=24"],
-    "conda/sim": [`verilator=${versions.verilator}`, `iverilog=${versions.icarus}`, ...(await list("workbench/conda.txt"))],
+    "conda/sim": [
+      `verilator=${versions.verilator}`,
+      `iverilog=${versions.icarus}`,
+      ...(await list("workbench/conda.txt")),
+    ],
     "conda/ollama": [`ollama=${versions.ollama}=cpu_*`],
     "conda/extra": lower(packages.conda),
     "conda/engine": ["podman=5.8", "docker-compose=5"],

@@ -23,7 +23,12 @@ export interface LockOptions {
 }
 
 /** Brings the lock in line with the lab. Only sets that changed are resolved, so most edits need no network. */
-export async function updateLock(job: Job, clients: Clients, lab: Lab, { update = [] }: LockOptions = {}): Promise<{ lock: Lock; changes: LockChange[] }> {
+export async function updateLock(
+  job: Job,
+  clients: Clients,
+  lab: Lab,
+  { update = [] }: LockOptions = {},
+): Promise<{ lock: Lock; changes: LockChange[] }> {
   const own = await readLock(lab.lockFile);
   const lock: Lock = { format: 1, platform: "linux-64", config: configHash(lab.config), sets: {} };
   // A new lab starts from the versions that airlab was tested with.
@@ -33,7 +38,9 @@ export async function updateLock(job: Job, clients: Clients, lab: Lab, { update 
 
   const requests = Object.entries(await requestsOf(lab.config)) as [SetName, string[]][];
   const changed = requests
-    .filter(([set, request]) => !isDeepStrictEqual(old.sets[set]?.request, request) || packagesOf(old, set).some(isUpdated))
+    .filter(
+      ([set, request]) => !isDeepStrictEqual(old.sets[set]?.request, request) || packagesOf(old, set).some(isUpdated),
+    )
     .map(([set]) => set);
   // Debian's sets share one base, so they move together.
   const movesWith = (a: SetName, b: SetName) => a === b || (sourceOf(a) === "debian" && sourceOf(b) === "debian");
@@ -64,7 +71,10 @@ function requireKnown(names: string[], lock: Lock): void {
   const unknown = names.find((name) => !known.includes(name));
   if (unknown === undefined) return;
   const hint = suggest(unknown, known);
-  throw badInput(`The lock has no package named ${unknown}.`, hint.startsWith("Did") ? hint : "See the names in the lock.");
+  throw badInput(
+    `The lock has no package named ${unknown}.`,
+    hint.startsWith("Did") ? hint : "See the names in the lock.",
+  );
 }
 
 function compare(set: SetName, before: Package[], after: Package[]): LockChange[] {

@@ -35,10 +35,16 @@ export const aptClient: ClientFactory = ({ signal }, scratch) => {
   };
   const options = Object.entries(settings).flatMap(([key, value]) => ["-o", `${key}=${value}`]);
   const apt = (program: string, args: string[], remedy: string, cwd?: string) =>
-    runProgram([program, "-c", join(scratch, "apt.conf"), ...options, ...args], { remedy, cwd, signal, env: { LC_ALL: "C" } });
+    runProgram([program, "-c", join(scratch, "apt.conf"), ...options, ...args], {
+      remedy,
+      cwd,
+      signal,
+      env: { LC_ALL: "C" },
+    });
 
   async function readIndex(): Promise<void> {
-    for (const folder of ["lists/partial", "archives/partial", "none"]) await mkdir(join(scratch, folder), { recursive: true });
+    for (const folder of ["lists/partial", "archives/partial", "none"])
+      await mkdir(join(scratch, folder), { recursive: true });
     // The host's hooks would act on the host's own package state.
     const hooks = ["Pre-Invoke", "Post-Invoke", "Post-Invoke-Success"].map((hook) => `#clear APT::Update::${hook};\n`);
     await writeFile(join(scratch, "apt.conf"), hooks.join(""));
@@ -55,7 +61,11 @@ export const aptClient: ClientFactory = ({ signal }, scratch) => {
       await writeFile(join(scratch, "preferences"), pins.join("\n"));
       const remedy = "Check the names under packages.debian in lab.yaml. They must be in Debian 13 (main).";
       // Without Pattern-Only, apt reads an unknown name with a dot or plus as a regular expression.
-      const plan = await apt("apt-get", ["-o", "APT::Cmd::Pattern-Only=true", "--simulate", "install", ...request], remedy);
+      const plan = await apt(
+        "apt-get",
+        ["-o", "APT::Cmd::Pattern-Only=true", "--simulate", "install", ...request],
+        remedy,
+      );
       const records = parseAptRecords(await apt("apt-cache", ["show", ...parseAptPlan(plan)], remedy));
       return [...new Map(records.map((pkg) => [pkg.name, pkg])).values()];
     },

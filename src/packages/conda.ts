@@ -29,12 +29,18 @@ export const condaClient: ClientFactory = ({ signal }, scratch) => {
     const channel = ["--override-channels", "--channel", "conda-forge", "--platform", "linux-64"];
     // micromamba lists each prefix in ~/.conda/environments.txt unless told not to.
     const settings = { ...TARGET, CONDA_PKGS_DIRS: join(scratch, "cache"), MAMBA_REGISTER_ENVS: "false", ...env };
-    return runProgram(["micromamba", "create", "--yes", ...place, ...channel, ...args], { remedy, signal, env: settings });
+    return runProgram(["micromamba", "create", "--yes", ...place, ...channel, ...args], {
+      remedy,
+      signal,
+      env: settings,
+    });
   };
 
   async function solve(request: string[], pins: Package[]): Promise<Package[]> {
     const remedy = "Check the network, and the versions and packages.conda in lab.yaml (`micromamba search NAME`).";
-    const env = pins.length ? { MAMBA_PINNED_PACKAGES: pins.map((p) => `${p.name}=${p.version}=${p.build}`).join(",") } : {};
+    const env = pins.length
+      ? { MAMBA_PINNED_PACKAGES: pins.map((p) => `${p.name}=${p.version}=${p.build}`).join(",") }
+      : {};
     const solved: Solved[] = JSON.parse(await create(["--dry-run", "--json", ...request], env, remedy)).actions.LINK;
     return solved.map(({ name, version, build, sha256, fn, size, license, subdir }) => {
       return { name, version, build, hash: `sha256:${sha256}`, file: fn, bytes: size, license, path: subdir };
@@ -48,7 +54,8 @@ export const condaClient: ClientFactory = ({ signal }, scratch) => {
         return solve(request, []);
       }),
     async download(packages, folder) {
-      const remedy = "Check the network and micromamba's settings. If a package is gone, run `airlab lock --update NAME`.";
+      const remedy =
+        "Check the network and micromamba's settings. If a package is gone, run `airlab lock --update NAME`.";
       const specs = packages.map((pkg) => `${pkg.name}==${pkg.version}=${pkg.build}`);
       await create(["--download-only", "--no-deps", "--quiet", ...specs], { CONDA_PKGS_DIRS: folder }, remedy);
     },

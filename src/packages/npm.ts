@@ -31,7 +31,11 @@ export const npmClient: ClientFactory = ({ signal }, scratch) => ({
   async download(packages, folder) {
     const specs = packages.map((pkg) => `${pkg.name}@${pkg.version}`);
     const remedy = "Check the network and npm's settings (`npm config list`).";
-    await runProgram(["npm", "pack", "--ignore-scripts", "--loglevel=error", ...specs], { cwd: folder, signal, remedy });
+    await runProgram(["npm", "pack", "--ignore-scripts", "--loglevel=error", ...specs], {
+      cwd: folder,
+      signal,
+      remedy,
+    });
   },
   isFileOf: (pkg, name) => name === pkg.file,
 });
@@ -41,16 +45,29 @@ export function parseNpmLock(text: string): Package[] {
   const entries: [string, Entry][] = Object.entries(JSON.parse(text).packages);
   const allows = (list: string[] | undefined, value: string) =>
     !list || list.includes(value) || list.every((item) => item.startsWith("!") && item !== `!${value}`);
-  const isForeign = (e: Entry) => e.optional && !(allows(e.os, "linux") && allows(e.cpu, "x64") && allows(e.libc, "glibc"));
+  const isForeign = (e: Entry) =>
+    e.optional && !(allows(e.os, "linux") && allows(e.cpu, "x64") && allows(e.libc, "glibc"));
   return entries
     .filter(([path, entry]) => path !== "" && !entry.inBundle && !isForeign(entry))
     .map(([path, { name = path.split("node_modules/").at(-1) ?? path, version, integrity, license, bin }]) => {
       const sha512 = /sha512-(\S+)/.exec(integrity ?? "")?.[1];
       if (!sha512) {
-        throw badInput(`The npm package ${name} ${version} has no SHA-512 hash.`, "Use a version from the registry that has one.");
+        throw badInput(
+          `The npm package ${name} ${version} has no SHA-512 hash.`,
+          "Use a version from the registry that has one.",
+        );
       }
       const hash = `sha512:${Buffer.from(sha512, "base64").toString("hex")}`;
       const file = `${name.replace("@", "").replace("/", "-")}-${version}.tgz`;
-      return { name, version, build: "any", hash, file, license: typeof license === "string" ? license : undefined, path, bin };
+      return {
+        name,
+        version,
+        build: "any",
+        hash,
+        file,
+        license: typeof license === "string" ? license : undefined,
+        path,
+        bin,
+      };
     });
 }

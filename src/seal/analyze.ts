@@ -4,7 +4,12 @@ import type { ContainerFacts } from "./facts.ts";
 import { isSystemFolder } from "./sockets.ts";
 
 /** From linux/capability.h: those that the sentinel may have. */
-const CAPABILITY_BITS: Record<string, bigint> = { DAC_READ_SEARCH: 2n, NET_BIND_SERVICE: 10n, NET_ADMIN: 12n, SYS_PTRACE: 19n };
+const CAPABILITY_BITS: Record<string, bigint> = {
+  DAC_READ_SEARCH: 2n,
+  NET_BIND_SERVICE: 10n,
+  NET_ADMIN: 12n,
+  SYS_PTRACE: 19n,
+};
 
 const RESTORE = "Restore compose.yaml, then run `airlab down`.";
 
@@ -15,7 +20,8 @@ interface SealRule extends Omit<Check, "ok"> {
 /** Whether any container has a way around the lab's namespace. `images` holds each service's locked digest. */
 export function analyzeSeal(containers: ContainerFacts[], images: Record<string, string>): Check[] {
   const sentinel = containers.find(({ service }) => service === "sentinel");
-  const joinsSentinel = (mode = "") => !!sentinel && [`container:${sentinel.id}`, `container:${sentinel.name}`].includes(mode);
+  const joinsSentinel = (mode = "") =>
+    !!sentinel && [`container:${sentinel.id}`, `container:${sentinel.name}`].includes(mode);
   const allowed = (container: ContainerFacts) => (container === sentinel ? SENTINEL_CAPABILITIES : []);
 
   const rules: SealRule[] = [
@@ -25,7 +31,8 @@ export function analyzeSeal(containers: ContainerFacts[], images: Record<string,
       detail: "The sentinel has no network, and the other containers share its namespace.",
       remedy: RESTORE,
       faults: (c) => [
-        !(c === sentinel ? c.networkMode === "none" : joinsSentinel(c.networkMode)) && `has the network mode "${c.networkMode}"`,
+        !(c === sentinel ? c.networkMode === "none" : joinsSentinel(c.networkMode)) &&
+          `has the network mode "${c.networkMode}"`,
         ...c.networks.map((network) => `is attached to the network ${network}`),
         ...(c.kernel?.interfaces ?? []).map((name) => name !== "lo" && `has the interface ${name}`),
       ],
@@ -37,7 +44,10 @@ export function analyzeSeal(containers: ContainerFacts[], images: Record<string,
       remedy: RESTORE,
       faults: (c) =>
         Object.entries(c.namespaces).map(
-          ([name, mode]) => !["", "private", "shareable", "none"].includes(mode) && !joinsSentinel(mode) && `has the ${name} mode "${mode}"`,
+          ([name, mode]) =>
+            !["", "private", "shareable", "none"].includes(mode) &&
+            !joinsSentinel(mode) &&
+            `has the ${name} mode "${mode}"`,
         ),
     },
     {
@@ -62,7 +72,9 @@ export function analyzeSeal(containers: ContainerFacts[], images: Record<string,
         const mask = allowed(c).reduce((bits, name) => bits | (1n << (CAPABILITY_BITS[name] ?? 64n)), 0n);
         return [
           ...c.capabilitiesAdded.map((name) => !allowed(c).includes(name) && `has ${name}`),
-          c.kernel && (BigInt(`0x${c.kernel.capabilities}`) & ~mask) !== 0n && `has the capability set ${c.kernel.capabilities}`,
+          c.kernel &&
+            (BigInt(`0x${c.kernel.capabilities}`) & ~mask) !== 0n &&
+            `has the capability set ${c.kernel.capabilities}`,
         ];
       },
     },
@@ -84,13 +96,20 @@ export function analyzeSeal(containers: ContainerFacts[], images: Record<string,
       remedy: "Run `airlab build`, then `airlab down`.",
       faults: (c) => [
         c.image !== images[c.service] && `runs ${c.image}, not ${images[c.service] ?? "an image of this lab"}`,
-        ...c.mounts.map(({ target }) => /^\/(opt|usr|etc\/airlab)\/?$|^\/(opt\/(airlab|node|opencode|ollama)|etc\/airlab|usr\/bin)(\/|$)/.test(target) && `has ${target} replaced by a mount`),
+        ...c.mounts.map(
+          ({ target }) =>
+            /^\/(opt|usr|etc\/airlab)\/?$|^\/(opt\/(airlab|node|opencode|ollama)|etc\/airlab|usr\/bin)(\/|$)/.test(
+              target,
+            ) && `has ${target} replaced by a mount`,
+        ),
       ],
     },
   ];
 
   return rules.map(({ faults, remedy, ...check }) => {
     const found = containers.flatMap((c) => faults(c).flatMap((fault) => (fault ? [`${c.service} ${fault}`] : [])));
-    return found.length === 0 ? { ...check, ok: true } : { ...check, ok: false, detail: `${found.join("; ")}.`, remedy };
+    return found.length === 0
+      ? { ...check, ok: true }
+      : { ...check, ok: false, detail: `${found.join("; ")}.`, remedy };
   });
 }

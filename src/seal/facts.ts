@@ -32,7 +32,11 @@ export interface KernelFacts {
 }
 
 /** Reads what the engine will run, or runs. `searched` remembers the mounts that were already walked. */
-export async function readContainer(service: string, container: Dockerode.Container, searched = new Map<string, Promise<string | undefined>>()): Promise<ContainerFacts> {
+export async function readContainer(
+  service: string,
+  container: Dockerode.Container,
+  searched = new Map<string, Promise<string | undefined>>(),
+): Promise<ContainerFacts> {
   const { Id, Name, Image, HostConfig: host, Mounts, NetworkSettings } = await container.inspect();
   // A volume that an image declares is new and empty, and has a random name.
   const mounts = Mounts.filter(({ Type, Name }) => Type !== "tmpfs" && !/^[0-9a-f]{64}$/.test(Name ?? ""));
@@ -51,7 +55,12 @@ export async function readContainer(service: string, container: Dockerode.Contai
     securityOptions: host.SecurityOpt ?? [],
     devices: (host.Devices ?? []).map((device: { PathOnHost: string }) => device.PathOnHost),
     mounts: await Promise.all(
-      mounts.map(async ({ Source, Destination, RW }) => ({ source: Source, target: Destination, writable: RW, socket: await searched.get(Source) })),
+      mounts.map(async ({ Source, Destination, RW }) => ({
+        source: Source,
+        target: Destination,
+        writable: RW,
+        socket: await searched.get(Source),
+      })),
     ),
   };
 }
@@ -61,7 +70,9 @@ const READ_KERNEL = 'for f in /proc/self/status /proc/net/dev; do while read -r 
 
 /** What a process in the running container really has. It reads two files, and sends nothing. */
 export async function readKernel(container: Dockerode.Container, signal: AbortSignal): Promise<KernelFacts> {
-  const { stdout, stderr } = await containerBox(container, signal).run(["sh", "-c", READ_KERNEL], { timeoutMs: 60_000 });
+  const { stdout, stderr } = await containerBox(container, signal).run(["sh", "-c", READ_KERNEL], {
+    timeoutMs: 60_000,
+  });
   const facts = parseKernelFacts(stdout);
   if (!facts) throw new Error(`its state could not be read: ${(stderr || stdout).trim().slice(-300)}`);
   return facts;

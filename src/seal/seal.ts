@@ -9,13 +9,19 @@ export class BrokenSeal extends AirlabError {
   constructor(readonly checks: Check[]) {
     const failed = checks.filter(({ ok }) => !ok);
     const remedies = new Set(failed.map(({ remedy }) => remedy));
-    super(`The lab is not sealed:\n${failed.map(({ detail }) => `  ${printable(detail)}`).join("\n")}`, [...remedies].join("\n"), Exit.no);
+    super(
+      `The lab is not sealed:\n${failed.map(({ detail }) => `  ${printable(detail)}`).join("\n")}`,
+      [...remedies].join("\n"),
+      Exit.no,
+    );
   }
 }
 
 export function readContainers(containers: Record<string, Dockerode.Container>): Promise<ContainerFacts[]> {
   const searched = new Map<string, Promise<string | undefined>>();
-  return Promise.all(Object.entries(containers).map(([service, container]) => readContainer(service, container, searched)));
+  return Promise.all(
+    Object.entries(containers).map(([service, container]) => readContainer(service, container, searched)),
+  );
 }
 
 export function requireSeal(facts: ContainerFacts[], images: Record<string, string>): Check[] {

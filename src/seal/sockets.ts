@@ -20,7 +20,10 @@ export async function findSocket(path: string): Promise<string | undefined> {
       }
     } catch (error) {
       // The lab runs as this user, so a folder that cannot be entered hides nothing from it.
-      const canEnter = await access(folder, constants.X_OK).then(() => true, () => false);
+      const canEnter = await access(folder, constants.X_OK).then(
+        () => true,
+        () => false,
+      );
       if (canEnter && errorCode(error) !== "ENOENT") return `${folder} (cannot be listed)`;
     }
   }

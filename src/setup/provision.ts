@@ -25,7 +25,10 @@ export async function lockAndFetch(job: Job, clients: Clients, lab: Lab, { froze
     await fetchPackages(job, clients, lock);
   } catch (error) {
     if (frozen || !(error instanceof DroppedPackages)) throw error;
-    lock = await relock(error.message, error.packages.map(({ name }) => name));
+    lock = await relock(
+      error.message,
+      error.packages.map(({ name }) => name),
+    );
     await fetchPackages(job, clients, lock);
   }
   return lock;

@@ -55,8 +55,23 @@ async function fetchFrom(job: Job, source: Source, client: Client, wanted: Packa
     const folder = join(incoming, source);
     await mkdir(folder, { recursive: true });
     const meter = setInterval(async () => {
-      const sizes = await Promise.all((await downloadsIn(folder)).map((file) => stat(file).then(({ size }) => size, () => 0)));
-      job.progress({ type: "bytes", text, done: Math.min(sizes.reduce((a, b) => a + b, 0), total), total });
+      const sizes = await Promise.all(
+        (await downloadsIn(folder)).map((file) =>
+          stat(file).then(
+            ({ size }) => size,
+            () => 0,
+          ),
+        ),
+      );
+      job.progress({
+        type: "bytes",
+        text,
+        done: Math.min(
+          sizes.reduce((a, b) => a + b, 0),
+          total,
+        ),
+        total,
+      });
     }, 1000);
     let arrived: Map<Package, boolean>;
     try {

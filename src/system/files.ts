@@ -43,7 +43,9 @@ export async function listFiles(folder: string): Promise<string[]> {
   const entries = (await ifPresent(readdir(folder, { withFileTypes: true }))) ?? [];
   const found = await Promise.all(
     entries.map(async (entry) =>
-      entry.isDirectory() ? (await listFiles(join(folder, entry.name))).map((path) => `${entry.name}/${path}`) : [entry.name],
+      entry.isDirectory()
+        ? (await listFiles(join(folder, entry.name))).map((path) => `${entry.name}/${path}`)
+        : [entry.name],
     ),
   );
   return found.flat().sort();

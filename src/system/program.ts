@@ -30,5 +30,8 @@ export async function runProgram(command: string[], { remedy, cwd, env, signal }
 /** The end of a program's output, indented for an error message. */
 export function lastLines(output: string, count = 12): string {
   const lines = output.split(/[\r\n]+/).filter((line) => line.trim());
-  return lines.slice(-count).map((line) => `  ${line.slice(0, 300)}`).join("\n");
+  return lines
+    .slice(-count)
+    .map((line) => `  ${line.slice(0, 300)}`)
+    .join("\n");
 }

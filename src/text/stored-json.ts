@@ -3,7 +3,12 @@ import { badInput, messageOf } from "../error.ts";
 import { printable } from "./printable.ts";
 
 /** Parses JSON that airlab itself stored, whose `format` field is the version that `schema` expects. */
-export function parseStored<Schema extends z.ZodType>(text: string, schema: Schema, file: string, remedy: string): z.output<Schema> {
+export function parseStored<Schema extends z.ZodType>(
+  text: string,
+  schema: Schema,
+  file: string,
+  remedy: string,
+): z.output<Schema> {
   const damaged = (cause: string) => badInput(`${file} is damaged: ${printable(cause)}`, remedy);
   let data: { format?: unknown } | null;
   try {
