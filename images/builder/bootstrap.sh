@@ -1,13 +1,14 @@
 # Makes Debian's base from its packages, starting with nothing but busybox, and leaves it in /out.
-set -eu
+set -eu -o pipefail
 busybox=/seed/usr/bin/busybox
 
 # base-files comes first: it makes /bin and /lib links into /usr.
 for package in /build/packages/base-files_*.deb /build/packages/*.deb; do
-  $busybox dpkg-deb -x "$package" /
+  $busybox ar -p "$package" data.tar.xz | $busybox tar -x -J -o -C /
 done
+$busybox mkdir /build/tools
 for package in /build/builder/*fakeroot*.deb; do
-  $busybox dpkg-deb -x "$package" /build/tools
+  $busybox ar -p "$package" data.tar.xz | $busybox tar -x -J -o -C /build/tools
 done
 
 export PATH=/usr/sbin:/usr/bin
@@ -26,4 +27,4 @@ path-exclude /usr/share/locale/*
 path-exclude /usr/share/lintian/*
 END
 rm -rf /usr/share/doc/* /usr/share/man/* /usr/share/info/* /usr/share/locale/* /usr/share/lintian/*
-exec sh /build/debian.sh --all
+exec /usr/bin/sh /build/debian.sh --all

@@ -18,6 +18,8 @@ const common = {
   platform: "node",
   format: "esm",
   target: "node20",
+  // Some packages' CommonJS builds load their parts in ways that cannot be bundled.
+  mainFields: ["module", "main"],
   outbase: ".",
   outdir: "dist",
   outExtension: { ".js": ".mjs" },

@@ -1,8 +1,9 @@
-import { mkdir, readFile } from "node:fs/promises";
+import { mkdir, readFile, rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
 import type { Home } from "../home.ts";
 import { writeAtomically } from "../system/files.ts";
 import { hashOf, shortHash } from "../system/hash.ts";
+import { runcAt } from "./private-install.ts";
 
 export interface PrivatePaths {
   /** Sockets and run-time state. A socket's path may have 108 bytes, so this cannot lie under AIRLAB_HOME. */
@@ -57,7 +58,7 @@ image_copy_tmp_dir = ${quote(join(paths.storage, "tmp"))}
 # How long the process that watches a finished command stays, in case its exit code is asked for.
 exit_command_delay = 30
 [engine.runtimes]
-runc = [${quote(join(tools, "bin/runc"))}]
+runc = [${quote(join(paths.config, "runc"))}]
 `,
     "storage.conf": `
 [storage]
@@ -72,6 +73,10 @@ ignore_chown_errors = "${!isRoot}"
     ".config/containers/policy.json": quote({ default: [{ type: "insecureAcceptAnything" }] }),
   };
   for (const [name, text] of Object.entries(files)) await writeAtomically(join(paths.config, name), text);
+  const shortPath = join(paths.run, "tools");
+  await rm(shortPath, { force: true });
+  await symlink(tools, shortPath);
+  await writeAtomically(join(paths.config, "runc"), await runcAt(tools, shortPath), 0o755);
   await mkdir(join(paths.storage, "tmp"), { recursive: true });
   return {
     PATH: `${join(tools, "bin")}:${process.env.PATH}:/usr/sbin:/usr/bin:/sbin:/bin`,

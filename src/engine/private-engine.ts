@@ -11,7 +11,7 @@ import { exists, ifPresent, listFiles, readText } from "../system/files.ts";
 import { exclusively } from "../system/mutex.ts";
 import { bootId, isRunning, processStamp } from "../system/owner.ts";
 import { lastLines } from "../system/program.ts";
-import { connect, type Engine } from "./engine.ts";
+import { connect, type Engine, statusOf } from "./engine.ts";
 import { configurePrivate, type PrivatePaths, privatePaths } from "./private-config.ts";
 import { installEngineTools } from "./private-install.ts";
 
@@ -56,8 +56,11 @@ async function start(job: Job, lock?: Lock): Promise<Engine> {
   let hasEnded = false;
   service.on("exit", () => (hasEnded = true)).on("error", () => (hasEnded = true));
   for (const deadline = Date.now() + START_WITHIN_MS; !hasEnded && Date.now() < deadline; await sleep(50)) {
-    const engine = await connect(paths.socket, true).catch(() => undefined);
-    if (engine) return engine;
+    try {
+      return await connect(paths.socket, true);
+    } catch (error) {
+      if (statusOf(error) === 500) break;
+    }
   }
   await endProcess(await recorded(paths, "service"));
   throw new AirlabError(

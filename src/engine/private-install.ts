@@ -1,4 +1,4 @@
-import { mkdir, rename, symlink, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rename, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { AirlabError } from "../error.ts";
 import type { Home } from "../home.ts";
@@ -10,7 +10,16 @@ import { hashOf, shortHash } from "../system/hash.ts";
 import { runProgram } from "../system/program.ts";
 import { withScratch } from "../system/scratch.ts";
 
-/** The folder of the locked Podman and Compose. Nothing in it depends on where it lies. */
+/** Stands for the tools' folder in the files that name it, so that the folder can be moved or carried. */
+const PLACEHOLDER = "/airlab-engine-tools".padEnd(64, "_");
+
+/** runc alone finds its libraries by an absolute path. This is its program with `prefix`, a short path, put in. */
+export async function runcAt(tools: string, prefix: string): Promise<Buffer> {
+  const program = await readFile(join(tools, "bin/runc"), "latin1");
+  return Buffer.from(program.replaceAll(PLACEHOLDER, prefix.padStart(PLACEHOLDER.length, "/")), "latin1");
+}
+
+/** The folder of the locked Podman and Compose. */
 export function engineToolsOf(home: Home, lock: Lock): string {
   const hashes = packagesOf(lock, "conda/engine").map(({ hash }) => hash);
   return join(home.engine, "tools", shortHash(hashOf(hashes.join())));
@@ -38,7 +47,7 @@ export async function installEngineTools(job: Job, lock: Lock): Promise<string> 
       "--prefix",
       join(scratch, "tools"),
       "--relocate-prefix",
-      "/opt/engine",
+      PLACEHOLDER,
     ];
     await runProgram(
       ["micromamba", "create", "--yes", "--quiet", "--offline", "--no-rc", ...place, "--file", "list.txt"],

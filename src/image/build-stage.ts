@@ -26,7 +26,8 @@ export async function buildStage(engine: Engine, stage: Stage, signal: AbortSign
 
   // A failure comes as a record in a response whose status is 200.
   let log = "";
-  for await (const line of createInterface({ input: output })) {
+  // The loop gets the stream's errors, but one can still come after it has ended.
+  for await (const line of createInterface({ input: output }).on("error", () => {})) {
     const record: { stream?: string; error?: string } = line ? JSON.parse(line) : {};
     log = (log + (record.stream ?? "") + (record.error ?? "")).slice(-20_000);
     if (record.error) {

@@ -31,7 +31,8 @@ export async function requestsOf({ versions, packages }: LabConfig): Promise<Req
     ],
     "conda/ollama": [`ollama=${versions.ollama}=cpu_*`],
     "conda/extra": lower(packages.conda),
-    "conda/engine": ["podman=5.8", "docker-compose=5"],
+    // Podman needs libsqlite, and its package does not say so.
+    "conda/engine": ["podman=5.8", "libsqlite", "docker-compose=5"],
     "npm/opencode": [`opencode-linux-x64@${versions.opencode}`],
     "npm/workbench": [...(await list("workbench/npm.txt")), ...packages.npm],
   };
