@@ -27,18 +27,23 @@ x-resolver: &resolver
   target: /etc/resolv.conf
   read_only: true
 
+x-hosts: &hosts
+  type: bind
+  source: ${AIRLAB_HOME:-${XDG_DATA_HOME:-${HOME}/.local/share}/airlab}/etc/hosts
+  target: /etc/hosts
+  read_only: true
+
 services:
   sentinel:
     <<: *confined
     image: ${AIRLAB_SENTINEL_IMAGE:-localhost/airlab/sentinel:latest}
     network_mode: none
     hostname: airlab
-    extra_hosts: ["airlab:127.0.0.1"]
     cap_add: [NET_ADMIN, SYS_PTRACE, DAC_READ_SEARCH]
     sysctls:
       net.ipv6.conf.all.disable_ipv6: "0"
     tmpfs: [/run, /tmp]
-    volumes: [*resolver]
+    volumes: [*resolver, *hosts]
 
   ollama:
     <<: *watched
@@ -47,6 +52,7 @@ services:
     tmpfs: ["/tmp:mode=1777"]
     volumes:
       - *resolver
+      - *hosts
       - type: bind
         source: ${AIRLAB_MODELS:-${AIRLAB_HOME:-${XDG_DATA_HOME:-${HOME}/.local/share}/airlab}/models}
         target: /models
@@ -59,6 +65,7 @@ services:
     tmpfs: ["/tmp:exec,mode=1777"]
     volumes:
       - *resolver
+      - *hosts
       - type: bind
         source: ${AIRLAB_PASSWD:-${AIRLAB_HOME:-${XDG_DATA_HOME:-${HOME}/.local/share}/airlab}/etc/passwd-1000}
         target: /etc/passwd

@@ -5,7 +5,8 @@ import { formatBytes } from "../../src/text/bytes.ts";
 import { printable } from "../../src/text/printable.ts";
 
 /** Text of several lines, with nothing in it that could drive the terminal. */
-export const printableLines = (text: string): string => text.replaceAll("\t", "  ").split("\n").map(printable).join("\n");
+export const printableLines = (text: string): string =>
+  text.replaceAll("\t", "  ").split("\n").map(printable).join("\n");
 
 export const hasColour = (): boolean => Boolean(process.stdout.isTTY) && chalk.level > 0 && !process.env.NO_COLOR;
 

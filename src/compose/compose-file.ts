@@ -28,7 +28,6 @@ const serviceSchema = z.strictObject({
   command: z.array(z.string(), { error: "Write a list." }).optional(),
   user: z.string().optional(),
   hostname: z.string().optional(),
-  extra_hosts: words,
   environment: pairs,
   labels: pairs,
   depends_on: words,

@@ -36,7 +36,6 @@ export function containerOptions(
       NetworkMode: namespace(service.network_mode),
       PidMode: namespace(service.pid),
       IpcMode: namespace(service.ipc),
-      ExtraHosts: service.extra_hosts,
       Privileged: service.privileged,
       ReadonlyRootfs: service.read_only,
       CapAdd: service.cap_add,

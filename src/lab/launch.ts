@@ -73,6 +73,8 @@ async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: bo
         [Label.home]: job.home.root,
         [Label.workspace]: options.folders.workspace,
       });
+      // Docker passes the sentinel's host name on to those that share its network. Podman does not.
+      if (site.engine.kind === "podman") request.Hostname ??= compose.services.sentinel.hostname;
       if (name === "workbench" && mapOwners) mapWritableMounts(request);
       if (name === "workbench" && options.image) Object.assign(request, await idleIn(digests.workbench));
       containers[name] = await docker.createContainer(request);

@@ -66,10 +66,14 @@ export async function prepareVariables(
     [passwd]: `lab:x:${uid}:${gid}:lab:/home/lab:/bin/bash\n${uid === 0 ? "" : "root:x:0:0:root:/root:/bin/bash\n"}`,
     // Engines would otherwise copy in the host's resolvers and search domains.
     [join(home.etc, "resolv.conf")]: "nameserver 127.0.0.1\nsearch .\n",
+    [join(home.etc, "hosts")]: "127.0.0.1 localhost airlab\n::1 localhost\n",
   };
   for (const [file, text] of Object.entries(files)) if (!(await exists(file))) await writeAtomically(file, text);
-  await mkdir(folders.models, { recursive: true });
-  await chmod(folders.models, 0o755);
+  // Ollama would make these itself, but its mount is read-only.
+  for (const folder of ["", "blobs", "manifests"].map((name) => join(folders.models, name))) {
+    await mkdir(folder, { recursive: true });
+    await chmod(folder, 0o755);
+  }
   await mkdir(folders.history, { recursive: true, mode: 0o700 });
   if (process.getuid?.() === 0 && (await stat(folders.history)).uid !== owner.uid) {
     const remedy = "Keep AIRLAB_HOME on a file system that has owners.";

@@ -1,1 +1,16 @@
-export default function setup() {}
+import { asset } from "../../src/assets.ts";
+import { openLab } from "../../src/lab/lab-file.ts";
+import { withClients } from "../../src/packages/clients.ts";
+import { buildSite, lockAndFetch } from "../../src/setup/provision.ts";
+import { airlab } from "./cli.ts";
+import { TEST_ENV, testJob } from "./home.ts";
+
+/** Fetches and builds the default lab on the private Podman, once for all of test/lab. */
+export default async function setup() {
+  Object.assign(process.env, TEST_ENV);
+  const job = { ...testJob(), progress: ({ type, text }) => type !== "bytes" && console.error(text) };
+  const lab = await openLab(asset("lab.yaml"));
+  await withClients(job, (clients) => lockAndFetch(job, clients, lab));
+  await buildSite(job, lab);
+  return async () => void (await airlab(["down"]));
+}

@@ -1,0 +1,36 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { tmpdir } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { asset } from "../../src/assets.ts";
+import { TEST_ENV } from "./home.ts";
+
+/** Starts the real command. `prefix` goes before it, as in ["unshare", "--net"]. */
+export function startAirlab(
+  args,
+  { env = {}, cwd = tmpdir(), input = "", prefix = [], bin = asset("bin/airlab.js") } = {},
+) {
+  const [program, ...rest] = [...prefix, process.execPath, bin, ...args];
+  const child = spawn(program, rest, { cwd, env: { ...process.env, ...TEST_ENV, ...env } });
+  const seen = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (seen[name] += text));
+  child.stdin.on("error", () => {}).end(input);
+  const done = once(child, "close").then(([exitCode]) => ({
+    ...seen,
+    exitCode,
+    get json() {
+      return JSON.parse(seen.stdout);
+    },
+  }));
+  return { child, seen, done };
+}
+
+/** Runs the real command to its end: { exitCode, stdout, stderr, json }. */
+export function airlab(args, options) {
+  return startAirlab(args, options).done;
+}
+
+/** Waits until `condition` holds. The test's own time-out bounds it. */
+export async function until(condition) {
+  while (!(await condition())) await sleep(100);
+}
