@@ -63,7 +63,7 @@ export async function startDocker() {
   const log = openSync(join(folder, "log"), "w");
   const daemon = spawn("unshare", ["--net", "dockerd", ...flags], { env, stdio: ["ignore", log, log] });
   const ended = once(daemon, "exit");
-  let engine;
+  let engine = null;
   await until(async () => {
     if (daemon.exitCode !== null)
       throw new Error(`Docker did not start:\n${readFileSync(join(folder, "log"), "utf8").slice(-2000)}`);
