@@ -1,6 +1,7 @@
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { asset } from "../assets.ts";
 import { badInput } from "../error.ts";
+import { findHome } from "../home.ts";
 import { exists } from "../system/files.ts";
 import { readYamlFile } from "../text/yaml-file.ts";
 import { type LabConfig, labSchema } from "./config.ts";
@@ -8,6 +9,8 @@ import { type LabConfig, labSchema } from "./config.ts";
 export interface Lab {
   file: string;
   lockFile: string;
+  /** Where the built-in lab's models are locked. Any other lab has them in `lockFile`. */
+  modelsFile?: string;
   config: LabConfig;
 }
 
@@ -15,7 +18,8 @@ export interface Lab {
 export async function openLab(chosen?: string, cwd = process.cwd()): Promise<Lab> {
   const file = chosen === undefined ? await defaultFile(cwd) : resolve(cwd, chosen);
   if (!(await exists(file))) throw badInput(`${file} does not exist.`, "Check --lab, or make one with `airlab init`.");
-  return { file, lockFile: lockFileOf(file), config: await readYamlFile(file, labSchema) };
+  const lab = { file, lockFile: lockFileOf(file), config: await readYamlFile(file, labSchema) };
+  return file === asset("lab.yaml") ? { ...lab, modelsFile: join(findHome().root, "models.lock.json") } : lab;
 }
 
 export function lockFileOf(file: string): string {

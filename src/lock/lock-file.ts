@@ -3,6 +3,8 @@ import { z } from "zod";
 import { badInput } from "../error.ts";
 import type { LabConfig } from "../lab/config.ts";
 import type { Lab } from "../lab/lab-file.ts";
+import { readHomeLock } from "../model/home-lock.ts";
+import { lockedModelSchema } from "../model/locked.ts";
 import { type Package, type PackageSet, packageSchema } from "../packages/client.ts";
 import { ifPresent, readText } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
@@ -18,6 +20,8 @@ const lockSchema = z.object({
     z.string().regex(/^(debian|conda|npm)\/[a-z-]+$/),
     z.object({ request: z.array(z.string()), packages: z.array(packageSchema) }),
   ),
+  /** Written by `model add`. */
+  models: z.array(lockedModelSchema).optional(),
 });
 
 export interface Lock extends Omit<z.output<typeof lockSchema>, "sets"> {
@@ -45,7 +49,9 @@ export function formatLock(lock: Lock): string {
   const outline = JSON.stringify(
     lock,
     (key, value) =>
-      key === "packages" ? value.map((pkg: Package) => `\0${lines.push(JSON.stringify(pkg)) - 1}`) : value,
+      key === "packages" || key === "blobs"
+        ? value.map((pkg: Package) => `\0${lines.push(JSON.stringify(pkg)) - 1}`)
+        : value,
     2,
   );
   return `${outline.replace(/"\\u0000(\d+)"/g, (_, index) => lines[index] ?? "")}\n`;
@@ -63,11 +69,13 @@ export async function whyStale(lab: Lab, lock: Lock | undefined): Promise<string
   return `The lock is stale: this airlab asks for other packages (${changed.map(([set]) => set).join(", ")}).`;
 }
 
+/** The lab's whole lock. For the built-in lab that is more than its file holds: store it with `formatLock`. */
 export async function requireFreshLock(lab: Lab): Promise<Lock> {
   const lock = await readLock(lab.lockFile);
   const stale = await whyStale(lab, lock);
   if (stale || !lock) throw badInput(stale ?? "", "Run `airlab lock`, or `airlab setup` to do every step.");
-  return lock;
+  const models = lab.modelsFile ? await readHomeLock(lab.modelsFile) : [];
+  return models.length > 0 ? { ...lock, models } : lock;
 }
 
 export function packagesOf(lock: Lock, set: SetName): Package[] {

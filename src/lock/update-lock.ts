@@ -31,6 +31,7 @@ export async function updateLock(
 ): Promise<{ lock: Lock; changes: LockChange[] }> {
   const own = await readLock(lab.lockFile);
   const lock: Lock = { format: 1, platform: "linux-64", config: configHash(lab.config), sets: {} };
+  if (own?.models) lock.models = own.models;
   // A new lab starts from the versions that airlab was tested with.
   const old = own ?? (await readLock(asset("lab.lock.json"))) ?? { ...lock, sets: {} };
   if (update !== "all") requireKnown(update, old);
