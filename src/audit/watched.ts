@@ -15,14 +15,16 @@ const LATE_MS = 5000;
 export function analyzeTraffic({ snapshot, canaries }: Traffic): { watched: Check[]; attempts: Attempt[] } {
   if (!snapshot) return { watched: [aliveCheck(["It did not answer at the end of the audit."])], attempts: [] };
   const attempts = structuredClone(snapshot.attempts);
+  let missedCanaries = 0;
   const canaryChecks = (["before", "after"] as const).map((phase) => {
     const run = canaries.find((each) => each.phase === phase);
     const missed = run?.sent.filter((canary) => !strikeOut(attempts, canary, run)) ?? [];
+    missedCanaries += missed.length;
     return canaryCheck(phase, run, missed);
   });
   return {
     watched: [aliveCheck(snapshot.faults), ...canaryChecks, counterCheck(snapshot)],
-    attempts: [...attempts.filter(({ count }) => count > 0), ...unexplained(snapshot)],
+    attempts: [...attempts.filter(({ count }) => count > 0), ...unexplained(snapshot, missedCanaries)],
   };
 }
 
@@ -67,10 +69,11 @@ function counterCheck({ counted, logged, unrouted }: Snapshot): Check {
   return check("kernel-counters", "The kernel's counters agree with the log", agree ? undefined : figures, figures);
 }
 
-function unexplained({ counted, logged, unrouted, taken }: Snapshot): Attempt[] {
+/** A missed canary has failed its own check. Its one packet is not also held against the workload. */
+function unexplained({ counted, logged, unrouted, taken }: Snapshot, missedCanaries: number): Attempt[] {
   const unnamed = "only the kernel's counter shows it";
   return [
-    { count: counted - logged, detail: "packets that the sentinel missed" },
+    { count: counted - logged - missedCanaries, detail: "packets that the sentinel missed" },
     { count: unrouted, detail: "sends with no route" },
   ]
     .filter(({ count }) => count > 0)

@@ -43,6 +43,13 @@ test.each([{ counted: 9 }, { unrouted: 7 }])("what only the kernel counted is a 
   expect(judge(changes)).toMatchObject({ failed: ["kernel-counters"], attempts: [{ protocol: "unknown", count: 7 }] });
 });
 
+test("a canary that only the kernel counted is not a finding", () => {
+  expect(judge({ attempts: [before], logged: 1 })).toEqual({
+    failed: ["canaries-after", "kernel-counters"],
+    attempts: [],
+  });
+});
+
 test("a workload cannot hide behind a canary", () => {
   const repeated = seen("before", 1050, {
     count: 2,
