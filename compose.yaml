@@ -42,6 +42,7 @@ services:
     cap_add: [NET_ADMIN, SYS_PTRACE, DAC_READ_SEARCH]
     sysctls:
       net.ipv6.conf.all.disable_ipv6: "0"
+      net.ipv4.ping_group_range: ${AIRLAB_PING_GROUPS:-0 65534} # a ping that is refused cannot be seen
     tmpfs: [/run, /tmp]
     volumes: [*resolver, *hosts]
 

@@ -89,6 +89,7 @@ export async function prepareVariables(
     AIRLAB_USER: `${uid}:${gid}`,
     // Ollama reads the caller's model store. For root, the store is readable by all.
     AIRLAB_OLLAMA_USER: process.getuid?.() === 0 && !engine.isRootless ? NOBODY : `${uid}:${gid}`,
+    AIRLAB_PING_GROUPS: `0 ${engine.isRootless ? 0 : Math.max(gid, 65534)}`,
     AIRLAB_SENTINEL_IMAGE: build.images.sentinel.tag,
     AIRLAB_OLLAMA_IMAGE: build.images.ollama.tag,
     AIRLAB_WORKBENCH_IMAGE: build.images.workbench.tag,
