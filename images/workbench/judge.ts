@@ -1,0 +1,58 @@
+// The judge, inside the workbench. `--serve` answers one request from the host; otherwise it is `airlab check` for a shell.
+import { json } from "node:stream/consumers";
+import { parseArgs } from "node:util";
+import { AirlabError, badInput, Exit, messageOf } from "../../src/error.ts";
+import { judge } from "../../src/sim/judge.ts";
+import { formatDigest, formatResult } from "../../src/sim/report.ts";
+import { exitCodeOf } from "../../src/sim/result.ts";
+import { type Reply, type Request, snapshotOf, WIRE_FORMAT } from "../../src/sim/wire.ts";
+import { findTask } from "../../src/task/load.ts";
+import { takeSnapshot } from "../../src/task/snapshot.ts";
+
+const stopping = new AbortController();
+const { signal } = stopping;
+for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(name, () => stopping.abort());
+const reply = (line: Reply): void => console.log(JSON.stringify(line));
+
+async function serve(): Promise<void> {
+  const request = (await json(process.stdin)) as Request;
+  reply({ pid: process.pid });
+  if (request.format !== WIRE_FORMAT)
+    throw new AirlabError("The lab's judge is from another airlab.", "Run `airlab build`.");
+  const options = { ...request.options, signal };
+  reply({ result: await judge(snapshotOf(request), { ...options, progress: (progress) => reply({ progress }) }) });
+}
+
+function readArguments() {
+  const [flag, text] = [{ type: "boolean" }, { type: "string" }] as const;
+  try {
+    return parseArgs({
+      allowPositionals: true,
+      options: { json: flag, digest: flag, lint: flag, top: text, waves: text },
+    });
+  } catch (error) {
+    throw badInput(
+      messageOf(error),
+      "Usage: judge [DIR | FILE...] [--top NAME] [--lint] [--waves FILE] [--json | --digest]",
+    );
+  }
+}
+
+async function check(): Promise<void> {
+  const { values, positionals } = readArguments();
+  const snapshot = takeSnapshot(await findTask(positionals, values.top));
+  const result = await judge(snapshot, { until: values.lint ? "lint" : undefined, waves: values.waves, signal });
+  console.log(values.json ? JSON.stringify(result, null, 2) : (values.digest ? formatDigest : formatResult)(result));
+  process.exitCode = exitCodeOf(result.verdict);
+}
+
+const isServing = process.argv[2] === "--serve";
+await (isServing ? serve() : check()).catch((thrown: unknown) => {
+  const { message, remedy, exitCode } =
+    thrown instanceof AirlabError
+      ? thrown
+      : new AirlabError(messageOf(thrown), "Check the free space in /tmp and HOME.", Exit.couldNotRun);
+  if (isServing) reply({ error: { message, remedy, exitCode } });
+  else console.error(`${message}\n${remedy}`);
+  process.exitCode = exitCode;
+});

@@ -1,0 +1,83 @@
+import { Exit, type ExitCode } from "../error.ts";
+import type { SimulatorName } from "../task/schema.ts";
+
+export type Verdict =
+  "pass" | "fail" | "compile-error" | "no-finish" | "timeout" | "disagree" | "vacuous" | "weak" | "unsupported";
+
+export interface Place {
+  /** Relative to the task's folder; absolute for a library. */
+  file?: string;
+  line?: number;
+  column?: number;
+}
+
+export interface Diagnostic extends Place {
+  severity: "error" | "warning" | "note";
+  /** Stable: docs/diagnostics.md lists the codes. */
+  code: string;
+  message: string;
+  tool: SimulatorName | "airlab";
+  /** high: the place is the fault. medium: the fault shows here. low: it may follow from an earlier error. */
+  confidence: "high" | "medium" | "low";
+  /** The text of the line. */
+  source?: string;
+  hint?: string;
+  /** How many like it were folded into this one, itself included. */
+  count?: number;
+}
+
+export interface RunSummary {
+  simulator: SimulatorName;
+  verdict: Verdict;
+  seed: number;
+  /** How variables with no initial value started. */
+  powerup: "unknown" | "zero" | "one" | "random";
+  /** Simulation time of the $finish. */
+  time?: string;
+  /** The start and the end of what the run printed. */
+  output: string;
+}
+
+export interface AssertionSummary extends Place {
+  name: string;
+  /** It passed at least once with its antecedent true. */
+  exercised: boolean;
+  /** Mutants caught; absent if that stage was not reached. */
+  caught?: number;
+}
+
+export interface MutationSummary {
+  tried: number;
+  caught: number;
+  survivors: (Place & { diff: string })[];
+}
+
+/** What `check --json` prints. */
+export interface CheckResult {
+  format: 1;
+  verdict: Verdict;
+  /** The last stage that ran. A `pass` at "lint" says only that the sources are accepted. */
+  stage: "lint" | "compile" | "run" | "vacuity" | "mutation";
+  diagnostics: Diagnostic[];
+  simulators: { name: SimulatorName; verdict: Verdict | "not-installed" | "set-aside" | "not-run" }[];
+  runs: RunSummary[];
+  assertions?: AssertionSummary[];
+  mutation?: MutationSummary;
+  /** The waveform that was written, if one was asked for. */
+  waves?: string;
+}
+
+/** The part of a result that the stages fill in. */
+export type Outcome = Omit<CheckResult, "format" | "simulators" | "runs">;
+
+export function exitCodeOf(verdict: Verdict): ExitCode {
+  if (verdict === "pass") return Exit.yes;
+  return verdict === "unsupported" ? Exit.couldNotRun : Exit.no;
+}
+
+export const isError = (diagnostic: Diagnostic): boolean => diagnostic.severity === "error";
+
+/** A finding of airlab's own; an error unless `more` says otherwise. */
+export function finding(code: string, message: string, more: Partial<Diagnostic> = {}): Diagnostic {
+  return { severity: "error", code, message, tool: "airlab", confidence: "high", ...more };
+}

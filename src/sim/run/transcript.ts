@@ -1,0 +1,190 @@
+import { UVM_SUMMARY } from "../source/instrument.ts";
+
+/** Something that a simulator itself said during a run. */
+export interface RunMessage {
+  severity: "error" | "warning";
+  code: string;
+  message: string;
+  /** The text that holds its place in a part. */
+  place?: string;
+}
+
+/** All that is kept of a run's output. Its size is bounded, however much the run prints. */
+export interface Transcript {
+  events: { site: number; time: string }[];
+  /** Sites of assertions that passed non-vacuously. */
+  held: Set<number>;
+  /** Sites that were reached, even after `events` was full. */
+  reached: Set<number>;
+  messages: RunMessage[];
+  /** The testbench printed the pass pattern. */
+  passSeen: boolean;
+  /** The first line that matched the fail pattern. */
+  failLine?: string;
+  /** UVM's errors and summaries. */
+  uvmLines: string[];
+  /** How many summaries came from the UVM library's own code. */
+  realSummaries: number;
+  excerpt: string;
+}
+
+export interface Listening {
+  secret: string;
+  pass?: RegExp;
+  fail?: RegExp;
+  readLine(line: string): RunMessage | undefined;
+  /** The line is the simulator's: a closing word, or a remark that may quote names that an editable file chose. */
+  isNotTestbench(line: string, hasEnded: boolean): boolean;
+  /** Stop the run after this many failures. */
+  maxFailures: number;
+}
+
+const MAX_KEPT = 100;
+const MAX_LINE = 2 ** 16;
+const EXCERPT = 4096;
+const UVM_ERROR = /\bUVM_(ERROR|FATAL) (\S.*\(\d+\) )?@ /;
+const UVM_REPORT = /^\W*UVM_(ERROR|FATAL) *: *\d+\s*$|Number of (demoted|caught) UVM_|\[UVM\/REPORT\/SERVER\]/;
+const SCOPE_LINE = /^\s+Time: \d+ +Scope: /;
+
+/** Reads a run's output as it comes, and keeps the testbench's text apart from that of editable files. */
+export class TranscriptReader {
+  private readonly found: Transcript = {
+    events: [],
+    held: new Set(),
+    reached: new Set(),
+    messages: [],
+    passSeen: false,
+    uvmLines: [],
+    realSummaries: 0,
+    excerpt: "",
+  };
+  private readonly marks: RegExp;
+  private readonly notable: RegExp;
+  private readonly counts = new Map<string, number>();
+  private readonly unfinished = { own: "", guest: "" };
+  private pending = "";
+  private guestDepth = 0;
+  private failures = 0;
+  private tail = "";
+  private skipped = 0;
+
+  constructor(private readonly listening: Listening) {
+    this.marks = new RegExp(
+      `\\{${listening.secret} (?:(event|held) (\\d+) ?(.{0,200}?)\\}\\n|(open|close|summary) \\})`,
+      "g",
+    );
+    this.notable = new RegExp(`${listening.secret}|airlab_part|UVM[_ ]|%[EWF]|ERROR|FATAL|WARNING|TIMEOUT`);
+  }
+
+  /** False once enough has failed that the run may be stopped. */
+  read(text: string): boolean {
+    this.pending += text;
+    let cut = this.pending.lastIndexOf("\n") + 1;
+    if (this.pending.length - cut > MAX_LINE) {
+      // An endless line is read in pieces, but never cut inside a mark.
+      const brace = this.pending.slice(-300).indexOf("{");
+      cut = this.pending.length - (brace < 0 ? 0 : 300 - brace);
+      const open = this.pending.lastIndexOf(`{${this.listening.secret}`, cut - 1);
+      if (open > cut - 300) cut = open;
+    }
+    this.readBlock(this.pending.slice(0, cut));
+    this.pending = this.pending.slice(cut);
+    return !this.hasEnough();
+  }
+
+  end(): Transcript {
+    this.readBlock(this.pending);
+    for (const side of ["own", "guest"] as const) this.readLine(this.unfinished[side], side);
+    const gap = this.skipped > 0 ? `\n[${this.skipped} characters left out]\n` : "";
+    return { ...this.found, excerpt: this.found.excerpt + gap + this.tail };
+  }
+
+  private hasEnough(): boolean {
+    return this.failures >= this.listening.maxFailures;
+  }
+
+  private readBlock(block: string): void {
+    let done = 0;
+    for (const match of block.matchAll(this.marks)) {
+      this.readText(block.slice(done, match.index));
+      done = match.index + match[0].length;
+      const [, report, site, time = "", sign] = match;
+      if (this.hasEnough()) return;
+      if (sign === "open") this.guestDepth++;
+      else if (sign === "close") this.guestDepth = Math.max(0, this.guestDepth - 1);
+      else if (sign === "summary") this.found.realSummaries++;
+      else if (report === "held") this.found.held.add(Number(site));
+      else {
+        const isNew = !this.found.reached.has(Number(site));
+        if (isNew || this.found.events.length < MAX_KEPT)
+          this.found.events.push({ site: Number(site), time: time.trim() });
+        this.found.reached.add(Number(site));
+        this.failures++;
+      }
+    }
+    this.readText(block.slice(done));
+  }
+
+  private readText(text: string): void {
+    if (this.hasEnough() || text === "") return;
+    const side = this.guestDepth > 0 ? "guest" : "own";
+    const whole = this.unfinished[side] + text;
+    const cut = whole.lastIndexOf("\n") + 1;
+    const { pass, fail } = this.listening;
+    const isDull =
+      !this.notable.test(whole) &&
+      (this.found.passSeen || !pass?.test(whole)) &&
+      (this.found.failLine !== undefined || !fail?.test(whole));
+    let read = cut;
+    if (!isDull) {
+      read = 0;
+      while (read < cut && !this.hasEnough()) {
+        const end = whole.indexOf("\n", read);
+        this.readLine(whole.slice(read, end), side);
+        read = end + 1;
+      }
+    }
+    this.keep(this.hasEnough() ? whole.slice(this.unfinished[side].length, read) : text);
+    this.unfinished[side] = this.hasEnough() ? "" : whole.slice(cut);
+    if (this.unfinished[side].length > MAX_LINE) {
+      this.readLine(this.unfinished[side], side);
+      this.unfinished[side] = this.unfinished[side].slice(-1000);
+    }
+  }
+
+  private readLine(line: string, side: "own" | "guest"): void {
+    const { found, listening } = this;
+    if (line === "" || SCOPE_LINE.test(line)) return;
+    if (side === "own" && listening.pass?.test(line) && !listening.isNotTestbench(line, found.reached.size > 0))
+      found.passSeen = true;
+    if (listening.fail?.test(line)) found.failLine ??= line.slice(0, 500);
+
+    if (line.includes("UVM")) {
+      const start = line.slice(0, 2000);
+      if (UVM_ERROR.test(start)) {
+        this.failures++;
+        if (this.hasRoom("uvm-error")) found.uvmLines.push(start);
+      } else if (side === "own" && (UVM_REPORT.test(start) || line.includes(UVM_SUMMARY)) && this.hasRoom("uvm")) {
+        found.uvmLines.push(start);
+      }
+    }
+    const message = listening.readLine(line);
+    if (message?.severity === "error") this.failures++;
+    if (message && this.hasRoom(message.code))
+      found.messages.push({ ...message, message: message.message.slice(0, 500) });
+  }
+
+  /** Each kind has its own quota, so a flood of warnings cannot push out an error. */
+  private hasRoom(kind: string): boolean {
+    this.counts.set(kind, (this.counts.get(kind) ?? 0) + 1);
+    return (this.counts.get(kind) ?? 0) <= MAX_KEPT;
+  }
+
+  private keep(text: string): void {
+    const room = EXCERPT - this.found.excerpt.length;
+    this.found.excerpt += text.slice(0, room);
+    const rest = this.tail + text.slice(room);
+    this.tail = rest.slice(-EXCERPT);
+    this.skipped += rest.length - this.tail.length;
+  }
+}

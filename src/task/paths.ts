@@ -1,0 +1,45 @@
+import { readdirSync, statSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { badInput } from "../error.ts";
+import { printable } from "../text/printable.ts";
+import { suggest } from "../text/suggest.ts";
+
+function kindOf(path: string): "file" | "folder" | undefined {
+  try {
+    const info = statSync(path);
+    return info.isFile() ? "file" : info.isDirectory() ? "folder" : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+export const isFile = (path: string): boolean => kindOf(path) === "file";
+export const isFolder = (path: string): boolean => kindOf(path) === "folder";
+export const isInside = (folder: string, path: string): boolean => !/^\.\.(\/|$)/.test(relative(folder, path));
+
+/** A path as typed, perhaps with Windows separators, made absolute. */
+export const typedPath = (base: string, typed: string): string => resolve(base, typed.replaceAll("\\", "/"));
+
+/** The visible entries of a folder, in an order that no locale changes. */
+export function entriesOf(folder: string): string[] {
+  if (!isFolder(folder)) return [];
+  const names = readdirSync(folder).filter((name) => !name.startsWith("."));
+  return names.sort().map((name) => join(folder, name));
+}
+
+/** The files that a typed path means: itself, or those that match a * in its last part. */
+export function filesAt(base: string, typed: string, where: string): string[] {
+  const path = typedPath(base, typed);
+  if (isFile(path)) return [path];
+  const siblings = entriesOf(dirname(path)).filter(isFile);
+  const parts = basename(path).normalize().split(/\*+/);
+  const wildcard = new RegExp(`^${parts.map((part) => part.replace(/\W/g, "\\$&")).join(".*")}$`);
+  const matches = siblings.filter((file) => wildcard.test(basename(file).normalize()));
+  if (matches.length > 0) return matches;
+
+  const names = siblings.slice(0, 50).map((file) => basename(file));
+  let remedy = names.length > 0 ? suggest(basename(path), names) : "Check the path. It is relative to that file.";
+  if (typed.includes(",")) remedy = "Write several files in brackets: [a.sv, b.sv].";
+  if (isFolder(path)) remedy = `Name the files in the folder, such as "${typed.replace(/\/$/, "")}/*.sv".`;
+  throw badInput(printable(`${where} names "${typed}", which is not a file.`), printable(remedy));
+}

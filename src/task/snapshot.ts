@@ -1,0 +1,111 @@
+import { readFileSync, realpathSync, statSync } from "node:fs";
+import { dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
+import { badInput } from "../error.ts";
+import { printable } from "../text/printable.ts";
+import { entriesOf, isFile, isFolder, isInside, typedPath } from "./paths.ts";
+import type { Task } from "./schema.ts";
+
+/** A task and the bytes of every file it needs. The judge sees only this, so it never touches the user's folder. */
+export interface Snapshot {
+  task: Task;
+  /** By path relative to the task's folder. */
+  files: Map<string, Buffer>;
+  /** Folders that the sources name, which a testbench may expect to write in. */
+  folders: string[];
+}
+
+const MAX_BYTES = 256 * 2 ** 20;
+const MAX_SOURCE_BYTES = 32 * 2 ** 20;
+const MAX_ENTRIES = 20_000;
+const HEADER = /\.(svh|vh|svi|inc|h)$/i;
+export const VERILOG = /\.(s?vh?|svi|sva|inc|h)$/i;
+const OUTPUT = /\.(vcd|fst|fsdb|log)$/i;
+
+/** Reads the listed files, what they include, and the data files that their strings name. */
+export function takeSnapshot(task: Task): Snapshot {
+  const at = (path: string): string => resolve(task.folder, path);
+  const listed = [...task.design, ...task.testbench, ...task.assertions, ...task.edit].map(at);
+  const searched = [task.folder, ...task.include.map(at)];
+  const homes = [...new Set([...searched, ...listed.map((file) => dirname(file))])].map((path) => realpathSync(path));
+  const files = new Map<string, Buffer>();
+  const folders = new Set<string>();
+  const scanned = new Set<string>();
+  const patterns = new Set<string>();
+  let bytes = 0;
+
+  const add = (file: string): Buffer => {
+    const name = relative(task.folder, file);
+    if (!files.has(name)) bytes += statSync(file).size;
+    if (bytes > MAX_BYTES) {
+      throw badInput(
+        `With ${printable(name)}, the task's files exceed 256 MB.`,
+        "Move what it does not read elsewhere.",
+      );
+    }
+    const content = files.get(name) ?? readFileSync(file);
+    files.set(name, content);
+    return content;
+  };
+
+  const follow = (text: string, bases: string[], isEditable: boolean, isInclude: boolean): void => {
+    if (text.length > 1000 || text.includes("\0") || isAbsolute(text)) return;
+    const found = bases.map((base) => typedPath(base, text)).filter(isFile);
+    for (const file of found) {
+      // An editable file must not be able to pull the user's other files into the lab.
+      const real = realpathSync(file);
+      if (isEditable && !VERILOG.test(real) && !homes.some((home) => isInside(home, real))) continue;
+      if (isInclude || VERILOG.test(file)) addSource(file, isEditable);
+      else if (!OUTPUT.test(file) || statSync(file).size < 2 ** 20) add(file);
+    }
+    if (isInclude) return;
+    const parent = dirname(typedPath(task.folder, text.endsWith("/") ? `${text}x` : text));
+    if (text.includes("/") && isFolder(parent)) folders.add(relative(task.folder, parent));
+    // A name that is put together at run time, as in $sformatf("vec%0d.hex", i) or {name, ".hex"}.
+    if (/(^|%\w+[\w-]*)\.[a-z]\w{0,7}$/i.test(text) && !OUTPUT.test(text)) patterns.add(extname(`x${text}`));
+  };
+
+  const addSource = (file: string, byEditable = false): void => {
+    if (scanned.has(file)) return;
+    scanned.add(file);
+    const name = relative(task.folder, file);
+    if (statSync(file).size > MAX_SOURCE_BYTES) throw badInput(`${printable(name)} exceeds 32 MB.`, "Split the file.");
+    const text = add(file).toString();
+    const isEditable = task.edit.includes(name) || (byEditable && !listed.includes(file));
+    for (const [, directive, string = ""] of text.matchAll(/(`include\s*)?"((?:[^"\\\n]|\\.){0,1000})"|\/\/.*/g)) {
+      if (string) follow(string, [dirname(file), ...searched], isEditable, directive !== undefined);
+    }
+  };
+
+  for (const file of listed) addSource(file);
+  // A macro can put a header's name together, so take the headers that it could mean.
+  for (const file of searched.flatMap(entriesOf)) if (HEADER.test(file) && isFile(file)) addSource(file);
+  for (const arg of [...task.plusargs, ...task.defines]) {
+    follow(arg.slice(arg.indexOf("=") + 1).replaceAll('"', ""), searched, false, false);
+  }
+  for (const path of task.data.map(at)) filesUnder(path).forEach(add);
+  if (patterns.size > 0) for (const file of filesUnder(task.folder)) if (patterns.has(extname(file))) add(file);
+  return { task, files, folders: [...folders] };
+}
+
+function filesUnder(root: string): string[] {
+  const paths = [root];
+  const seen = new Set<string>();
+  for (const path of paths) {
+    if (!isFolder(path) || seen.has(realpathSync(path))) continue;
+    seen.add(realpathSync(path));
+    for (const entry of entriesOf(path)) if (entry !== join(path, "node_modules")) paths.push(entry);
+    if (paths.length > MAX_ENTRIES) {
+      throw badInput(
+        `${printable(root)} has over ${MAX_ENTRIES} files.`,
+        "Give the task and its data a smaller folder.",
+      );
+    }
+  }
+  return paths.filter(isFile);
+}
+
+/** The snapshot with new content for its editable files. Content for any other path is ignored. */
+export function withEdits(snapshot: Snapshot, edits: Map<string, Buffer>): Snapshot {
+  const allowed = [...edits].filter(([path]) => snapshot.task.edit.includes(path));
+  return { ...snapshot, files: new Map([...snapshot.files, ...allowed]) };
+}
