@@ -3,6 +3,7 @@ import manifest from "../package.json" with { type: "json" };
 import { Exit } from "../src/error.ts";
 import audit from "./audit.ts";
 import build from "./build.ts";
+import check from "./check.ts";
 import code from "./code.ts";
 import doctor from "./doctor.ts";
 import down from "./down.ts";
@@ -34,6 +35,8 @@ const commands = [
   shell,
   exec,
   env,
+  // Tasks
+  check,
   // Auditing
   audit,
   watch,

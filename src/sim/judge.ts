@@ -77,7 +77,6 @@ async function decide(
   admission: Admission,
   examined: Examination[],
 ): Promise<Outcome> {
-  const { task } = job.snapshot;
   if (admission.refusal || admission.views.length === 0) {
     return { verdict: admission.refusal ?? "unsupported", stage: "lint", diagnostics: [] };
   }

@@ -73,7 +73,11 @@ export function instrument(unit: Unit, task: Task, secret: string): Program {
         if (semicolon) replace(semicolon, "begin end ");
       } else if (isGuest(origin, task) && (PRINTS.test(token.text) || /^\$(info|warning)$/.test(token.text))) {
         procedural ??= proceduralTokens(tokens);
-        if (!semicolon || !(PRINTS.test(token.text) || procedural[at])) return replace(tokens[callEnd], '$info("")');
+        if (!semicolon || !(PRINTS.test(token.text) || procedural[at])) {
+          // No marks can go round this one, so it loses its text; lint has shown it already.
+          replace(tokens[callEnd], '$info("")');
+          return;
+        }
         // Everything goes to standard output at once, between the two marks.
         const [, toFile, verb, radix] = PRINTS.exec(token.text) ?? [];
         const call = verb ? `$${verb === "write" ? verb : "display"}${radix}` : token.text;

@@ -1,0 +1,48 @@
+import { dirname, resolve } from "node:path";
+import { Command, Option } from "commander";
+import { badInput } from "../src/error.ts";
+import { check } from "../src/sim/check.ts";
+import { formatDigest, formatResult } from "../src/sim/report.ts";
+import { exitCodeOf } from "../src/sim/result.ts";
+import { findTask } from "../src/task/load.ts";
+import { isFolder } from "../src/task/paths.ts";
+import { SIMULATORS, type SimulatorName } from "../src/task/schema.ts";
+import { takeSnapshot } from "../src/task/snapshot.ts";
+import { action } from "./shared/action.ts";
+
+interface Options {
+  top?: string;
+  simulator?: SimulatorName;
+  lint?: boolean;
+  waves?: string;
+  digest?: boolean;
+  fresh?: boolean;
+}
+
+export default new Command("check")
+  .description("the verdict on a task, with no model")
+  .argument("[paths...]", "a task's folder or file, or source files with --top (default: here)")
+  .option("--top <module>", "the top module, for sources with no task.yaml")
+  .addOption(new Option("--simulator <name>", "use only this simulator").choices(SIMULATORS))
+  .option("--lint", "stop before compiling")
+  .option("--waves <file>", "write a .vcd waveform of the first run that failed, or else of the first run")
+  .option("--digest", "print at most 2 kB, as a model gets it")
+  .option("--fresh", "use new containers and no cache")
+  .action(
+    action<Options>(async ({ job, args, options, site }) => {
+      const waves = options.waves && resolve(options.waves);
+      if (waves && !(/\.vcd$/i.test(waves) && isFolder(dirname(waves)))) {
+        throw badInput(`The waveform cannot go to ${options.waves}.`, "Name a .vcd file in a folder that exists.");
+      }
+      const paths = args.length === 0 && options.workspace ? [options.workspace] : args;
+      const snapshot = takeSnapshot(await findTask(paths, options.top));
+      const result = await check(job, await site(), snapshot, {
+        waves,
+        fresh: options.fresh,
+        until: options.lint ? "lint" : undefined,
+        simulators: options.simulator && [options.simulator],
+      });
+      const text = options.digest ? formatDigest(result) : formatResult(result);
+      return { json: result, text, exitCode: exitCodeOf(result.verdict) };
+    }),
+  );
