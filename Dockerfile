@@ -8,6 +8,9 @@
 #
 # A stage named *-files prepares a tree in /out, and an image takes only that tree, so no package archive
 # ends up in a layer. Layers go from large and seldom changed to small and often changed.
+#
+# The engine builds every stage that runs something. The stages in an image's FROM chain only copy and set;
+# airlab makes a layer of each COPY, sorted and with fixed times, so that every engine gives the same digests.
 
 FROM scratch AS base-files
 ADD seed.tar.xz /seed/
@@ -72,7 +75,7 @@ RUN sh /build/conda.sh /opt/ollama && mkdir -p /out/opt /out/models && mv /opt/o
 
 FROM runtime AS ollama-tools
 COPY --from=ollama-files /out/ /
-ENV PATH=$PATH:/opt/ollama/bin HOME=/tmp/home
+ENV PATH=/opt/airlab/bin:/opt/node/bin:/opt/ollama/bin:/usr/bin HOME=/tmp/home
 
 FROM ollama-tools AS ollama
 COPY top/ollama/ /

@@ -8,6 +8,8 @@ export interface Home {
   store: string;
   /** Which images each lab was built into. */
   builds: string;
+  /** The images' layers and configs, by hash. */
+  images: string;
   /** An Ollama model store. */
   models: string;
   /** The workbench's HOME: OpenCode's history, and caches. */
@@ -27,6 +29,7 @@ export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
     root,
     store: join(root, "store"),
     builds: join(root, "builds"),
+    images: join(root, "images"),
     models: join(root, "models"),
     history: join(root, "history"),
     etc: join(root, "etc"),

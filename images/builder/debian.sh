@@ -6,7 +6,7 @@ sleep 0.05
 # Under fakeroot, dpkg's changes of owner do nothing. Every file stays root's, on any engine.
 tools=/build/tools/usr
 install() {
-  DEBIAN_FRONTEND=noninteractive FAKEROOTDONTTRYCHOWN=1 sh $tools/bin/fakeroot-sysv \
+  SOURCE_DATE_EPOCH=1735689600 DEBIAN_FRONTEND=noninteractive FAKEROOTDONTTRYCHOWN=1 sh $tools/bin/fakeroot-sysv \
     --lib "$(echo $tools/lib/*/libfakeroot/libfakeroot-sysv.so)" --faked $tools/bin/faked-sysv -- dpkg "$@"
 }
 # Packages come in alphabetical order, so dependencies hold only once all are unpacked.

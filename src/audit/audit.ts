@@ -126,8 +126,9 @@ async function requireUpLabSealed(job: Job, site: Site, notes: string[]): Promis
   const lab = await findLab(job, site.engine);
   if (!lab?.listed.some(({ State }) => State === "running")) return;
   // After a rebuild, the lab that is up runs the earlier images until its next use restarts it.
-  const isBehind = lab.listed.every(({ Image }) => /airlab\/\w+:[0-9a-f]{12}$/.test(Image)) && !isCurrent(lab, site);
-  const checks = (await readSeal(job, lab, site.build)).filter(({ id }) => !(isBehind && id === "locked-images"));
+  const isBehind =
+    lab.listed.every(({ Image }) => /airlab\/\w+:[0-9a-f]{12}$/.test(Image)) && !(await isCurrent(lab, site));
+  const checks = (await readSeal(job, lab, site)).filter(({ id }) => !(isBehind && id === "locked-images"));
   if (checks.some(({ ok }) => !ok)) {
     throw new BrokenSeal(
       checks.map((check) => (check.ok ? check : { ...check, detail: `In the lab that is up, ${check.detail}` })),

@@ -6,7 +6,7 @@ import { AirlabError, messageOf } from "../error.ts";
 import type { Job } from "../job.ts";
 import { openLab } from "../lab/lab-file.ts";
 import { findLab } from "../lab/lasting.ts";
-import { missingImages, openSite } from "../lab/site.ts";
+import { openSite, requireImages } from "../lab/site.ts";
 import { readSeal } from "../lab/status.ts";
 import { withThrowawayLab } from "../lab/throwaway.ts";
 import { packagesOf, requireFreshLock, setsOf } from "../lock/lock-file.ts";
@@ -69,9 +69,7 @@ export async function diagnose(job: Job, labFile?: string): Promise<Check[]> {
 
   const built = async () => {
     const site = await openSite(job, lab);
-    const missing = await missingImages(site);
-    if (missing.length > 0)
-      throw new AirlabError(`The engine does not have ${missing.join(", ")}.`, "Run `airlab build`.");
+    await requireImages(site);
     return site;
   };
   const site = engine && (await check("images", "Images", built, ({ build }) => `built, ${formatBytes(build.bytes)}`));
@@ -91,7 +89,7 @@ export async function diagnose(job: Job, labFile?: string): Promise<Check[]> {
     const running = await findLab(job, site.engine);
     if (!running) return withThrowawayLab(job, site, {}, async () => "down; a trial lab started, sealed and watched");
     if (!running.isWhole) throw new AirlabError("Some of its containers have stopped.", "Run `airlab up`.");
-    const sealed = await readSeal(job, running, site.build);
+    const sealed = await readSeal(job, running, site);
     if (sealed.some(({ ok }) => !ok)) throw new BrokenSeal(sealed);
     return `up and sealed, on ${running.workspace}`;
   };

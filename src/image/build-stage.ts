@@ -1,7 +1,6 @@
-import { createInterface } from "node:readline";
 import type { Engine } from "../engine/engine.ts";
+import { readRecords } from "../engine/records.ts";
 import { AirlabError } from "../error.ts";
-import { lastLines } from "../system/program.ts";
 import { inlineFile } from "./context.ts";
 import type { Stage } from "./stages.ts";
 import { tarStream } from "./tar-stream.ts";
@@ -20,20 +19,13 @@ export async function buildStage(engine: Engine, stage: Stage, signal: AbortSign
     nocache: true,
     forcerm: true,
     abortSignal: signal,
-    // Podman would otherwise save an image after each instruction of a stage whose layers nobody keeps.
-    ...(engine.kind === "podman" && stage.name.endsWith("-files") && { layers: false }),
+    // Podman would otherwise save an image after each instruction.
+    ...(engine.kind === "podman" && { layers: false }),
   });
 
-  // A failure comes as a record in a response whose status is 200.
-  let log = "";
-  // The loop gets the stream's errors, but one can still come after it has ended.
-  for await (const line of createInterface({ input: output }).on("error", () => {})) {
-    const record: { stream?: string; error?: string } = line ? JSON.parse(line) : {};
-    log = (log + (record.stream ?? "") + (record.error ?? "")).slice(-20_000);
-    if (record.error) {
-      const remedy = "If you added a package in lab.yaml, try without it. `airlab doctor` checks the engine.";
-      throw new AirlabError(`Building ${stage.name} failed:\n${lastLines(log, 20)}`, remedy);
-    }
-  }
+  const failure = await readRecords(output);
   signal.throwIfAborted();
+  if (failure === undefined) return;
+  const remedy = "If you added a package or a tool in lab.yaml, try without it. `airlab doctor` checks the engine.";
+  throw new AirlabError(`Building ${stage.name} failed:\n${failure}`, remedy);
 }

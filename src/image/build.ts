@@ -1,103 +1,117 @@
-import pLimit from "p-limit";
-import { type Engine, ifFound } from "../engine/engine.ts";
+import { createReadStream } from "node:fs";
+import { rm } from "node:fs/promises";
+import type { Readable } from "node:stream";
+import type { Engine } from "../engine/engine.ts";
+import { AirlabError } from "../error.ts";
+import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";
-import { shortHash } from "../system/hash.ts";
+import { hashFile, shortHash } from "../system/hash.ts";
 import { exclusively } from "../system/mutex.ts";
 import { requireSpace } from "../system/space.ts";
-import { buildStage } from "./build-stage.ts";
+import { type Blob, blobPath, writeBlob } from "./blobs.ts";
+import { type BuiltLayerRecipe, exportLayer, rememberedLayer } from "./layer.ts";
+import { loadImages } from "./load.ts";
 import { IMAGE_NAMES, type ImageName, repositoryOf } from "./names.ts";
 import type { BuildPlan } from "./plan.ts";
+import { type ImageRecipe, recipeOf } from "./recipe.ts";
 import { type BuildRecord, type BuiltImage, writeBuildRecord } from "./record.ts";
-import type { Stage } from "./stages.ts";
+import { StageBuilder } from "./stage-builder.ts";
+import { FIXED_TIME } from "./tar-blocks.ts";
+import { tarStream } from "./tar-stream.ts";
 
-/** The peak of a build from nothing, with the stages that are kept as a cache. */
-const FULL_BUILD_BYTES = 5e9;
+/** What a build from nothing needs under the home: the layers, and a private engine's stages and images. */
+const FULL_BUILD_BYTES = { layers: 2e9, privateEngine: 4e9 };
 
-/** Builds the stages that the engine does not have yet, from the store alone, and records the three images. */
+/** Makes the three images from the store alone, loads them into the engine, and records them. */
 export function buildImages(job: Job, engine: Engine, plan: BuildPlan, { cache = true } = {}): Promise<BuildRecord> {
   return exclusively(job, "build", async () => {
-    const needed = new Set<Stage>();
-    async function findNeeded(stage: Stage): Promise<void> {
-      if (needed.has(stage) || (cache && (await ifFound(engine.docker.getImage(stage.tag).inspect())))) return;
-      needed.add(stage);
-      for (const parent of stage.parents) await findNeeded(parent);
-    }
-    for (const target of Object.values(plan.targets)) await findNeeded(target);
-    if (engine.isPrivate && [...needed].some(({ name }) => name === "sim-files")) {
-      await requireSpace(job.home.engine, FULL_BUILD_BYTES, "building the images");
-    }
-    await buildAll(job, engine, needed);
-
-    const images = {} as BuildRecord["images"];
-    for (const name of IMAGE_NAMES) images[name] = await publish(engine, name, plan.targets[name].tag);
-    const record: BuildRecord = { format: 1, key: plan.key, images, bytes: await distinctBytes(engine, plan, images) };
+    const record = await assembleImages(job, engine, plan, cache);
+    await loadImages(job, engine, record, (hash) => openBlob(job.home, hash));
     await writeBuildRecord(job.home, record);
-    await dropOldStages(engine, plan, needed);
     return record;
   });
 }
 
-/** Two at a time, each as soon as its parents are there. The first failure stops the rest. */
-async function buildAll(job: Job, engine: Engine, needed: Set<Stage>): Promise<void> {
-  const limit = pLimit(2);
-  const failed = new AbortController();
-  const signal = AbortSignal.any([job.signal, failed.signal]);
-  const builds = new Map<Stage, Promise<void>>();
-  let started = 0;
-  const build = (stage: Stage): Promise<void> => {
-    const run = async () => {
-      await Promise.all(stage.parents.filter((parent) => needed.has(parent)).map(build));
-      await limit(() => {
-        signal.throwIfAborted();
-        job.progress({ type: "step", text: `Building ${stage.name} (${++started} of ${needed.size})` });
-        return buildStage(engine, stage, signal);
-      });
-    };
-    if (!builds.has(stage))
-      builds.set(
-        stage,
-        run().catch((error) => failed.abort(error)),
+/** The images as blobs under the home. The same plan gives the same bytes. */
+export async function assembleImages(job: Job, engine: Engine, plan: BuildPlan, cache: boolean): Promise<BuildRecord> {
+  const recipes = IMAGE_NAMES.map((name) => [name, recipeOf(plan.targets[name])] as const);
+  // The workbench has the slowest stages, so it goes first.
+  const wanted = recipes.toReversed().flatMap(([, { layers }]) => layers.filter((layer) => "stage" in layer));
+  const built = await buildLayers(job, engine, [...new Map(wanted.map((layer) => [layer.key, layer])).values()], cache);
+
+  const images = {} as BuildRecord["images"];
+  for (const [name, recipe] of recipes) {
+    const layers: Blob[] = [];
+    for (const layer of recipe.layers) {
+      layers.push(
+        "files" in layer ? await writeBlob(job.home, tarStream(layer.files)) : (built.get(layer.key) as Blob),
       );
-    return builds.get(stage) ?? Promise.resolve();
-  };
-  // The simulators take longest, so they go first.
-  await Promise.all(
-    [...needed].sort((a, b) => Number(b.name === "sim-files") - Number(a.name === "sim-files")).map(build),
-  );
-  signal.throwIfAborted();
-}
-
-/** Gives a built image the tag that containers use, and `latest` for Compose without an env file. */
-export async function publish(engine: Engine, name: ImageName, reference: string): Promise<BuiltImage> {
-  const image = engine.docker.getImage(reference);
-  const { Id, Size, RootFS } = await image.inspect();
-  const repo = repositoryOf(name);
-  for (const tag of [shortHash(Id), "latest"]) await image.tag({ repo, tag });
-  return { digest: Id, tag: `${repo}:${shortHash(Id)}`, bytes: Size, layers: RootFS.Layers ?? [] };
-}
-
-/** The three images share the layers of the `runtime` stage, and no others. */
-async function distinctBytes(engine: Engine, plan: BuildPlan, images: BuildRecord["images"]): Promise<number> {
-  const runtime = await ifFound(engine.docker.getImage(plan.stages.get("runtime")?.tag ?? "").inspect());
-  const isShared = ({ layers }: BuiltImage) => runtime?.RootFS.Layers?.every((layer, index) => layers[index] === layer);
-  const all = Object.values(images);
-  const repeats = Math.max(all.filter(isShared).length - 1, 0);
-  return all.reduce((sum, { bytes }) => sum + bytes, 0) - repeats * (runtime?.Size ?? 0);
-}
-
-/** Keeps the two newest earlier builds of each stage that was just built, for labs that share the engine. */
-async function dropOldStages(engine: Engine, plan: BuildPlan, built: Set<Stage>): Promise<void> {
-  if (built.size === 0) return;
-  const images = (await engine.docker.listImages()).sort((a, b) => b.Created - a.Created);
-  const tags = images.flatMap(({ RepoTags }) => RepoTags ?? []);
-  const withoutKey = (tag: string) => tag.replace(/-[0-9a-f]{12}$/, "");
-  for (const stage of [...plan.stages.values()].reverse().filter((candidate) => built.has(candidate))) {
-    const older = tags.filter((tag) => tag !== stage.tag && withoutKey(tag) === withoutKey(stage.tag));
-    // One that is still in use stays.
-    for (const tag of older.slice(2))
-      await engine.docker
-        .getImage(tag)
-        .remove()
-        .catch(() => {});
+    }
+    images[name] = await describeImage(job.home, name, recipe, layers);
   }
+  const distinct = new Map(
+    Object.values(images).flatMap(({ layers }) => layers.map((layer) => [layer.hash, layer] as const)),
+  );
+  return { format: 1, key: plan.key, images, bytes: totalBytes([...distinct.values()]) };
+}
+
+/** Each layer by its key. The first failure stops the rest, and is the one reported. */
+async function buildLayers(
+  job: Job,
+  engine: Engine,
+  recipes: BuiltLayerRecipe[],
+  cache: boolean,
+): Promise<Map<string, Blob>> {
+  const layers = new Map<string, Blob>();
+  for (const recipe of cache ? recipes : []) {
+    const layer = await rememberedLayer(job.home, recipe);
+    if (layer) layers.set(recipe.key, layer);
+  }
+  if (layers.size === 0) {
+    const bytes = FULL_BUILD_BYTES.layers + (engine.isPrivate ? FULL_BUILD_BYTES.privateEngine : 0);
+    await requireSpace(job.home.root, bytes, "building the images");
+  }
+  const failed = new AbortController();
+  const inner = { ...job, signal: AbortSignal.any([job.signal, failed.signal]) };
+  const builder = new StageBuilder(inner, engine, cache);
+  async function build(recipe: BuiltLayerRecipe): Promise<void> {
+    await builder.ensure(recipe.stage);
+    layers.set(recipe.key, await exportLayer(inner, engine, recipe));
+  }
+  await Promise.all(
+    recipes.filter(({ key }) => !layers.has(key)).map((recipe) => build(recipe).catch((error) => failed.abort(error))),
+  );
+  inner.signal.throwIfAborted();
+  await builder.dropOldStages();
+  return layers;
+}
+
+async function describeImage(home: Home, name: ImageName, recipe: ImageRecipe, layers: Blob[]): Promise<BuiltImage> {
+  const config = {
+    architecture: "amd64",
+    os: "linux",
+    created: FIXED_TIME,
+    config: recipe.config,
+    rootfs: { type: "layers", diff_ids: layers.map(({ hash }) => hash) },
+    history: recipe.layers.map(({ instruction }) => ({ created: FIXED_TIME, created_by: instruction })),
+  };
+  const { hash, bytes } = await writeBlob(home, [Buffer.from(JSON.stringify(config))]);
+  return {
+    digest: hash,
+    configBytes: bytes,
+    tag: `${repositoryOf(name)}:${shortHash(hash)}`,
+    bytes: totalBytes(layers),
+    layers,
+  };
+}
+
+function totalBytes(blobs: Blob[]): number {
+  return blobs.reduce((sum, { bytes }) => sum + bytes, 0);
+}
+
+async function openBlob(home: Home, hash: string): Promise<Readable> {
+  const file = blobPath(home, hash);
+  if ((await hashFile(file)) === hash) return createReadStream(file, { highWaterMark: 1 << 20 });
+  await rm(file);
+  throw new AirlabError(`${file} was damaged, and has been removed.`, "Run `airlab build` again.");
 }

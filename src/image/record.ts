@@ -4,17 +4,19 @@ import type { Home } from "../home.ts";
 import { ifPresent, readText, writeAtomically } from "../system/files.ts";
 import { shortHash } from "../system/hash.ts";
 import { parseStored } from "../text/stored-json.ts";
+import { blobSchema } from "./blobs.ts";
 import { IMAGE_NAMES } from "./names.ts";
 
 const imageSchema = z.object({
-  /** The engine's id for the image. */
+  /** The hash of its config, which is also its id in Podman and in Docker's classic store. */
   digest: z.string(),
+  configBytes: z.number(),
   tag: z.string(),
   bytes: z.number(),
-  /** The hashes of its uncompressed layers, lowest first. */
-  layers: z.array(z.string()),
+  /** Lowest first. */
+  layers: z.array(blobSchema),
 });
-const recordSchema = z.object({
+export const recordSchema = z.object({
   format: z.literal(1),
   key: z.string(),
   images: z.record(z.enum(IMAGE_NAMES), imageSchema),

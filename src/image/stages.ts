@@ -12,6 +12,9 @@ export interface Stage {
   /** Its instructions, with earlier stages named by their tags. */
   dockerfile: string;
   files: ContextFile[];
+  /** The stage in its FROM line. */
+  base?: Stage;
+  /** That one, and those that it copies from. */
   parents: Stage[];
 }
 
@@ -26,14 +29,16 @@ export function planStages(dockerfile: string, context: ContextFile[]): Map<stri
     .replace(/^\s*#.*\n/gm, "")
     .replace(/\\\n/g, "");
   for (const text of code.split(/^(?=FROM )/m).filter((part) => part.trim())) {
-    const name = /^FROM \S+ AS (\S+)/.exec(text)?.[1];
-    if (!name) throw invalid("a stage does not start with FROM ... AS NAME");
+    const [, from = "", name] = /^FROM (\S+) AS (\S+)/.exec(text) ?? [];
+    if (!name) throw invalidDockerfile("a stage does not start with FROM ... AS NAME");
     const parents = new Set<Stage>();
     const rewritten = text.trim().replace(/(?<=^FROM |--from=)\S+/g, (reference) => {
       if (reference === "scratch") return reference;
       const parent = stages.get(reference);
       if (!parent)
-        throw invalid(`${name} uses ${reference}, which is not an earlier stage, and no image is ever pulled`);
+        throw invalidDockerfile(
+          `${name} uses ${reference}, which is not an earlier stage, and no image is ever pulled`,
+        );
       parents.add(parent);
       return parent.tag;
     });
@@ -45,7 +50,15 @@ export function planStages(dockerfile: string, context: ContextFile[]): Map<stri
       JSON.stringify([rewritten, files.map(({ path, hash, executable }) => [path, hash, !!executable])]),
     );
     const tag = `${repositoryOf("stage")}:${name}-${shortHash(key)}`;
-    stages.set(name, { name, key, tag, dockerfile: `${rewritten}\n`, files, parents: [...parents] });
+    stages.set(name, {
+      name,
+      key,
+      tag,
+      dockerfile: `${rewritten}\n`,
+      files,
+      base: stages.get(from),
+      parents: [...parents],
+    });
   }
   return stages;
 }
@@ -53,11 +66,11 @@ export function planStages(dockerfile: string, context: ContextFile[]): Map<stri
 function select(context: ContextFile[], source: string): ContextFile[] {
   const place = source.replace(/\/(\*[^/]*)?$/, "");
   const files = context.filter(({ path }) => path === place || path.startsWith(`${place}/`));
-  if (files.length === 0) throw invalid(`it copies ${source}, which is not in the context`);
+  if (files.length === 0) throw invalidDockerfile(`it copies ${source}, which is not in the context`);
   return files;
 }
 
-function invalid(cause: string): AirlabError {
+export function invalidDockerfile(cause: string): AirlabError {
   return new AirlabError(
     `The Dockerfile cannot be built: ${cause}.`,
     "Restore the Dockerfile, and run `npm run build`.",

@@ -1,20 +1,11 @@
 import type Dockerode from "dockerode";
 import { containerBox } from "../engine/container-box.ts";
 import { type Engine, ifFound } from "../engine/engine.ts";
+import { Label } from "../engine/labels.ts";
 import type { Home } from "../home.ts";
 import type { ImageName } from "../image/names.ts";
 import { isRunning } from "../system/owner.ts";
 import type { Boxes } from "./box.ts";
-
-export const Label = {
-  home: "airlab.home",
-  /** On a throwaway lab: the stamp of the process that must remove it. */
-  owner: "airlab.owner",
-  /** On a lab whose workspace was taken from the current folder, not chosen. */
-  implicit: "airlab.implicit-workspace",
-  workspace: "airlab.workspace",
-  service: "com.docker.compose.service",
-} as const;
 
 export type Containers = Record<ImageName, Dockerode.Container>;
 

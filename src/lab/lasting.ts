@@ -1,6 +1,7 @@
 import { isAbsolute, relative, sep } from "node:path";
 import type Dockerode from "dockerode";
 import type { Engine } from "../engine/engine.ts";
+import { Label } from "../engine/labels.ts";
 import { AirlabError } from "../error.ts";
 import { IMAGE_NAMES } from "../image/names.ts";
 import type { Job } from "../job.ts";
@@ -9,7 +10,6 @@ import { exclusively } from "../system/mutex.ts";
 import {
   byService,
   type Containers,
-  Label,
   listContainers,
   type RunningLab,
   removeAbandoned,
@@ -18,8 +18,8 @@ import {
   serviceOf,
   stopContainers,
 } from "./containers.ts";
-import { launch, lockedDigests } from "./launch.ts";
-import type { Site } from "./site.ts";
+import { launch } from "./launch.ts";
+import { lockedDigests, type Site } from "./site.ts";
 import { ownFolders, projectOf, resolveWorkspace } from "./variables.ts";
 
 /** The lab that stays up between commands. A home has one. */
@@ -42,9 +42,12 @@ export async function findLab(job: Job, engine: Engine): Promise<LastingLab | un
 }
 
 /** Whether the lab is up, on the images of this build. */
-export function isCurrent(lab: LastingLab, site: Pick<Site, "build">): boolean {
-  const digests: Record<string, string> = lockedDigests(site);
-  return lab.isWhole && lab.listed.every((info) => info.ImageID === digests[serviceOf(info)]);
+export async function isCurrent(lab: LastingLab, site: Site): Promise<boolean> {
+  const runs = (digests: Record<string, string>) =>
+    lab.listed.every((info) => info.ImageID === digests[serviceOf(info)]);
+  const recorded = Object.fromEntries(Object.entries(site.build.images).map(([name, { digest }]) => [name, digest]));
+  // The record nearly always settles it, without a call to the engine.
+  return lab.isWhole && (runs(recorded) || runs(await lockedDigests(site)));
 }
 
 /** Where a folder of the host is inside the lab, if the lab sees it. */
@@ -64,7 +67,7 @@ export async function ensureLab(job: Job, site: Site, chosen?: string, cwd = pro
     const lab = await findLab(job, site.engine);
     const wasChosen = lab?.isWhole && lab.listed.every(({ Labels }) => !Labels[Label.implicit]);
     const keepsWorkspace = lab?.isWhole && (chosen ? lab.workspace === wanted : wasChosen || pathInside(lab, wanted));
-    if (lab && keepsWorkspace && isCurrent(lab, site)) return lab;
+    if (lab && keepsWorkspace && (await isCurrent(lab, site))) return lab;
     if (lab) {
       await requireIdle(lab, keepsWorkspace ? "an older build" : lab.workspace);
       await takeDown(lab.containers);

@@ -4,6 +4,7 @@ import type { Check } from "../audit/evidence.ts";
 import { readComposeFile } from "../compose/compose-file.ts";
 import { containerOptions } from "../compose/container-options.ts";
 import { ifFound } from "../engine/engine.ts";
+import { Label } from "../engine/labels.ts";
 import { readLog } from "../engine/log.ts";
 import { AirlabError, badInput, messageOf } from "../error.ts";
 import { IMAGE_NAMES, type ImageName } from "../image/names.ts";
@@ -13,8 +14,8 @@ import { readContainers, requireSeal } from "../seal/seal.ts";
 import { waitUntilWatching } from "../sentinel/client.ts";
 import { readText } from "../system/files.ts";
 import { lastLines } from "../system/program.ts";
-import { type Containers, Label, type RunningLab, removeContainers, runningLab } from "./containers.ts";
-import { missingImages, type Site } from "./site.ts";
+import { type Containers, type RunningLab, removeContainers, runningLab } from "./containers.ts";
+import { lockedDigests, requireImages, type Site } from "./site.ts";
 import { type Folders, hostUser, prepareVariables } from "./variables.ts";
 
 export interface LaunchOptions {
@@ -41,9 +42,7 @@ const STAND_IN = { uid: 1000, gid: 1000 };
 
 /** Starts the services of compose.yaml. Nothing starts unless it is sealed, and a failure leaves no container. */
 export async function launch(job: Job, site: Site, options: LaunchOptions): Promise<LaunchedLab> {
-  const missing = await missingImages(site);
-  if (missing.length > 0)
-    throw new AirlabError(`The engine does not have ${missing.join(", ")}.`, "Run `airlab build`.");
+  await requireImages(site);
   const { engine } = site;
   // Only uid 0 can write root's folders, unless the mount maps owners. Podman can ask for that, on most disks.
   if (engine.kind === "podman" && !engine.isRootless && (await hostUser(options.folders.workspace)).uid === 0) {
@@ -61,7 +60,7 @@ async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: bo
   const compose = await readComposeFile(site.lab);
   const variables = await prepareVariables(job.home, site, options.folders, mapOwners ? STAND_IN : undefined);
   variables.AIRLAB_WITHOUT = options.without?.join() ?? "";
-  const digests = lockedDigests(site);
+  const digests = await lockedDigests(site);
   if (options.image) digests.workbench = await digestOf(site, options.image);
 
   const containers = {} as Containers;
@@ -76,7 +75,7 @@ async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: bo
       // Docker passes the sentinel's host name on to those that share its network. Podman does not.
       if (site.engine.kind === "podman") request.Hostname ??= compose.services.sentinel.hostname;
       if (name === "workbench" && mapOwners) mapWritableMounts(request);
-      if (name === "workbench" && options.image) Object.assign(request, await idleIn(digests.workbench));
+      if (name === "workbench" && options.image) Object.assign(request, await idleIn(digests.workbench ?? ""));
       containers[name] = await docker.createContainer(request);
     }
     const facts = await readContainers(containers);
@@ -110,11 +109,6 @@ async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: bo
     await removeContainers(containers);
     throw error;
   }
-}
-
-export function lockedDigests({ build }: Pick<Site, "build">): Record<ImageName, string> {
-  const { sentinel, ollama, workbench } = build.images;
-  return { sentinel: sentinel.digest, ollama: ollama.digest, workbench: workbench.digest };
 }
 
 async function digestOf({ engine }: Site, reference: string): Promise<string> {

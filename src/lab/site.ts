@@ -1,6 +1,7 @@
 import { type Engine, ifFound } from "../engine/engine.ts";
 import { findEngine } from "../engine/find-engine.ts";
 import { AirlabError } from "../error.ts";
+import { idInEngine } from "../image/load.ts";
 import { planBuild } from "../image/plan.ts";
 import { type BuildRecord, readBuildRecord } from "../image/record.ts";
 import type { Job } from "../job.ts";
@@ -26,9 +27,21 @@ export async function openSite(job: Job, lab: Lab): Promise<Site> {
   return { lab, lock, build, engine: await findEngine(job, lock) };
 }
 
-/** The tags that the engine lacks. */
-export async function missingImages({ engine, build }: Pick<Site, "engine" | "build">): Promise<string[]> {
-  const tags = Object.values(build.images).map(({ tag }) => tag);
-  const found = await Promise.all(tags.map((tag) => ifFound(engine.docker.getImage(tag).inspect())));
-  return tags.filter((_, index) => !found[index]);
+export async function requireImages({ engine, build }: Pick<Site, "engine" | "build">): Promise<void> {
+  for (const { tag } of Object.values(build.images)) {
+    if (await ifFound(engine.docker.getImage(tag).inspect())) continue;
+    throw new AirlabError(`The engine does not have ${tag}.`, "Run `airlab build`.");
+  }
+}
+
+/** The id of the image that each service must run. */
+export async function lockedDigests({
+  engine,
+  build,
+}: Pick<Site, "engine" | "build">): Promise<Record<string, string>> {
+  const ids = Object.entries(build.images).map(async ([name, image]) => [
+    name,
+    (await idInEngine(engine, image)) ?? image.digest,
+  ]);
+  return Object.fromEntries(await Promise.all(ids));
 }

@@ -4,7 +4,7 @@ import { describeEngine } from "../engine/engine.ts";
 import { findRunningEngine } from "../engine/find-engine.ts";
 import { messageOf } from "../error.ts";
 import { planBuild } from "../image/plan.ts";
-import { type BuildRecord, readBuildRecord } from "../image/record.ts";
+import { readBuildRecord } from "../image/record.ts";
 import type { Job } from "../job.ts";
 import { readLock, whyStale } from "../lock/lock-file.ts";
 import { analyzeSeal } from "../seal/analyze.ts";
@@ -15,7 +15,7 @@ import type { Attempt } from "../sentinel/snapshot.ts";
 import { serviceOf } from "./containers.ts";
 import type { Lab } from "./lab-file.ts";
 import { findLab, type LastingLab } from "./lasting.ts";
-import { lockedDigests } from "./launch.ts";
+import { lockedDigests, type Site } from "./site.ts";
 
 export interface Status {
   lab: string;
@@ -48,7 +48,7 @@ export async function readStatus(job: Job, lab: Lab): Promise<Status> {
     state: running?.isWhole ? "up" : running ? "broken" : "down",
     workspace: running?.workspace ?? null,
     services: Object.fromEntries(running?.listed.map((info) => [serviceOf(info), info.State]) ?? []),
-    sealed: running ? await readSeal(job, running, build) : [],
+    sealed: engine && running ? await readSeal(job, running, build && { engine, build }) : [],
     attempts: null,
     notes: [],
   };
@@ -62,12 +62,12 @@ export async function readStatus(job: Job, lab: Lab): Promise<Status> {
 }
 
 /** The seal of a lab that is up, whoever started it. */
-export async function readSeal(job: Job, lab: LastingLab, build: BuildRecord | undefined): Promise<Check[]> {
+export async function readSeal(job: Job, lab: LastingLab, site?: Pick<Site, "engine" | "build">): Promise<Check[]> {
   const facts = await readContainers(lab.containers);
   for (const { Id, State } of lab.listed) {
     const container = facts.find(({ id }) => id === Id);
     const handle = Object.values(lab.containers).find(({ id }) => id === Id);
     if (container && handle && State === "running") container.kernel = await readKernel(handle, job.signal);
   }
-  return analyzeSeal(facts, build ? lockedDigests({ build }) : {});
+  return analyzeSeal(facts, site ? await lockedDigests(site) : {});
 }

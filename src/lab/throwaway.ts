@@ -1,10 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import { Label } from "../engine/labels.ts";
 import type { Job } from "../job.ts";
 import { processStamp } from "../system/owner.ts";
 import { withScratch } from "../system/scratch.ts";
-import { Label, listContainers, removeAbandoned, removeContainers } from "./containers.ts";
+import { listContainers, removeAbandoned, removeContainers } from "./containers.ts";
 import { type LaunchedLab, type LaunchOptions, launch } from "./launch.ts";
 import type { Site } from "./site.ts";
 import { type Folders, projectOf } from "./variables.ts";

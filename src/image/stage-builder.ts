@@ -1,0 +1,54 @@
+import pLimit from "p-limit";
+import { type Engine, ifFound } from "../engine/engine.ts";
+import type { Job } from "../job.ts";
+import { buildStage } from "./build-stage.ts";
+import type { Stage } from "./stages.ts";
+
+/** Builds stages when they are asked for: each once, after its parents, and two at a time. */
+export class StageBuilder {
+  private readonly limit = pLimit(2);
+  private readonly requests = new Map<Stage, Promise<void>>();
+  private readonly built: Stage[] = [];
+
+  constructor(
+    private readonly job: Job,
+    private readonly engine: Engine,
+    private readonly useCache: boolean,
+  ) {}
+
+  ensure(stage: Stage): Promise<void> {
+    const request = this.requests.get(stage) ?? this.build(stage);
+    this.requests.set(stage, request);
+    return request;
+  }
+
+  /** Keeps the two newest earlier builds of each stage that was built, for labs that share the engine. */
+  async dropOldStages(): Promise<void> {
+    if (this.built.length === 0) return;
+    const { docker } = this.engine;
+    const tags = (await docker.listImages())
+      .sort((a, b) => b.Created - a.Created)
+      .flatMap(({ RepoTags }) => RepoTags ?? []);
+    const withoutKey = (tag: string) => tag.replace(/-[0-9a-f]{12}$/, "");
+    for (const stage of this.built.toReversed()) {
+      const older = tags.filter((tag) => tag !== stage.tag && withoutKey(tag) === withoutKey(stage.tag));
+      // One that is still in use stays.
+      for (const tag of older.slice(2))
+        await docker
+          .getImage(tag)
+          .remove()
+          .catch(() => {});
+    }
+  }
+
+  private async build(stage: Stage): Promise<void> {
+    if (this.useCache && (await ifFound(this.engine.docker.getImage(stage.tag).inspect()))) return;
+    await Promise.all(stage.parents.map((parent) => this.ensure(parent)));
+    await this.limit(() => {
+      this.job.signal.throwIfAborted();
+      this.job.progress({ type: "step", text: `Building ${stage.name}` });
+      return buildStage(this.engine, stage, this.job.signal);
+    });
+    this.built.push(stage);
+  }
+}
