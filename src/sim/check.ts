@@ -21,7 +21,7 @@ export async function check(
 ): Promise<CheckResult> {
   const options = { ...rest, progress: job.progress, signal: job.signal };
   const running = fresh ? undefined : await findLab(job, site.engine);
-  if (running && isCurrent(running, site)) return checkInBox(running.boxes.workbench, snapshot, options);
+  if (running && (await isCurrent(running, site))) return checkInBox(running.boxes.workbench, snapshot, options);
 
   if (!fresh) job.progress({ type: "step", text: "Starting a lab for this check; `airlab up` keeps one ready" });
   // The lasting lab's HOME holds the build cache.
