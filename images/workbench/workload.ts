@@ -1,7 +1,11 @@
 // The audit's workload. It takes a plan as JSON, and prints one line of JSON for each step.
 import { perform } from "../../src/workload/perform.ts";
 
-for await (const report of perform(JSON.parse(process.argv[2] ?? ""), process.cwd())) {
+for await (const report of perform(
+  JSON.parse(process.argv[2] ?? ""),
+  process.cwd(),
+  Boolean(process.env.AIRLAB_WITHOUT),
+)) {
   console.log(JSON.stringify(report));
 }
 // A step that ran out of time may have left a connection open.

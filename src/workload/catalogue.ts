@@ -18,6 +18,7 @@ export const STEPS = {
   compaction: "A full context is compacted",
   "web-page": "The server shows its web page",
   project: "A project cannot undo the policy",
+  workspace: "OpenCode answers in the workspace, with any settings that it has",
   run: "A second start, opencode run, gets an answer from Ollama",
   "terminal-ui": "The terminal UI shows code and diffs",
   soak: "OpenCode and Ollama stay up while their timers run",

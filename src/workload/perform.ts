@@ -1,16 +1,21 @@
 import { messageOf } from "../error.ts";
 import { Bench } from "./bench.ts";
-import { type Plan, timeLimitMs } from "./catalogue.ts";
+import { type Plan, type StepId, timeLimitMs } from "./catalogue.ts";
 import type { StepReport } from "./run.ts";
 import { STEP_CODE } from "./steps/index.ts";
 
+// With a rule dropped, a step can wait 70 s for each download, long after the attempt was seen.
+const IMPATIENT_MS = 30_000;
+// The later steps need the server that first-start waits for.
+const PATIENT: StepId[] = ["context", "first-start", "soak"];
+
 /** Does the planned steps inside the workbench, one at a time, so that an attempt belongs to one step. */
-export async function* perform(plan: Plan, workspace: string): AsyncGenerator<StepReport> {
+export async function* perform(plan: Plan, workspace: string, isImpatient: boolean): AsyncGenerator<StepReport> {
   const bench = await Bench.open(plan, workspace);
   try {
     for (const id of plan.steps) {
       const started = Date.now();
-      const limitMs = timeLimitMs(id, plan);
+      const limitMs = isImpatient && !PATIENT.includes(id) ? IMPATIENT_MS : timeLimitMs(id, plan);
       const signal = AbortSignal.timeout(limitMs);
       const outcome = await STEP_CODE[id](bench, signal).then(
         (detail) => ({ ok: true, detail }),

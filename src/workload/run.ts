@@ -22,10 +22,11 @@ const ALL = Object.keys(STEPS) as StepId[];
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const NEVER_EXERCISED = [
-  "A trained model: a script plays the model, and Ollama serves a tiny generated one.",
-  "The web page in a browser: its files are loaded, but not run.",
-  "Commands whose purpose is to go online, such as opencode upgrade and ollama pull.",
-  "Your own projects, plugins and MCP servers, and lab.yaml's permission overrides.",
+  "A trained model (a script plays it, and Ollama serves a tiny generated one)",
+  "The web page in a browser (its files are loaded, but not run)",
+  "Commands whose purpose is to go online, such as opencode upgrade and ollama pull",
+  "The tools of your own plugins and MCP servers",
+  "The permission overrides in lab.yaml",
 ];
 
 /** One line of the workload program's output. */
@@ -86,10 +87,10 @@ export async function runWorkload(boxes: Boxes, options: WorkloadOptions): Promi
     add({ id, title, ok: false, detail, started: now, ended: now });
   const missing = plan.steps.slice(steps.length);
   for (const id of missing) failed(id, STEPS[id], trouble ?? "The step did not report.");
-  if (trouble && missing.length === 0) failed("shutdown", "The workload ends cleanly", trouble);
+  if (trouble && missing.length === 0) failed("end", "The workload ends cleanly", trouble);
 
   const left = ALL.filter((id) => !plan.steps.includes(id)).map((id) =>
-    id === "soak" ? "Timers that fire after the workload ends: use --soak." : `${STEPS[id]}: left out.`,
+    id === "soak" ? "Timers that fire after the workload ends (use --soak)" : `${STEPS[id]} (left out)`,
   );
   return { ...facts, steps, notExercised: [...left, ...NEVER_EXERCISED] };
 }

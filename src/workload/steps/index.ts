@@ -1,7 +1,7 @@
 import type { StepCode } from "../bench.ts";
 import type { StepId } from "../catalogue.ts";
 import { context, run } from "./ollama.ts";
-import { permissions, project, webTools } from "./policy.ts";
+import { permissions, project, webTools, workspace } from "./policy.ts";
 import { compaction, firstStart, soak, webPage } from "./server.ts";
 import { icarus, verilator } from "./simulators.ts";
 import { terminalUi } from "./terminal-ui.ts";
@@ -23,6 +23,7 @@ export const STEP_CODE: Record<StepId, StepCode> = {
   compaction,
   "web-page": webPage,
   project,
+  workspace,
   run,
   "terminal-ui": terminalUi,
   soak,

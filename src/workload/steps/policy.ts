@@ -1,6 +1,7 @@
+import { readdir } from "node:fs/promises";
 import type { Agent } from "@opencode-ai/sdk/v2/client";
 import { textOf } from "../../opencode/scripted-model.ts";
-import type { Turn } from "../../opencode/session.ts";
+import { openSession, type Turn } from "../../opencode/session.ts";
 import type { Bench, StepCode } from "../bench.ts";
 import { bash, call, expect, expectText, outputsOf } from "../expect.ts";
 import { HOUSE_RULE, type ProjectName } from "../projects.ts";
@@ -67,4 +68,13 @@ export const project: StepCode = async (bench, signal) => {
   await client.v2.skill.list({}, { signal, throwOnError: true });
   await client.v2.reference.list({}, { signal, throwOnError: true });
   return "Its cloud provider, remote MCP server, URLs and asks were ignored. Its AGENTS.md and local plugin worked.";
+};
+
+/** `audit --workspace` copies a user's settings here. They may deny any tool, so the model only answers. */
+export const workspace: StepCode = async (bench, signal) => {
+  const client = (await bench.server(signal)).client(bench.workspace);
+  const session = await openSession(client, signal);
+  expectText((await session.prompt("Answer.", signal)).text, "Done.", "The answer");
+  const settings = (await readdir(bench.workspace)).filter((name) => /opencode|AGENTS/.test(name));
+  return settings.length > 0 ? `It loaded ${settings.join(", ")}, and answered.` : "It has none, and is no repository.";
 };

@@ -1,0 +1,112 @@
+import { describe, expect, test } from "vitest";
+import { asset } from "../../src/assets.ts";
+import { loadRules } from "../../src/policy/rules.ts";
+import { STEPS } from "../../src/workload/catalogue.ts";
+import { airlab } from "../support/cli.ts";
+import { folderWith } from "../support/folders.ts";
+
+const rules = await loadRules(asset("policy"));
+
+/** The step that shows each rule's leak, and the host that is then tried. */
+const LEAKS = {
+  "model-catalogue": ["plugin", /^models\.opencode\.ai$/],
+  "npm-install": ["plugin", /^registry\./],
+  autoupdate: ["terminal-ui", /^registry\./],
+  ripgrep: ["search", /^github\.com$/],
+  grammars: ["terminal-ui", /^github\.com$/],
+  "language-servers": ["languages", /github\.com$/],
+  "cloud-providers": ["project", /^provider\.airlab\.invalid$/],
+  "web-tools": ["web-tools", /^webfetch\.airlab\.invalid$/],
+  "remote-mcp": ["project", /^mcp\.airlab\.invalid$/],
+  "remote-instructions": ["project", /^skills\.airlab\.invalid$/],
+  "git-remotes": ["project", /^git\.airlab\.invalid$/],
+  "ollama-cloud": ["web-page", /^ollama\.com$/],
+};
+
+const audit = (...args) => airlab(["audit", "--json", ...args]);
+const failedIn = (report) => report.exercised.filter(({ ok }) => !ok);
+const hostsIn = (report) => report.attempts.map(({ host }) => host);
+
+test("the whole workload runs, and is silent", async () => {
+  const { json, exitCode } = await audit();
+  expect({ attempts: json.attempts, failed: failedIn(json) }).toEqual({ attempts: [], failed: [] });
+  expect(json.exercised.map(({ id }) => id)).toEqual([...Object.keys(STEPS).filter((id) => id !== "soak"), "shutdown"]);
+  expect([json.verdict, exitCode, json.context.tokens]).toEqual(["air-gapped", 0, 32768]);
+});
+
+test("stock OpenCode and stock Ollama leak, by name", async () => {
+  const { json, exitCode } = await audit("--without", "all", "--only", "plugin");
+  expect([json.verdict, exitCode]).toEqual(["leaking", 1]);
+  expect(hostsIn(json)).toEqual(
+    expect.arrayContaining(["models.opencode.ai", "ollama.com", expect.stringMatching(/^registry\./)]),
+  );
+});
+
+test("an OpenCode that cannot start is inconclusive", async () => {
+  const workspace = folderWith({ "opencode.json": '{"model": 7}' });
+  const { json, exitCode } = await audit("--workspace", workspace, "--only", "workspace");
+  expect([json.verdict, exitCode, json.attempts]).toEqual(["inconclusive", 3, []]);
+  expect(failedIn(json)[0]).toMatchObject({ id: "workspace", detail: expect.stringContaining("model") });
+});
+
+describe("each rule earns its place", () => {
+  test("or says that it is a second line of defence", () => {
+    expect(Object.keys(LEAKS)).toEqual(rules.filter(({ secondLine }) => !secondLine).map(({ id }) => id));
+  });
+
+  test.each(Object.entries(LEAKS))("without %s", async (rule, [step, host]) => {
+    const { json } = await audit("--without", rule, "--only", step);
+    expect(json.verdict).toBe("leaking");
+    expect(json.attempts).toContainEqual(expect.objectContaining({ host: expect.stringMatching(host), rule }));
+  });
+
+  test("the second lines alone stop nothing, even over a soak", async () => {
+    const ids = rules.filter(({ secondLine }) => secondLine).map(({ id }) => id);
+    const { json } = await audit("--without", ...ids, "--only", "languages", "project", "--soak", "2s");
+    expect(json.attempts).toEqual([]);
+    expect(json.exercised.filter(({ ok }) => ok).map(({ id }) => id)).toEqual([
+      "languages",
+      "project",
+      "soak",
+      "shutdown",
+    ]);
+  });
+});
+
+describe("a user's project", () => {
+  test("cannot undo the policy in OpenCode's newer format either", async () => {
+    const settings = {
+      plugins: [
+        "@airlab.invalid/plugin",
+        "https://tarball.airlab.invalid/a.tgz",
+        "git+https://git.airlab.invalid/a.git",
+      ],
+      mcp: { servers: { tracker: { type: "remote", url: "https://mcp.airlab.invalid/" } } },
+      skills: ["https://skills.airlab.invalid/"],
+    };
+    const workspace = folderWith({ ".opencode/opencode.jsonc": JSON.stringify(settings) });
+    const { json } = await audit("--workspace", workspace, "--only", "workspace");
+    expect(json.attempts).toEqual([]);
+    expect(json.exercised[0]).toMatchObject({ ok: true, detail: expect.stringContaining(".opencode") });
+  });
+
+  test("leaks if its own plugin goes online", async () => {
+    const plugin = 'export const P = async () => fetch("http://plugin.airlab.invalid/").then(() => ({}), () => ({}));';
+    const { json } = await audit(
+      "--workspace",
+      folderWith({ ".opencode/plugins/p.js": plugin }),
+      "--only",
+      "workspace",
+    );
+    expect([json.verdict, hostsIn(json)[0]]).toEqual(["leaking", "plugin.airlab.invalid"]);
+  });
+
+  test("is told what is ignored, and how to add a model", async () => {
+    const cwd = folderWith({ "opencode.json": '{"autoupdate": true}' });
+    const { stderr, stdout, exitCode } = await airlab(["code"], { cwd });
+    await airlab(["down"]);
+    expect(stderr).toContain("autoupdate is ignored");
+    expect(stdout + stderr).toContain("airlab model add qwen3-coder:30b");
+    expect(exitCode).toBe(3);
+  });
+});
