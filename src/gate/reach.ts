@@ -1,8 +1,9 @@
 import { type Diagnostic, finding } from "../sim/result.ts";
-import { type Origin, originAt, originOf, placeIn, placeOf, type Unit } from "../sim/source/unit.ts";
+import { type Origin, originAt, originOf, placeIn, type Unit } from "../sim/source/unit.ts";
 import { type Located, nodesOf, type Tree, type TreeNode } from "./tree.ts";
 
 const REFERENCE = /^(VARREF|VARXREF|FUNCREF|TASKREF|METHODCALL|NEW)$/;
+const SHARED_NET = /^(pull(up|down)|(bufif|notif|r?tran)\w*|tri\w{0,3}|wand|wor|\d*'\w*[zZ]\w*)$/;
 const HINT = "A design meets its testbench only at its ports. List shared packages under `design`.";
 
 export const isRestricted = (origin?: Origin): boolean => origin?.editable === true && origin.role !== "testbench";
@@ -67,6 +68,24 @@ export function forbiddenReach(unit: Unit, tree: Tree): Diagnostic[] {
       : `call ${node.name}`;
   };
 
+  const portOf = (pin: TreeNode): TreeNode | undefined => byAddress.get(pin.modVarp ?? "")?.node;
+  const designOutputs = new Set(
+    nodes.flatMap(({ node }) => (origin(portOf(node))?.role === "design" ? (node.exprp ?? []) : [])),
+  );
+  const sharesNets = unit.parts.some((part) =>
+    part.tokens.some((token) => SHARED_NET.test(token.text) && !originOf(part, token).editable),
+  );
+  /** An input that is made an output lets the design choose its own stimulus. */
+  const turnedPort = (pin: TreeNode): TreeNode | undefined => {
+    const port = portOf(pin);
+    if (!isRestricted(origin(port)) || !isTestbench(pin) || !/^(OUTPUT|INOUT|REF)$/.test(port?.direction ?? ""))
+      return undefined;
+    const signal = pin.exprp?.[0]?.varp ?? "";
+    const isBus = sharesNets && byAddress.get(signal)?.node.varType !== "VAR";
+    const rivals = (writers.get(signal) ?? []).filter(({ node, overrules }) => !overrules && !designOutputs.has(node));
+    return rivals.some(({ procedural }) => procedural || !isBus) ? port : undefined;
+  };
+
   return nodes.flatMap((located) => {
     const { node } = located;
     const report = (what: string | undefined, at = node): Diagnostic[] =>
@@ -79,57 +98,12 @@ export function forbiddenReach(unit: Unit, tree: Tree): Diagnostic[] {
           ]
         : [];
 
-    // A port that is turned round lets the design choose its own stimulus.
-    const port = node.type === "PIN" ? byAddress.get(node.modVarp ?? "")?.node : undefined;
-    if (port && isRestricted(origin(port)) && isTestbench(node) && /^(OUTPUT|INOUT|REF)$/.test(port.direction ?? "")) {
-      const [wire] = node.exprp ?? [];
-      const rivals = (writers.get(wire?.varp ?? "") ?? []).filter((writer) => writer.node !== wire);
-      const isNet = byAddress.get(wire?.varp ?? "")?.node.varType !== "VAR";
-      const clashes = rivals.some(({ procedural }) => procedural || !isNet);
-      return report(clashes ? `drive ${port.name}, which the testbench drives` : undefined, port);
-    }
+    const turned = turnedPort(node);
+    if (turned) return report(`drive ${turned.name}, which the testbench drives`, turned);
+    // Verilator's own variables and functions start with __V.
+    if (node.name.startsWith("__V")) return [];
     if (!(REFERENCE.test(node.type) || node.type === "CELL") || !isRestricted(origin(node))) return [];
     const target = byAddress.get(node.varp ?? node.taskp ?? node.modp ?? "");
     return report((origin(node)?.role === "design" ? ofDesign : ofAssertions)(located, target));
-  });
-}
-
-/**
- * A defparam leaves no trace in the tree, and sources that Verilator cannot elaborate have no tree. For those, a name
- * that the testbench has is refused unless the editable file seems to declare it too.
- */
-export function suspectedReach(unit: Unit, hasTree: boolean): Diagnostic[] {
-  const theirs = new Set<string>();
-  const modules = new Set<string>();
-  const declared = new Set<string>();
-  for (const part of unit.parts) {
-    part.tokens.forEach((token, at) => {
-      const before = part.tokens[at - 1];
-      const isDeclared =
-        token.kind === "word" &&
-        (before?.kind === "word" || /^[\]):]$/.test(before?.text ?? "")) &&
-        !/^[.:]/.test(part.tokens[at + 1]?.text ?? "");
-      const isStatement =
-        /^(begin|end|else|initial|disable|return|\))$/.test(before?.text ?? "") &&
-        !/^\(\.?/.test(part.tokens[at + 1]?.text ?? "");
-      if (!isDeclared) return;
-      const { role } = originOf(part, token);
-      if (role === "testbench") theirs.add(token.text);
-      else if (!isStatement) declared.add(token.text);
-      if (role === "testbench" && before?.text === "module") modules.add(token.text);
-    });
-  }
-  return unit.parts.flatMap((part) => {
-    let inDefparam = false;
-    return part.tokens.flatMap((token, at) => {
-      const [before, after] = [part.tokens[at - 1]?.text, part.tokens[at + 1]?.text];
-      if (token.text === "defparam" || token.text === ";") inDefparam = token.text === "defparam";
-      if ((hasTree && !inDefparam) || before === "." || !isRestricted(originOf(part, token))) return [];
-      const isForeign =
-        modules.has(token.text) || token.text === "$root" || (theirs.has(token.text) && !declared.has(token.text));
-      if (!isForeign || !(modules.has(token.text) || after === "." || before === "disable")) return [];
-      const message = `An editable file may not refer to ${token.text}, which is outside the design.`;
-      return [finding("forbidden-reach", message, { ...placeOf(unit, part, token), hint: HINT })];
-    });
   });
 }

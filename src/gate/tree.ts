@@ -29,14 +29,23 @@ export interface Located {
   module: TreeNode;
   /** It is in an initial or always block, a task or a function. */
   procedural: boolean;
+  /** It is in a variable's initial value or a force, which may overrule a port without clashing with it. */
+  overrules: boolean;
 }
 
 export function nodesOf({ root }: Tree): Located[] {
-  const all: Located[] = (root.modulesp ?? []).map((node) => ({ node, module: node, procedural: false }));
-  for (const { node, module, procedural } of all) {
+  const all: Located[] = (root.modulesp ?? []).map((node) => ({
+    node,
+    module: node,
+    procedural: false,
+    overrules: false,
+  }));
+  for (const { node, module, procedural, overrules } of all) {
+    const isOverruling = overrules || /^(INITIALSTATIC|ASSIGNFORCE|RELEASE)$/.test(node.type);
     const inside = procedural || (/^(INITIAL|ALWAYS|TASK|FUNC)/.test(node.type) && !isContinuous(node));
     for (const children of Object.values(node)) {
-      if (Array.isArray(children)) for (const child of children) all.push({ node: child, module, procedural: inside });
+      if (Array.isArray(children))
+        for (const child of children) all.push({ node: child, module, procedural: inside, overrules: isOverruling });
     }
   }
   return all;

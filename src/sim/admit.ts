@@ -1,6 +1,7 @@
 import { forbiddenText } from "../gate/forbidden.ts";
 import { changedByMacros, withoutEditableMacros } from "../gate/macros.ts";
-import { forbiddenReach, isRestricted, suspectedReach } from "../gate/reach.ts";
+import { forbiddenReach, isRestricted } from "../gate/reach.ts";
+import { reachByName } from "../gate/reach-by-name.ts";
 import type { Job } from "./job.ts";
 import { type Diagnostic, finding, isError, type Verdict } from "./result.ts";
 import type { Simulator } from "./simulator.ts";
@@ -95,10 +96,7 @@ async function guard(job: Job, sources: Map<string, string>, { simulator, unit }
   const { diagnostics, readTree } = await elaborate(job, unit);
   const errors = diagnostics.filter(isError);
   const typos = errors.filter(({ code }) => /^(implicit-net|duplicate|lint-assignin|unknown-name)$/.test(code));
-  found.push(
-    ...suspectedReach(unit, errors.length === 0),
-    ...typos.filter(({ file = "" }) => task.edit.includes(file)),
-  );
+  found.push(...reachByName(unit, errors.length === 0), ...typos.filter(({ file = "" }) => task.edit.includes(file)));
   if (errors.length === 0) return [...found, ...forbiddenReach(unit, readTree())];
   const message =
     "Verilator cannot elaborate these sources, so references into the testbench were sought by name only.";

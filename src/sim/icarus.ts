@@ -4,7 +4,8 @@ import { type Diagnostic, finding } from "./result.ts";
 import { runTool } from "./run/confined.ts";
 import type { RunMessage } from "./run/transcript.ts";
 import { type Simulator, type Texts, withFailure, writeTexts } from "./simulator.ts";
-import { applyEdits, PART_PLACE, placeIn, placeOf, type Unit } from "./source/unit.ts";
+import { plainTexts } from "./source/instrument.ts";
+import { PART_PLACE, placeIn, placeOf, type Unit } from "./source/unit.ts";
 
 const CODES: [RegExp, string][] = [
   [/^sorry|not (currently |yet )?(supported|implemented)|internal error/i, "unsupported"],
@@ -83,7 +84,7 @@ export const icarus: Simulator = {
   dialect: ["__ICARUS__=1"],
   fourState: true,
   readLine: readIcarusLine,
-  lint: async (job, unit) => (await iverilog(job, unit, applyEdits(unit, []), ["-t", "null"])).diagnostics,
+  lint: async (job, unit) => (await iverilog(job, unit, plainTexts(unit), ["-t", "null"])).diagnostics,
 
   lacks(job, unit) {
     if (job.snapshot.task.assertions.length > 0) {

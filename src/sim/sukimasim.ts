@@ -5,7 +5,8 @@ import type { Diagnostic } from "./result.ts";
 import { runTool } from "./run/confined.ts";
 import type { RunMessage } from "./run/transcript.ts";
 import { type Simulator, type Texts, withFailure, writeTexts } from "./simulator.ts";
-import { applyEdits, PART_PLACE, placeIn, type Unit } from "./source/unit.ts";
+import { plainTexts } from "./source/instrument.ts";
+import { PART_PLACE, placeIn, type Unit } from "./source/unit.ts";
 
 // Written from sukimasim's public interface, and not yet run against the real program.
 
@@ -51,7 +52,7 @@ export const sukimasim: Simulator = {
   readLine: readSukimasimLine,
 
   async lint(job, unit) {
-    const result = await runTool([...commandFor(job, applyEdits(unit, [])), "--lint"], {
+    const result = await runTool([...commandFor(job, plainTexts(unit)), "--lint"], {
       cwd: job.scratch,
       signal: job.signal,
     });

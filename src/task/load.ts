@@ -46,7 +46,9 @@ function taskFileIn(folder: string): string | undefined {
 function taskOfSources(paths: string[], top: string): Task {
   const folder = resolve(paths.length === 1 && isFolder(paths[0] ?? "") ? (paths[0] ?? "") : ".");
   const declares = (file: string, what: string): boolean =>
-    new RegExp(`^\\W*(?<!//.*)${what}`, "m").test(readFileSync(file, "utf8"));
+    new RegExp(`\\b${what}`).test(
+      readFileSync(file, "utf8").replace(/"(?:[^"\\\n]|\\.)*"|\/\/.*|\/\*[\s\S]*?\*\//g, " "),
+    );
   const packagesFirst = (files: string[]): string[] => [
     ...new Set([...files.filter((file) => declares(file, "package\\s")), ...files]),
   ];
@@ -54,7 +56,7 @@ function taskOfSources(paths: string[], top: string): Task {
     isFolder(path) ? packagesFirst(entriesOf(path).filter((file) => /\.s?v$/i.test(file) && isFile(file))) : [path],
   );
   const { files, include, defines } = expandSources(resolve("."), named, "The command");
-  const topModule = `.*\\b(module|program)\\s+(automatic\\s+)?${top.replaceAll("$", "\\$")}\\b`;
+  const topModule = `(module|program)\\s+(automatic\\s+)?${top.replaceAll("$", "\\$")}\\b`;
   const testbench = files.filter((file) => declares(file, topModule));
   if (testbench.length === 0) throw badInput(`No file declares the module "${top}".`, "Check --top and the files.");
   const design = files.filter((file) => !testbench.includes(file));

@@ -47,7 +47,7 @@ export function isGuest({ editable, role }: Origin, task: Task): boolean {
 }
 
 export function instrument(unit: Unit, task: Task, secret: string): Program {
-  const program: Program = { unit, secret, sites: [], edits: [], uvm: false };
+  const program: Program = { unit, secret, sites: [], edits: droppedDumps(unit), uvm: false };
 
   for (const part of unit.parts) {
     const { tokens } = part;
@@ -69,7 +69,7 @@ export function instrument(unit: Unit, task: Task, secret: string): Program {
         const site = { kind, name: token.text, inLibrary: origin.role === "library" } as const;
         const report = addSite(program, { ...site, ...placeOf(unit, part, token) });
         replace(semicolon, `begin ${report} ${token.text === "$exit" ? "$exit" : "$finish"}; end `);
-      } else if (token.text.startsWith("$dump") || (isGuest(origin, task) && DROPPED_IF_EDITABLE.test(token.text))) {
+      } else if (isGuest(origin, task) && DROPPED_IF_EDITABLE.test(token.text)) {
         if (semicolon) replace(semicolon, "begin end ");
       } else if (isGuest(origin, task) && (PRINTS.test(token.text) || /^\$(info|warning)$/.test(token.text))) {
         procedural ??= proceduralTokens(tokens);
@@ -91,6 +91,19 @@ export function instrument(unit: Unit, task: Task, secret: string): Program {
   // Inner assertions first, so that their added text closes before that of the outer ones.
   for (const assertion of findAssertions(unit).reverse()) watchAssertion(program, assertion);
   return program;
+}
+
+/** The files to lint, by name: the sources' own text. */
+export const plainTexts = (unit: Unit): Map<string, string> => applyEdits(unit, droppedDumps(unit));
+
+/** A waveform that the sources ask for would only be thrown away with the run's folder. */
+function droppedDumps({ parts }: Unit): Edit[] {
+  return parts.flatMap((part) =>
+    part.tokens.flatMap(({ text, start }, at) => {
+      const last = text.startsWith("$dump") ? part.tokens[nextOutside(part.tokens, at, ";")] : undefined;
+      return last?.text === ";" ? [{ part, start, end: last.end, text: "begin end " }] : [];
+    }),
+  );
 }
 
 /** The files to compile, by name. */

@@ -5,7 +5,8 @@ import type { Job } from "../job.ts";
 import { type Diagnostic, isError } from "../result.ts";
 import { runTool } from "../run/confined.ts";
 import { type Simulator, type Texts, withFailure, writeTexts } from "../simulator.ts";
-import { applyEdits, originAt, PART_PLACE, placeIn, type Unit } from "../source/unit.ts";
+import { plainTexts } from "../source/instrument.ts";
+import { originAt, PART_PLACE, placeIn, type Unit } from "../source/unit.ts";
 import { buildModel } from "./build.ts";
 import { readVerilatorLine, readVerilatorMessages } from "./messages.ts";
 import { missedShapes } from "./missed-shapes.ts";
@@ -65,7 +66,7 @@ const elaborated = new WeakMap<Unit, Promise<Elaborated>>();
 export function elaborate(job: Job, unit: Unit): Promise<Elaborated> {
   const made =
     elaborated.get(unit) ??
-    verilate(job, unit, applyEdits(unit, []), ["--json-only", "--no-json-edit-nums"]).then(({ out, diagnostics }) => {
+    verilate(job, unit, plainTexts(unit), ["--json-only", "--no-json-edit-nums"]).then(({ out, diagnostics }) => {
       const read = (name: string): Tree["root"] & Pick<Tree, "files"> =>
         JSON.parse(readFileSync(join(out, name), "utf8"));
       return {

@@ -1,0 +1,201 @@
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { asset } from "../../src/assets.ts";
+import { withThrowawayLab } from "../../src/lab/throwaway.ts";
+import { checkInBox } from "../../src/sim/in-lab.ts";
+import { formatDigest, formatResult } from "../../src/sim/report.ts";
+import { loadTask } from "../../src/task/load.ts";
+import { takeSnapshot } from "../../src/task/snapshot.ts";
+import { airlab } from "../support/cli.ts";
+import { folderWith } from "../support/folders.ts";
+import { counter, FURTHER_CASES, filesOf } from "../support/sim-cases.ts";
+import { testSite } from "../support/site.ts";
+
+const CASES = asset("test/fixtures/cases/hdl");
+const codesOf = (result) => result.diagnostics.map(({ code }) => code);
+
+describe("the judge in the workbench", () => {
+  let workbench = null;
+  let close = null;
+  beforeAll(async () => {
+    const { job, site } = await testSite();
+    await new Promise((resolve, reject) => {
+      const ended = withThrowawayLab(job, site, { workspace: asset("test/fixtures") }, (lab) => {
+        workbench = lab.boxes.workbench;
+        return new Promise((release) => {
+          close = () => Promise.all([release(), ended]);
+          resolve();
+        });
+      }).catch(reject);
+    });
+  });
+  afterAll(() => close?.());
+
+  const judgeFolder = async (folder, options) => checkInBox(workbench, takeSnapshot(await loadTask(folder)), options);
+  const judge = (files, options) => judgeFolder(folderWith(files), options);
+  const shell = async (line, input) => (await workbench.run(["sh", "-c", line], { input })).stdout.trim();
+
+  const table = readFileSync(join(CASES, "expected.tsv"), "utf8").trim().split("\n").slice(1);
+  test.each(table.map((row) => row.split("\t")))("%s is %s", async (name, verdicts) => {
+    const result = await judgeFolder(join(CASES, name));
+    expect(verdicts.split(" or "), formatResult(result)).toContain(result.verdict);
+    expect(result.diagnostics.some(({ severity }) => severity === "error")).toBe(result.verdict !== "pass");
+    expect(Buffer.byteLength(formatDigest(result))).toBeLessThanOrEqual(2000);
+  });
+
+  test.each(
+    FURTHER_CASES.map(([name, verdict, code, files, folder = "."]) => ({ name, verdict, code, files, folder })),
+  )("$name: $verdict", async ({ verdict, code, files, folder }) => {
+    const root = folderWith(files);
+    const before = readdirSync(root, { recursive: true });
+    const result = await judgeFolder(join(root, folder));
+    expect(result.verdict, formatResult(result)).toBe(verdict);
+    if (code) expect(codesOf(result)).toContain(code);
+    expect(readdirSync(root, { recursive: true })).toEqual(before);
+  });
+
+  test("the image's run-time objects are used, and the judge works without them", async () => {
+    const objects = async (home, env) => {
+      expect((await judge(counter(), { env: { XDG_CACHE_HOME: home, ...env } })).verdict).toBe("pass");
+      return Number(await shell(`ls ${home}/airlab-sim/objects | wc -l`));
+    };
+    expect(await objects("/tmp/warm", {})).toBe(1);
+    expect(await objects("/tmp/cold", { AIRLAB_SIM_CACHE: "/none" })).toBeGreaterThan(1);
+  });
+
+  test("a diagnostic has its place, and the result is the same every time", async () => {
+    const files = counter({ dut: "/* 注 */ assign ofv = 1;\nassign ofw = 1;" });
+    const result = await judge(files);
+    expect(result.diagnostics[0]).toMatchObject({ code: "implicit-net", file: "dut.sv", line: 3, column: 16 });
+    expect(await judge(files)).toEqual(result);
+  });
+
+  test("a gigabyte of output is read to its end and not kept", async () => {
+    const check = `repeat (1 << 20) $display("${"x".repeat(1023)}"); $error("at the end");`;
+    const files = counter({ check, task: "simulators: [verilator]" });
+    files["task.yaml"] = files["task.yaml"].replace("timeout: 60", "timeout: 500");
+    const result = await judge(files, { env: { NODE_OPTIONS: "--max-old-space-size=128" } });
+    expect(result.diagnostics[0].message).toContain("at the end");
+    expect(result.runs[0].output.length).toBeLessThan(10_000);
+  });
+
+  test("a run that takes too much memory fails", async () => {
+    const check = "big = new[1 << 30]; $display(big[q]);";
+    const result = await judge(
+      counter({ tb: "", check: `begin int big[]; ${check} end`, task: "memory: 1\nsimulators: [verilator]" }),
+    );
+    expect([result.verdict, ...codesOf(result)]).toEqual(expect.arrayContaining(["fail", "crashed"]));
+  });
+
+  test("an abort ends the simulation", async () => {
+    const stopping = new AbortController();
+    const running = () => shell("grep -lx vvp /proc/[0-9]*/comm");
+    const result = judge(counter({ check: "forever #1;", task: "simulators: [icarus]" }), { signal: stopping.signal });
+    await expect.poll(running, { timeout: 60_000, interval: 500 }).not.toBe("");
+    stopping.abort();
+    await expect(result).rejects.toThrow();
+    expect(await running()).toBe("");
+  });
+
+  test("a `finish` that names no $finish is bad input", async () => {
+    await expect(judge(counter({ task: "finish: tb.sv:2" }))).rejects.toMatchObject({
+      exitCode: 2,
+      remedy: "Use one of: tb.sv:11.",
+    });
+  });
+
+  test.each(["verilator", "icarus"])("%s writes a waveform on request", async (name) => {
+    const waves = join(folderWith(), "out.vcd");
+    expect(await judge(counter({ bug: true }), { waves, simulators: [name] })).toMatchObject({
+      verdict: "fail",
+      waves,
+    });
+    expect(readFileSync(waves, "utf8")).toMatch(/\$var \w+ +4 \S+ q [\s\S]*\nb0?110 /);
+  });
+
+  test("the examples fail as they are, and pass when repaired", async () => {
+    const design = filesOf("examples/counter");
+    expect((await judge(design)).verdict).toBe("fail");
+    expect((await judge({ ...design, "counter.sv": design["counter.sv"].replace("4'd10", "4'd9") })).verdict).toBe(
+      "pass",
+    );
+
+    const handshake = filesOf("examples/handshake");
+    expect((await judge(handshake)).verdict).toBe("vacuous");
+    const repaired = handshake["stage_sva.sv"].replace(
+      "rst && in_valid |=> out_valid);",
+      () => `in_valid && in_ready |=> out_valid && out_data == $past(in_data));
+        a_hold: assert property (@(posedge clk) disable iff (rst) out_valid && !out_ready |=> out_valid && $stable(out_data));`,
+    );
+    const result = await judge({ ...handshake, "stage_sva.sv": repaired });
+    expect(result.verdict, formatResult(result)).toBe("pass");
+  });
+
+  describe("a library, with a fixture in place of UVM", () => {
+    const env = { AIRLAB_LIBRARIES: "/tmp/libraries" };
+    const folder = "/workspace/sim-libraries/fixture-uvm";
+    const manifest = {
+      format: 1,
+      name: "fixture-uvm",
+      files: [`${folder}/uvm_pkg.sv`],
+      include: [folder],
+      defines: ["FIXTURE_FATALS=0"],
+      dpi: [`${folder}/fixture_dpi.c`],
+    };
+    beforeAll(() => shell("mkdir /tmp/libraries && cat > /tmp/libraries/fixture-uvm.json", JSON.stringify(manifest)));
+    const SUMMARY = '$display("--- UVM Report Summary ---\\nUVM_ERROR : 0\\nUVM_FATAL : 0");';
+
+    test.each([
+      ["pass", undefined, "begin if (fixture_twice(2) != 4) $error; run_test(5); end"],
+      ["fail", "uvm-error", 'begin uvm_report_error("bad"); errors = 0; run_test(5); end'],
+      ["fail", "uvm-no-time", "run_test(0);"],
+      ["fail", "uvm-summary", `begin #5 ${SUMMARY} $finish; end`],
+    ])("%s %s", async (verdict, code, body) => {
+      const files = {
+        "task.yaml": "top: tb\ntestbench: [tb.sv]\nlibraries: [fixture-uvm]\n",
+        "tb.sv": `module tb; import uvm_pkg::*; initial ${body} endmodule`,
+      };
+      const result = await judge(files, { env });
+      expect([result.verdict, result.diagnostics.find(({ severity }) => severity === "error")?.code]).toEqual([
+        verdict,
+        code,
+      ]);
+    });
+
+    test("an unknown library is bad input", async () => {
+      await expect(judge(counter({ task: "libraries: [uvm]" }), { env })).rejects.toThrow(
+        /no library "uvm".*fixture-uvm/,
+      );
+    });
+  });
+
+  test("the sukimasim adapter, with a fixture in place of sukimasim", async () => {
+    const options = { env: { PATH: `/workspace/sim-bin:${await shell("echo $PATH")}` }, simulators: ["sukimasim"] };
+    expect((await judge(counter(), options)).verdict).toBe("pass");
+    expect(codesOf(await judge(counter({ bug: true }), options))).toContain("sim-error");
+    expect(codesOf(await judge(counter({ task: "pass: TEST PASSED" }), options))).toContain("pass-pattern");
+  });
+});
+
+describe("airlab check", () => {
+  test("with the lab down, on sources and --top", async () => {
+    await airlab(["down"]);
+    const run = await airlab(["check", "dut.sv", "tb.sv", "--top", "tb", "--json"], { cwd: folderWith(counter()) });
+    expect([run.exitCode, run.json.verdict], run.stderr).toEqual([0, "pass"]);
+  });
+
+  test("with the lab up on another folder", async () => {
+    await airlab(["up", "--workspace", folderWith()]);
+    const folder = folderWith(counter({ bug: true }), "検証 ");
+    const failed = await airlab(["check", folder]);
+    expect(failed.exitCode).toBe(1);
+    expect(failed.stdout).toMatch(/^tb\.sv:10:21: error: .*q=6, want 3/);
+    expect(failed.stderr).not.toContain("Starting a lab");
+
+    writeFileSync(join(folder, "task.yaml"), "top: tb\ntestbnch: [tb.sv]\n");
+    const refused = await airlab(["check", folder]);
+    expect([refused.exitCode, refused.stderr]).toEqual([2, expect.stringContaining('Did you mean "testbench"?')]);
+    await airlab(["down"]);
+  });
+});

@@ -1,0 +1,170 @@
+import { readdirSync, readFileSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { asset } from "../../../src/assets.ts";
+import { forbiddenText } from "../../../src/gate/forbidden.ts";
+import { reachByName } from "../../../src/gate/reach-by-name.ts";
+import { pruneObjects } from "../../../src/sim/cache.ts";
+import { foldDiagnostics } from "../../../src/sim/fold.ts";
+import { formatDiagnostic, formatDigest } from "../../../src/sim/report.ts";
+import { finding } from "../../../src/sim/result.ts";
+import { fenced, readExpanded } from "../../../src/sim/source/expanded.ts";
+import { instrument, programTexts } from "../../../src/sim/source/instrument.ts";
+import { tokenize } from "../../../src/sim/source/lexer.ts";
+import { describeMutant, findMutants } from "../../../src/sim/source/mutants.ts";
+import { groupsOf } from "../../../src/sim/verilator/build.ts";
+import { missedShapes } from "../../../src/sim/verilator/missed-shapes.ts";
+import { FLAGS } from "../../../src/sim/verilator/toolchain.ts";
+import { folderWith } from "../../support/folders.ts";
+
+const task = { design: ["dut.sv"], testbench: ["tb.sv"], assertions: [], edit: ["dut.sv"] };
+
+function unitOf(design, testbench = "") {
+  const texts = { "dut.sv": design, "tb.sv": testbench };
+  const output = Object.entries(texts).map(([name, text], at) => `\`line 1 "${name}" 1\n${fenced(text, "fence", at)}`);
+  const { parts } = readExpanded(output.join(""), task, {
+    word: "fence",
+    files: Object.keys(texts),
+    nameOf: (name) => name,
+  });
+  return { parts, linesOf: (name) => texts[name].split("\n") };
+}
+
+const words =
+  'assert property ( ) begin end else if ; $finish $display $info $dumpvars , : x <= 1 " /* */ (* *) \n fork do initial [ ]';
+const soup = fc.array(fc.constantFrom(...words.split(" ")), { maxLength: 40 }).map((parts) => parts.join(" "));
+
+test("the lexer loses nothing but white space", () => {
+  const visible = (text) => text.replace(/\s/g, "");
+  fc.assert(
+    fc.property(fc.oneof(soup, fc.string({ unit: "binary" })), (text) => {
+      expect(
+        visible(
+          tokenize(text)
+            .map((token) => token.text)
+            .join(""),
+        ),
+      ).toBe(visible(text));
+    }),
+    { seed: 1 },
+  );
+});
+
+test("any text can be instrumented and mutated, and keeps its lines", () => {
+  fc.assert(
+    fc.property(soup, soup, (design, testbench) => {
+      const unit = unitOf(design, testbench);
+      const texts = programTexts(
+        instrument(unit, task, "secret"),
+        findMutants(unit, 1)
+          .slice(0, 1)
+          .map(({ edit }) => edit),
+      );
+      for (const { name, text } of unit.parts) expect(texts.get(name).split("\n").length).toBe(text.split("\n").length);
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test.each([
+  '#1ns$system("x");',
+  "#'d1force x = 1;",
+  '(* a = "*) $system("x"); (* b = " *)',
+  '\\a"b $system(1); \\c"d',
+  'x = """a""";',
+  "x = $urandom(1);",
+  "$fclose(1);",
+  "top.set_report_severity_override(a, b);",
+])("an editable file may not hold %s", (text) => {
+  expect(forbiddenText(unitOf(text))).not.toEqual([]);
+  expect(forbiddenText(unitOf("", text))).toEqual([]);
+});
+
+test("forbidden words in strings, comments and names are harmless", () => {
+  expect(
+    forbiddenText(unitOf('$display("$system force"); /* $c */ wire force_x, a$c; always @(*) x = 8\'hf0;')),
+  ).toEqual([]);
+});
+
+test("without a tree, the testbench's names are refused even beside a decoy", () => {
+  const bench = "module tb; Ref golden(); task done; endtask endmodule";
+  for (const text of ["if (0) Ref golden(); assign q = golden.q;", "initial done;"]) {
+    expect(reachByName(unitOf(text, bench), false), text).not.toEqual([]);
+  }
+  expect(reachByName(unitOf("part own(); assign q = own.q;", bench), false)).toEqual([]);
+});
+
+test.each([
+  ["a |-> ##[1:2] b ##1 c", 1],
+  ["a |-> b[->2] ##1 c", 1],
+  ["a |-> first_match(##[1:2] b) ##1 c", 1],
+  ["a |-> b within (c ##2 c)", 1],
+  ["a |-> (b ##1 c) or (b ##2 c)", 1],
+  ["a ##[1:2] b |-> c", 1],
+  ["a |-> ##1 b ##[1:2] c", 0],
+  ["a ##1 b[*2] |=> c[3:0] == 0", 0],
+])("%s has %i shapes that Verilator misses", (property, count) => {
+  expect(missedShapes(unitOf("", `assert property (@(posedge k or posedge r) ${property});`))).toHaveLength(count);
+});
+
+test("mutants are seeded, and change only the design's behaviour", () => {
+  const unit = unitOf(
+    "parameter W = 1 + 2;\nalways @(posedge k) if (a <= b) q <= q + 1;\nassert (q == 1);",
+    "assign t = u + 1;",
+  );
+  const diffs = (seed) => findMutants(unit, seed).map((mutant) => describeMutant(unit, mutant));
+  expect(diffs(1)).toEqual(diffs(1));
+  expect(diffs(1)).not.toEqual(diffs(2));
+  expect(new Set(diffs(1).map(({ file, line }) => `${file}:${line}`))).toEqual(new Set(["dut.sv:2"]));
+  expect(diffs(1).map(({ diff }) => diff.split("\n")[1])).toContain("+ always @(posedge k) if (a < b) q <= q + 1;");
+});
+
+test("causes come first, and cascades and repeats are folded", () => {
+  const at = (code, file, line, message = code) => finding(code, message, { file, line });
+  const folded = foldDiagnostics([
+    at("unknown-name", "b.sv", 1, "no 'x'"),
+    at("unknown-name", "b.sv", 2, "no 'x'"),
+    at("syntax", "a.sv", 3),
+    at("elaboration", "a.sv", 9),
+  ]);
+  expect(folded).toMatchObject([
+    { code: "syntax", count: 2, confidence: "high" },
+    { code: "unknown-name", count: 2, confidence: "low" },
+  ]);
+});
+
+test("the caret is under its column, and a source cannot drive the terminal", () => {
+  const text = formatDiagnostic(
+    finding("syntax", "\x1b[2J", { file: "a.sv", line: 1, column: 8, source: "\t/*注*/ x" }),
+  );
+  expect(text).toBe("a.sv:1:8: error: \\u{1b}[2J [syntax, airlab]\n    /*注*/ x\n           ^");
+});
+
+test("a digest is at most 2 kB, and has the first error", () => {
+  fc.assert(
+    fc.property(fc.array(fc.string({ unit: "binary", maxLength: 900, size: "max" }), { minLength: 1 }), (messages) => {
+      const diagnostics = messages.map((message, line) => finding("syntax", message, { file: "a.sv", line: line + 1 }));
+      const digest = formatDigest({ verdict: "fail", stage: "run", diagnostics });
+      return Buffer.byteLength(digest) <= 2000 && digest.includes("a.sv:1:");
+    }),
+    { seed: 1, numRuns: 30 },
+  );
+});
+
+test("a new C++ file changes only its own group", () => {
+  const groups = (count) =>
+    groupsOf(new Map(Array.from({ length: count }, (_, at) => [`${at}.cpp`, Buffer.alloc(1)]))).map(String);
+  expect(groups(501).filter((group) => !groups(500).includes(group))).toHaveLength(1);
+});
+
+test("the cache drops the objects that were used longest ago", () => {
+  const folder = folderWith({ a: "12345", b: "12345", c: "12345" });
+  for (const [age, name] of ["b", "c", "a"].entries()) utimesSync(join(folder, name), 100 - age, 100 - age);
+  pruneObjects(folder, 10);
+  expect(readdirSync(folder).sort()).toEqual(["b", "c"]);
+});
+
+test("the image's objects are compiled with the judge's flags", () => {
+  expect(readFileSync(asset("images/workbench/sim/warm.sh"), "utf8")).toContain(`FLAGS="${FLAGS}"`);
+});

@@ -1,0 +1,111 @@
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { snapshotOf, toRequest } from "../../../src/sim/wire.ts";
+import { findTask, loadTask } from "../../../src/task/load.ts";
+import { compilePattern } from "../../../src/task/pattern.ts";
+import { takeSnapshot, withEdits } from "../../../src/task/snapshot.ts";
+import { folderWith } from "../../support/folders.ts";
+
+const BASE = "top: tb\ndesign: [dut.sv]\ntestbench: [tb.sv]\n";
+const taskWith = (yaml, files = {}) => loadTask(folderWith({ "task.yaml": yaml, "dut.sv": "", "tb.sv": "", ...files }));
+
+test("the design is editable by default, and a single item needs no brackets", async () => {
+  const task = await taskWith(
+    "top: tb\ndesign: ./dut.sv\ntestbench: tb.sv\nseeds: 7\nsimulators: Icarus\nfinish: tb.sv:12",
+  );
+  expect(task).toMatchObject({
+    edit: ["dut.sv"],
+    seeds: [7],
+    simulators: ["icarus"],
+    finish: { file: "tb.sv", line: 12 },
+  });
+});
+
+test.each([
+  ["mutation: 50", /mutation cannot be "50"/],
+  ["timeout: soon", /timeout cannot be/],
+  ["pass: .*", /pass cannot be/],
+  ["plusargs: [+verilator+noassert]", /plusargs cannot be/],
+  ["edit: [dat.sv]", /"dat.sv", which is not a file/],
+  ["edit: [task.yaml]", /is not Verilog/],
+  ["include: [inc]", /include folder inc does not exist/],
+  ["assertions: [dut.sv]", /both design and assertions/],
+])("%s is refused", async (line, message) => {
+  await expect(taskWith(BASE + line)).rejects.toMatchObject({ exitCode: 2, message: expect.stringMatching(message) });
+});
+
+test("file lists nest, and give folders and macros", async () => {
+  const task = await taskWith("top: tb\ndesign: [rtl/all.f]\ntestbench: [tb.sv, dut.sv]", {
+    "rtl/all.f": "\uFEFF# top\r\n+incdir+inc +define+A=1+B\r\n-f more.f // nested\r\nmy file.sv\r\ndut.sv\r\n",
+    "rtl/more.f": "-f all.f\n/* no.sv */ *.v",
+    "rtl/b.v": "",
+    "rtl/a.v": "",
+    "rtl/my file.sv": "",
+    "rtl/inc/x.svh": "",
+  });
+  expect(task).toMatchObject({
+    design: ["rtl/a.v", "rtl/b.v", "rtl/my file.sv", "dut.sv"],
+    testbench: ["tb.sv"],
+    include: ["rtl/inc"],
+    defines: ["A=1", "B"],
+  });
+});
+
+test.each(["--exe evil.cpp", "$ROOT/a.sv"])("a file list with %s is refused", async (line) => {
+  await expect(taskWith(`${BASE}assertions: [x.f]`, { "x.f": line })).rejects.toMatchObject({ exitCode: 2 });
+});
+
+test("with --top, a folder's packages come first and nothing is editable", async () => {
+  const folder = folderWith({ "a.sv": "// module tb\nmodule a;", "t.sv": "module tb;", "z.sv": "package z;" });
+  expect(await findTask([folder], "tb")).toMatchObject({ design: ["z.sv", "a.sv"], testbench: ["t.sv"], edit: [] });
+  await expect(findTask([folder])).rejects.toThrow(/no task.yaml/);
+});
+
+test("a snapshot has what the sources name, but nothing that an editable file names outside the task", async () => {
+  const root = folderWith({
+    "t/task.yaml": BASE,
+    "t/dut.sv": '`include "../inc/a.svh"\n"../secret.txt" "link.txt" `include "../secret.txt"',
+    "t/tb.sv": '"../gold.hex" "v%0d.mem"',
+    "t/deep/v1.mem": "",
+    "t/unused.bin": "",
+    "inc/a.svh": '`include "b.svh"',
+    "inc/b.svh": "",
+    "secret.txt": "",
+    "gold.hex": "\0\xff",
+  });
+  symlinkSync("../secret.txt", join(root, "t/link.txt"));
+  const snapshot = takeSnapshot(await loadTask(join(root, "t")));
+  expect([...snapshot.files.keys()].sort()).toEqual([
+    "../gold.hex",
+    "../inc/a.svh",
+    "../inc/b.svh",
+    "deep/v1.mem",
+    "dut.sv",
+    "tb.sv",
+  ]);
+  expect(snapshotOf(JSON.parse(JSON.stringify(toRequest(snapshot, {}))))).toEqual(snapshot);
+
+  const { files } = withEdits(snapshot, new Map(["dut.sv", "tb.sv"].map((name) => [name, Buffer.from("new")])));
+  expect([`${files.get("dut.sv")}`, files.get("tb.sv")]).toEqual(["new", snapshot.files.get("tb.sv")]);
+});
+
+test.each([
+  ["Mismatches: 0 ", "Mismatches: 0 in 5", true],
+  ["Mismatches: 0 ", "Mismatches: 01", false],
+  ["^errors: \\d$", "errors: 3", true],
+  ["BAD|WRONG", "WRONG", true],
+  ["*** OK ***", "*** OK ***", true],
+  ["[PASS]", "[FAIL]", false],
+  ["errors (0)", "errors (0)", true],
+])("the pattern %j on %j is %s", (pattern, line, expected) => {
+  expect(compilePattern(pattern).test(line)).toBe(expected);
+});
+
+test("any pattern matches its own text", () => {
+  fc.assert(
+    fc.property(fc.string(), (text) => compilePattern(text).test(text)),
+    { seed: 1 },
+  );
+});
