@@ -58,6 +58,11 @@ services:
         source: ${AIRLAB_MODELS:-${AIRLAB_HOME:-${XDG_DATA_HOME:-${HOME}/.local/share}/airlab}/models}
         target: /models
         read_only: true
+      # Empty, unless lab.yaml names a model server. See docs/relay.md.
+      - type: bind
+        source: ${AIRLAB_RELAY:-${AIRLAB_HOME:-${XDG_DATA_HOME:-${HOME}/.local/share}/airlab}/etc/no-relay}
+        target: /run/relay
+        read_only: true
 
   workbench:
     <<: *watched

@@ -16,6 +16,11 @@ packages:
   conda: [] # from conda-forge, such as [yosys] or [yosys=0.57]
   npm: [] # for your plugins, such as [yaml@2]
 
+# A model server outside the lab, in place of the lab's own Ollama. See docs/relay.md.
+# server:
+#   url: http://127.0.0.1:11434
+#   models: [qwen3-coder:30b]
+
 # Overrides of the agent's permissions: allow or deny.
 # permissions:
 #   bash:

@@ -12,6 +12,7 @@ import exec from "./exec.ts";
 import fetch from "./fetch.ts";
 import init from "./init.ts";
 import lock from "./lock.ts";
+import relay from "./relay.ts";
 import setup from "./setup.ts";
 import shell from "./shell.ts";
 import status from "./status.ts";
@@ -35,6 +36,7 @@ const commands = [
   shell,
   exec,
   env,
+  relay,
   // Tasks
   check,
   // Auditing

@@ -2,10 +2,13 @@ import { Command } from "commander";
 import { findRunningEngine } from "../src/engine/find-engine.ts";
 import { hasStarted, startPrivate, stopPrivate } from "../src/engine/private-engine.ts";
 import { removeLab } from "../src/lab/lasting.ts";
+import { stopRelay } from "../src/relay/lasting.ts";
 import { action } from "./shared/action.ts";
 
 export default new Command("down").description("stop the lab, and a private engine; history is kept").action(
   action(async ({ job }) => {
+    // First, so that the way out closes even if the engine does not answer.
+    await stopRelay(job.home);
     const running = await findRunningEngine(job);
     // Containers outlive a private engine that crashed, so it is started again to remove them.
     const own = !running?.isPrivate && (await hasStarted(job.home)) ? await startPrivate(job) : undefined;

@@ -13,11 +13,13 @@ export default new Command("status").description("the lab's state, its seal, and
   }),
 );
 
-function lines({ lab, lock, built, engine, state, workspace, services, sealed, attempts, notes }: Status): string[] {
+function lines(status: Status): string[] {
+  const { lab, lock, built, engine, state, workspace, services, relay, sealed, attempts, notes } = status;
   const head = [
     `Lab file   ${lab} (lock ${lock}; ${built ? "built" : "not built: run `airlab setup`"})`,
     `Engine     ${engine ?? "none running"}`,
     `Lab        ${state}${workspace ? `, on ${workspace}` : ""}`,
+    ...(relay ? [`Relay      to ${relay.url} (${relay.running ? "running" : "stopped: `airlab up` starts it"})`] : []),
   ];
   if (state === "down") return head;
   const broken = sealed.filter(({ ok }) => !ok);

@@ -13,6 +13,7 @@ import { resolveWorkspace } from "../lab/variables.ts";
 import { packagesOf } from "../lock/lock-file.ts";
 import { writeProbeModel } from "../model/tiny-gguf.ts";
 import { loadRules, type Rule, ruleFor } from "../policy/rules.ts";
+import { describeOutside, withStandIn } from "../relay/audit.ts";
 import { BrokenSeal } from "../seal/seal.ts";
 import { findSocket } from "../seal/sockets.ts";
 import { assignSteps } from "../sentinel/client.ts";
@@ -71,11 +72,16 @@ export async function audit(job: Job, site: Site, options: AuditOptions = {}): P
     const models = join(scratch, "models");
     await writeProbeModel(models, site.lab.config.context);
     const workspace = await auditWorkspace(options, scratch);
-    return withThrowawayLab(job, site, { workspace, models, without, image: exec?.image }, (lab) => {
-      digests = lab.digests;
-      notes.push(...notesOn(site, lab));
-      return observe(job, lab, exec?.image !== undefined, () => workload(lab));
-    });
+    return withStandIn(site.lab.config, (relay, exerciseRelay) =>
+      withThrowawayLab(job, site, { workspace, models, without, image: exec?.image, ...relay }, (lab) => {
+        digests = lab.digests;
+        notes.push(...notesOn(site, lab));
+        return observe(job, lab, exec?.image !== undefined, async () => [
+          ...(await workload(lab)),
+          ...(await exerciseRelay(lab.boxes)),
+        ]);
+      }),
+    );
   }).catch((error): Observation => {
     job.signal.throwIfAborted();
     const nothing = { canaries: [], snapshot: undefined };
@@ -105,7 +111,7 @@ export async function audit(job: Job, site: Site, options: AuditOptions = {}): P
     workload: { kind: exec ? "exec" : "full", line: exec?.line, image: exec?.image, without },
     notExercised: work?.notExercised ?? [hasRun && exec ? "Everything but this command." : "Everything."],
     notes,
-    outside: [],
+    outside: await describeOutside(job.home, site.lab),
     rules: rules.map(({ id, stops }) => ({ id, stops })),
     versions: { ...lockedVersions(site), ...work?.versions },
     images: Object.fromEntries(images),

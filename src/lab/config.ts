@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { permissionsSchema } from "../policy/rules.ts";
+import { serverSchema } from "../relay/config.ts";
 
 const version = (example: string) => {
   const error = `Write a version, such as ${example}.`;
@@ -44,6 +45,7 @@ export const labSchema = z.strictObject({
     )
     .prefault({}),
   permissions: permissionsSchema.default({}),
+  server: serverSchema.optional(),
 });
 
 export type LabConfig = z.output<typeof labSchema>;

@@ -5,6 +5,7 @@ import { Label } from "../engine/labels.ts";
 import { AirlabError } from "../error.ts";
 import { IMAGE_NAMES } from "../image/names.ts";
 import type { Job } from "../job.ts";
+import { declaredFolder, ensureRelay, mountsRelay, stopRelay } from "../relay/lasting.ts";
 import { readNamespace } from "../sentinel/client.ts";
 import { exclusively } from "../system/mutex.ts";
 import {
@@ -67,7 +68,11 @@ export async function ensureLab(job: Job, site: Site, chosen?: string, cwd = pro
     const lab = await findLab(job, site.engine);
     const wasChosen = lab?.isWhole && lab.listed.every(({ Labels }) => !Labels[Label.implicit]);
     const keepsWorkspace = lab?.isWhole && (chosen ? lab.workspace === wanted : wasChosen || pathInside(lab, wanted));
-    if (lab && keepsWorkspace && (await isCurrent(lab, site))) return lab;
+    const relay = declaredFolder(job.home, site.lab);
+    if (lab && keepsWorkspace && mountsRelay(job.home, lab.listed) === !!relay && (await isCurrent(lab, site))) {
+      await ensureRelay(job, site.lab);
+      return lab;
+    }
     if (lab) {
       await requireIdle(lab, keepsWorkspace ? "an older build" : lab.workspace);
       await takeDown(lab.containers);
@@ -75,7 +80,12 @@ export async function ensureLab(job: Job, site: Site, chosen?: string, cwd = pro
     const workspace = lab && keepsWorkspace ? lab.workspace : wanted;
     const labels: Record<string, string> = chosen || (keepsWorkspace && wasChosen) ? {} : { [Label.implicit]: "yes" };
     job.progress({ type: "step", text: `Starting the lab on ${workspace}` });
-    return launch(job, site, { project: projectOf(job.home), folders: ownFolders(job.home, workspace), labels });
+    await ensureRelay(job, site.lab);
+    const options = { project: projectOf(job.home), folders: ownFolders(job.home, workspace), labels, relay };
+    return launch(job, site, options).catch(async (error) => {
+      await stopRelay(job.home);
+      throw error;
+    });
   });
 }
 

@@ -9,6 +9,7 @@ import { readLog } from "../engine/log.ts";
 import { AirlabError, badInput, messageOf } from "../error.ts";
 import { IMAGE_NAMES, type ImageName } from "../image/names.ts";
 import type { Job } from "../job.ts";
+import { emptyFolder } from "../relay/mount.ts";
 import { type ContainerFacts, readKernel } from "../seal/facts.ts";
 import { readContainers, requireSeal } from "../seal/seal.ts";
 import { waitUntilWatching } from "../sentinel/client.ts";
@@ -28,6 +29,8 @@ export interface LaunchOptions {
   image?: string;
   /** False leaves Ollama stopped. */
   ollama?: boolean;
+  /** The folder of the relay to a model server: the one way out that the seal then allows. */
+  relay?: string;
 }
 
 export interface LaunchedLab extends RunningLab {
@@ -35,6 +38,7 @@ export interface LaunchedLab extends RunningLab {
   digests: Record<string, string>;
   facts: ContainerFacts[];
   sealed: Check[];
+  relay?: string;
 }
 
 /** Who root's files belong to inside the lab, where the engine can map them. */
@@ -60,6 +64,7 @@ async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: bo
   const compose = await readComposeFile(site.lab);
   const variables = await prepareVariables(job.home, site, options.folders, mapOwners ? STAND_IN : undefined);
   variables.AIRLAB_WITHOUT = options.without?.join() ?? "";
+  variables.AIRLAB_RELAY = options.relay ?? (await emptyFolder(job.home));
   const digests = await lockedDigests(site);
   if (options.image) digests.workbench = await digestOf(site, options.image);
 
@@ -79,7 +84,11 @@ async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: bo
       containers[name] = await docker.createContainer(request);
     }
     const facts = await readContainers(containers);
-    requireSeal(facts, digests);
+    const { relay } = options;
+    requireSeal(facts, digests, relay);
+    if (relay && !facts.some(({ mounts }) => mounts.some((mount) => mount.hasRelay))) {
+      throw badInput(`${compose.file} does not mount the relay.`, "Take compose.yaml from `airlab init`.");
+    }
 
     const lab = runningLab(containers, options.folders.workspace, job.signal);
     const run = async (name: ImageName, ready?: () => Promise<void>) => {
@@ -100,11 +109,11 @@ async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: bo
       }
     };
     await run("sentinel", () => waitUntilWatching(lab.boxes.sentinel));
-    requireSeal(facts, digests);
+    requireSeal(facts, digests, relay);
     const others = [run("workbench"), ...(options.ollama === false ? [] : [run("ollama")])];
     await Promise.allSettled(others);
     await Promise.all(others);
-    return { ...lab, digests, facts, sealed: requireSeal(facts, digests) };
+    return { ...lab, digests, facts, relay, sealed: requireSeal(facts, digests, relay) };
   } catch (error) {
     await removeContainers(containers);
     throw error;

@@ -7,6 +7,7 @@ import { planBuild } from "../image/plan.ts";
 import { readBuildRecord } from "../image/record.ts";
 import type { Job } from "../job.ts";
 import { readLock, whyStale } from "../lock/lock-file.ts";
+import { declaredFolder, relayStatus } from "../relay/lasting.ts";
 import { analyzeSeal } from "../seal/analyze.ts";
 import { readKernel } from "../seal/facts.ts";
 import { readContainers } from "../seal/seal.ts";
@@ -27,6 +28,8 @@ export interface Status {
   workspace: string | null;
   /** The engine's word for each container's state. */
   services: Record<string, string>;
+  /** The model server outside the lab, if lab.yaml names one. */
+  relay: { url: string; running: boolean } | null;
   sealed: Check[];
   /** Those made since the lab came up. Null when the sentinel cannot say. */
   attempts: Attempt[] | null;
@@ -48,7 +51,8 @@ export async function readStatus(job: Job, lab: Lab): Promise<Status> {
     state: running?.isWhole ? "up" : running ? "broken" : "down",
     workspace: running?.workspace ?? null,
     services: Object.fromEntries(running?.listed.map((info) => [serviceOf(info), info.State]) ?? []),
-    sealed: engine && running ? await readSeal(job, running, build && { engine, build }) : [],
+    relay: await relayStatus(job.home, lab),
+    sealed: engine && running ? await readSeal(job, running, { lab, engine, build }) : [],
     attempts: null,
     notes: [],
   };
@@ -62,12 +66,16 @@ export async function readStatus(job: Job, lab: Lab): Promise<Status> {
 }
 
 /** The seal of a lab that is up, whoever started it. */
-export async function readSeal(job: Job, lab: LastingLab, site?: Pick<Site, "engine" | "build">): Promise<Check[]> {
+export async function readSeal(
+  job: Job,
+  lab: LastingLab,
+  { lab: file, engine, build }: Pick<Site, "lab" | "engine"> & Partial<Site>,
+): Promise<Check[]> {
   const facts = await readContainers(lab.containers);
   for (const { Id, State } of lab.listed) {
     const container = facts.find(({ id }) => id === Id);
     const handle = Object.values(lab.containers).find(({ id }) => id === Id);
     if (container && handle && State === "running") container.kernel = await readKernel(handle, job.signal);
   }
-  return analyzeSeal(facts, site ? await lockedDigests(site) : {});
+  return analyzeSeal(facts, build ? await lockedDigests({ engine, build }) : {}, declaredFolder(job.home, file));
 }

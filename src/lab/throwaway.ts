@@ -3,6 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { Label } from "../engine/labels.ts";
 import type { Job } from "../job.ts";
+import { type RelayOptions, withOwnRelay } from "../relay/throwaway.ts";
 import { processStamp } from "../system/owner.ts";
 import { withScratch } from "../system/scratch.ts";
 import { listContainers, removeAbandoned, removeContainers } from "./containers.ts";
@@ -11,7 +12,7 @@ import type { Site } from "./site.ts";
 import { type Folders, projectOf } from "./variables.ts";
 
 /** A folder that is not given is an empty one, removed afterwards. */
-export type ThrowawayOptions = Partial<Folders> & Pick<LaunchOptions, "without" | "image" | "ollama">;
+export type ThrowawayOptions = Partial<Folders> & Pick<LaunchOptions, "without" | "image" | "ollama"> & RelayOptions;
 
 /** Lends `work` a sealed lab of its own, beside any that is up, and removes it whatever happens. */
 export function withThrowawayLab<T>(
@@ -28,11 +29,14 @@ export function withThrowawayLab<T>(
       if (!options[name]) await mkdir(folders[name]);
     }
     const project = `${projectOf(job.home)}-${randomBytes(4).toString("hex")}`;
-    const lab = await launch(job, site, { ...options, folders, project, labels: { [Label.owner]: processStamp() } });
-    try {
-      return await work(lab);
-    } finally {
-      await removeContainers(lab.containers);
-    }
+    const labels = { [Label.owner]: processStamp() };
+    return withOwnRelay(scratch, site.lab.config, options, async (relay) => {
+      const lab = await launch(job, site, { ...options, folders, project, labels, relay });
+      try {
+        return await work(lab);
+      } finally {
+        await removeContainers(lab.containers);
+      }
+    });
   });
 }

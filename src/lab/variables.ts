@@ -7,6 +7,7 @@ import type { Engine } from "../engine/engine.ts";
 import { badInput } from "../error.ts";
 import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";
+import { lastingFolder } from "../relay/mount.ts";
 import { exists, ifPresent, writeAtomically } from "../system/files.ts";
 import { hashOf, shortHash } from "../system/hash.ts";
 import { runProgram } from "../system/program.ts";
@@ -55,7 +56,7 @@ export function userInside(engine: Engine, user: User): User {
 /** Makes the files that compose.yaml mounts, and returns its variables. */
 export async function prepareVariables(
   home: Home,
-  { engine, build }: Site,
+  { engine, build, lab }: Site,
   folders: Folders,
   inside?: User,
 ): Promise<Variables> {
@@ -85,6 +86,7 @@ export async function prepareVariables(
     AIRLAB_WORKSPACE: folders.workspace,
     AIRLAB_HISTORY: folders.history,
     AIRLAB_MODELS: folders.models,
+    AIRLAB_RELAY: await lastingFolder(home, lab),
     AIRLAB_PASSWD: passwd,
     AIRLAB_USER: `${uid}:${gid}`,
     // Ollama reads the caller's model store. For root, the store is readable by all.

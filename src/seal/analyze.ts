@@ -17,8 +17,11 @@ interface SealRule extends Omit<Check, "ok"> {
   faults(container: ContainerFacts): (string | false | undefined)[];
 }
 
-/** Whether any container has a way around the lab's namespace. `images` holds each service's locked digest. */
-export function analyzeSeal(containers: ContainerFacts[], images: Record<string, string>): Check[] {
+/**
+ * Whether any container has a way around the lab's namespace. `images` holds each service's locked digest, and
+ * `relay` is the folder of the relay that was asked for, if one was.
+ */
+export function analyzeSeal(containers: ContainerFacts[], images: Record<string, string>, relay?: string): Check[] {
   const sentinel = containers.find(({ service }) => service === "sentinel");
   const joinsSentinel = (mode = "") =>
     !!sentinel && [`container:${sentinel.id}`, `container:${sentinel.name}`].includes(mode);
@@ -81,10 +84,13 @@ export function analyzeSeal(containers: ContainerFacts[], images: Record<string,
     {
       id: "no-host-socket",
       title: "No socket of the host",
-      detail: "No mounted folder holds the engine's socket, or any other.",
+      detail: `No mounted folder holds the engine's socket, or any other${relay ? " but the relay's, which only the ollama container mounts" : ""}.`,
       remedy: "Remove the socket, or give --workspace a folder that has none, such as your project's own.",
       faults: (c) =>
-        c.mounts.flatMap(({ source, socket }) => [
+        c.mounts.flatMap(({ source, socket, hasRelay, writable }) => [
+          hasRelay && source !== relay && `can reach a relay that lab.yaml does not declare, in ${source}`,
+          source === relay && c.service !== "ollama" && "mounts the relay",
+          source === relay && writable && "can write the relay's folder",
           socket && `can reach the socket ${socket}`,
           isSystemFolder(source) && `mounts the host's ${source}`,
         ]),

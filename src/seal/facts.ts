@@ -1,5 +1,7 @@
 import type Dockerode from "dockerode";
 import { containerBox } from "../engine/container-box.ts";
+import { RELAY_MOUNT, SOCKET_NAME } from "../relay/paths.ts";
+import { exists } from "../system/files.ts";
 import { findSocket } from "./sockets.ts";
 
 /** What the engine, the kernel and the host's disk say about one container. */
@@ -18,7 +20,8 @@ export interface ContainerFacts {
   capabilitiesAdded: string[];
   securityOptions: string[];
   devices: string[];
-  mounts: { source: string; target: string; writable: boolean; socket?: string }[];
+  /** `hasRelay`: it has a socket in the relay's place. `socket` is then any other one. */
+  mounts: { source: string; target: string; writable: boolean; socket?: string; hasRelay?: boolean }[];
   /** Absent until it runs. */
   kernel?: KernelFacts;
 }
@@ -59,10 +62,15 @@ export async function readContainer(
         source: Source,
         target: Destination,
         writable: RW,
-        socket: await searched.get(Source),
+        ...(Destination === RELAY_MOUNT ? await readRelayFolder(Source) : { socket: await searched.get(Source) }),
       })),
     ),
   };
+}
+
+async function readRelayFolder(folder: string): Promise<{ socket?: string; hasRelay: boolean }> {
+  const relay = `${folder}/${SOCKET_NAME}`;
+  return { socket: await findSocket(folder, relay), hasRelay: await exists(relay) };
 }
 
 /** Shell built-ins only, so that it works in any image that has a shell. */

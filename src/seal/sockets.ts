@@ -2,10 +2,10 @@ import { access, constants, readdir, stat } from "node:fs/promises";
 import { errorCode } from "../system/files.ts";
 
 /**
- * A Unix socket at or below a path. One that a host process listens on is a way out of any network namespace,
+ * A Unix socket at or below a path, other than `except`. One that a host process listens on is a way out of any network namespace,
  * even through a read-only mount. Links are not followed, since they lead nowhere inside a container.
  */
-export async function findSocket(path: string): Promise<string | undefined> {
+export async function findSocket(path: string, except?: string): Promise<string | undefined> {
   const info = await stat(path).catch(() => undefined);
   if (!info) return `${path} (cannot be read)`;
   if (info.isSocket()) return path;
@@ -15,7 +15,7 @@ export async function findSocket(path: string): Promise<string | undefined> {
     try {
       for (const entry of await readdir(folder, { withFileTypes: true, encoding: "buffer" })) {
         const inside = Buffer.concat([folder, Buffer.from("/"), Buffer.from(entry.name)]);
-        if (entry.isSocket()) return inside.toString();
+        if (entry.isSocket() && inside.toString() !== except) return inside.toString();
         if (entry.isDirectory()) folders.push(inside);
       }
     } catch (error) {

@@ -1,0 +1,12 @@
+import { Command } from "commander";
+import { serveRelay } from "../src/relay/lasting.ts";
+import { action } from "./shared/action.ts";
+
+export default new Command("relay")
+  .description("serve lab.yaml's model server to the lab, in the foreground; `up` does this for you")
+  .action(
+    action(async ({ job, lab }) => {
+      await serveRelay(job, await lab());
+      return { json: { state: "stopped" }, text: "The relay has stopped." };
+    }),
+  );
