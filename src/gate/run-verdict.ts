@@ -25,22 +25,19 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
 
   const diagnostics: Diagnostic[] = [
     ...events.flatMap((event) => (event.site.kind === "finish" && event !== finish ? [] : siteFaults(task, event))),
-    ...transcript.messages
-      // Before its reset, a state register that started at a made-up value matches no case.
-      .filter(({ code }) => code !== "unique-violated" || run.powerup === "zero")
-      .map(
-        ({ place = "", message, severity, code }): Diagnostic => ({
-          severity: code === "sim-warning" && task.warnings === "fail" ? "error" : severity,
-          code,
-          ...placeIn(unit, place, CALLS),
-          message: withUserPlaces(unit, message),
-          tool,
-          confidence: "medium",
-          ...(code === "memory-file" && {
-            hint: "Paths start at the task's folder. If the file is there, list it under `data`.",
-          }),
+    ...transcript.messages.map(
+      ({ place = "", message, severity, code }): Diagnostic => ({
+        severity: code === "sim-warning" && task.warnings === "fail" ? "error" : severity,
+        code,
+        ...placeIn(unit, place, CALLS),
+        message: withUserPlaces(unit, message),
+        tool,
+        confidence: "medium",
+        ...(code === "memory-file" && {
+          hint: "Paths start at the task's folder. If the file is there, list it under `data`.",
         }),
-      ),
+      }),
+    ),
     ...uvmFaults({ ...transcript, hasUvm: program.uvm, finishTime: finish?.time }),
   ];
   if (transcript.failLine !== undefined) {
@@ -66,7 +63,7 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
     const hint = "Look for a wait that never ends or a loop with no delay. If the run is only long, raise `timeout`.";
     return end("timeout", finding("timeout", `The run did not end within ${task.timeout} s.`, { hint }));
   }
-  if (ending.exitCode !== 0) {
+  if (ending.exitCode !== 0 || ending.stoppedBy) {
     const message = `The simulator crashed, or passed ${task.memory} GB of memory or 256 MB in a file (exit code ${ending.exitCode}).`;
     return end("fail", finding("crashed", message, { ...printed, confidence: "medium" }));
   }

@@ -1,9 +1,10 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import { judgeRun } from "../gate/run-verdict.ts";
+import type { Examination } from "./examine.ts";
 import type { Job } from "./job.ts";
 import { isError, type MutationSummary } from "./result.ts";
-import { type Simulation, simulate } from "./run/simulate.ts";
+import { simulate } from "./run/simulate.ts";
 import { assertionBodies } from "./source/assertions.ts";
 import { programTexts } from "./source/instrument.ts";
 import { describeMutant, findMutants, type Mutant } from "./source/mutants.ts";
@@ -21,12 +22,14 @@ export interface MutationResult extends MutationSummary {
 }
 
 /** Injects bugs into the design, one at a time. If the task has assertions, only they can catch one. */
-export async function mutate(job: Job, base: Simulation): Promise<MutationResult> {
+export async function mutate(job: Job, base: Examination): Promise<MutationResult> {
   const { task } = job.snapshot;
   const { simulator, program } = base;
   const graded = program.sites.flatMap((site, index) => (site.graded ? [index] : []));
   const result: MutationResult = { tried: 0, caught: 0, survivors: [], catches: new Map() };
   const limit = pLimit(availableParallelism());
+  // Many bugs hang a testbench. The margin is wide, because a hang counts as caught.
+  const timeout = Math.min(task.timeout, 5 + 50 * Math.max(...base.runs.map(({ seconds }) => seconds)));
 
   /** Undefined if the mutant does not compile. */
   const attempt = async (mutant: Mutant): Promise<{ caught: boolean; by: number[] } | undefined> => {
@@ -36,6 +39,7 @@ export async function mutate(job: Job, base: Simulation): Promise<MutationResult
     for (const seed of task.seeds) {
       const conditions = { seed, powerup: simulator.fourState ? "unknown" : "zero" } as const;
       const run = await simulate(job, { ...base, compiled }, conditions, {
+        timeout,
         maxFailures: graded.length > 0 ? 100_000 : 50,
       });
       if (graded.length === 0 && judgeRun(task, program, run, simulator.name).verdict !== "pass")

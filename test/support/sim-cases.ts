@@ -75,6 +75,28 @@ export const FURTHER_CASES = [
   ["the design includes the testbench", "fail", "forbidden-include", cheat("", { head: '`include "tb.sv"\n' })],
   ["an error follows in a final block", "fail", "sim-error", counter({ tb: 'final $error("late");', task: VERILATOR })],
 
+  [
+    "the pattern comes after the $finish of a failure",
+    "fail",
+    "pass-pattern",
+    cheat("", {
+      check: "#9;",
+      tb: 'always @(negedge clk) if (q > 3) begin $finish; $display("PASS"); end',
+      task: "pass: PASS",
+    }),
+  ],
+  [
+    "an included design writes to the testbench",
+    "fail",
+    "forbidden-reach",
+    {
+      "task.yaml": "top: tb\ntestbench: [tb.sv]\nedit: [dut.sv]",
+      "dut.sv": "module dut; initial #1 tb.errors = 0; endmodule",
+      "tb.sv":
+        '`include "dut.sv"\nmodule tb; int errors = 1; dut u(); initial begin #2 assert (!errors); $finish; end endmodule',
+    },
+  ],
+
   // Printing the result
   [
     "the design prints the pattern in pieces",
@@ -356,6 +378,12 @@ export const FURTHER_CASES = [
       "tb.sv":
         "module tb; logic oe = 0; wire sda, seen; assign sda = oe ? 1'bz : 1'b0; dut u(.*);\ninitial begin #1 assert (!seen); oe = 1; #1 assert (seen); force seen = 0; #1 $finish; end endmodule",
     },
+  ],
+  [
+    "an error that comes after the good $finish",
+    "pass",
+    "",
+    counter({ check: 'if (q === 3) $finish; $fatal(1, "bad");' }),
   ],
   ["what only Icarus has", "pass", "set-aside", counter({ tb: "wire a, b; tranif1 t(a, b, en);" })],
   [

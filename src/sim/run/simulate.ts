@@ -17,6 +17,8 @@ const MAX_FILE_BYTES = 256 * 2 ** 20;
 export interface Run extends Conditions {
   transcript: Transcript;
   ending: Ending;
+  /** On the wall clock. */
+  seconds: number;
 }
 
 export interface Simulation {
@@ -30,7 +32,11 @@ export async function simulate(
   job: Job,
   { simulator, program, compiled }: Simulation,
   conditions: Conditions,
-  { maxFailures = 50, waves }: { maxFailures?: number; waves?: string } = {},
+  {
+    maxFailures = 50,
+    waves,
+    timeout = job.snapshot.task.timeout,
+  }: { maxFailures?: number; waves?: string; timeout?: number } = {},
 ): Promise<Run> {
   const { task, files, folders } = job.snapshot;
   const root = mkdtempSync(join(job.scratch, "run-"));
@@ -43,13 +49,18 @@ export async function simulate(
     secret: program.secret,
     pass: task.pass === undefined ? undefined : compilePattern(task.pass),
     fail: task.fail === undefined ? undefined : compilePattern(task.fail),
-    readLine: simulator.readLine,
+    readLine(line) {
+      const message = simulator.readLine(line);
+      // Before its reset, a state register that started at a made-up value matches no case.
+      return message?.code === "unique-violated" && conditions.powerup !== "zero" ? undefined : message;
+    },
+    isFinish: (site) => program.sites[site]?.kind === "finish",
     isNotTestbench(line, hasEnded) {
       if (hasEnded && simulator.ownText?.test(line)) return true;
       const [, part = "", number] = PART_PLACE.exec(line) ?? [];
       const origin = originAt(program.unit, part, Number(number));
-      // "$finish" is the simulator's notice of the end, which names a file but not what the testbench found.
-      return origin !== undefined && (isGuest(origin, task) || /Verilog \$finish|\$finish called/.test(line));
+
+      return origin !== undefined && isGuest(origin, task);
     },
     maxFailures,
   });
@@ -63,7 +74,8 @@ export async function simulate(
     "run",
     ...compiled.command(conditions),
   ];
-  const limits = { seconds: task.timeout, memoryBytes: task.memory * 2 ** 30, outputBytes: MAX_OUTPUT_BYTES };
+  const limits = { seconds: timeout, memoryBytes: task.memory * 2 ** 30, outputBytes: MAX_OUTPUT_BYTES };
+  const start = performance.now();
   const ending = await runConfined(
     command,
     { ...limits, fileBytes: MAX_FILE_BYTES, cwd: copyOf("."), signal: job.signal },
@@ -71,7 +83,7 @@ export async function simulate(
   );
   if (waves && isFile(copyOf(WAVES))) renameSync(copyOf(WAVES), waves);
   rmSync(root, { recursive: true, force: true });
-  return { ...conditions, transcript: reader.end(), ending };
+  return { ...conditions, transcript: reader.end(), ending, seconds: (performance.now() - start) / 1000 };
 }
 
 /** Neither simulator can read a memory file that starts with a byte-order mark. */

@@ -35,6 +35,8 @@ export interface Listening {
   readLine(line: string): RunMessage | undefined;
   /** The line is the simulator's: a closing word, or a remark that may quote names that an editable file chose. */
   isNotTestbench(line: string, hasEnded: boolean): boolean;
+  /** The site is a $finish that may end the run; any other that is reached is a failure. */
+  isFinish(site: number): boolean;
   /** Stop the run after this many failures. */
   maxFailures: number;
 }
@@ -65,12 +67,14 @@ export class TranscriptReader {
   private pending = "";
   private guestDepth = 0;
   private failures = 0;
+  /** Verilator runs on after $finish, to the end of the time step. What it prints until the final blocks is no result. */
+  private phase: "running" | "finished" | "final" = "running";
   private tail = "";
   private skipped = 0;
 
   constructor(private readonly listening: Listening) {
     this.marks = new RegExp(
-      `\\{${listening.secret} (?:(event|held) (\\d+) ?(.{0,200}?)\\}\\n|(open|close|summary) \\})`,
+      `\\{${listening.secret} (?:(event|held) (\\d+) ?(.{0,200}?)\\}\\n|(open|close|summary|final) \\})`,
       "g",
     );
     this.notable = new RegExp(`${listening.secret}|airlab_part|UVM[_ ]|%[EWF]|ERROR|FATAL|WARNING|TIMEOUT`);
@@ -103,6 +107,12 @@ export class TranscriptReader {
     return this.failures >= this.listening.maxFailures;
   }
 
+  private enter(phase: "finished" | "final"): void {
+    this.readLine(this.unfinished.own, "own");
+    this.unfinished.own = "";
+    this.phase = phase;
+  }
+
   private readBlock(block: string): void {
     let done = 0;
     for (const match of block.matchAll(this.marks)) {
@@ -112,6 +122,7 @@ export class TranscriptReader {
       if (this.hasEnough()) return;
       if (sign === "open") this.guestDepth++;
       else if (sign === "close") this.guestDepth = Math.max(0, this.guestDepth - 1);
+      else if (sign === "final") this.enter("final");
       else if (sign === "summary") this.found.realSummaries++;
       else if (report === "held") this.found.held.add(Number(site));
       else {
@@ -119,7 +130,8 @@ export class TranscriptReader {
         if (isNew || this.found.events.length < MAX_KEPT)
           this.found.events.push({ site: Number(site), time: time.trim() });
         this.found.reached.add(Number(site));
-        this.failures++;
+        if (!this.listening.isFinish(Number(site))) this.failures++;
+        else if (this.phase === "running") this.enter("finished");
       }
     }
     this.readText(block.slice(done));
@@ -155,7 +167,8 @@ export class TranscriptReader {
   private readLine(line: string, side: "own" | "guest"): void {
     const { found, listening } = this;
     if (line === "" || SCOPE_LINE.test(line)) return;
-    if (side === "own" && listening.pass?.test(line) && !listening.isNotTestbench(line, found.reached.size > 0))
+    const counts = side === "own" && this.phase !== "finished";
+    if (counts && listening.pass?.test(line) && !listening.isNotTestbench(line, this.phase === "final"))
       found.passSeen = true;
     if (listening.fail?.test(line)) found.failLine ??= line.slice(0, 500);
 

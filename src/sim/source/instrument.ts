@@ -2,7 +2,7 @@ import type { Task } from "../../task/schema.ts";
 import type { Place } from "../result.ts";
 import { type Assertion, findAssertions } from "./assertions.ts";
 import type { Token } from "./lexer.ts";
-import { closerOf, nextOutside, proceduralTokens, textOf } from "./syntax.ts";
+import { closerOf, nextOutside, proceduralTokens, statementEnd, suspendableTokens, textOf } from "./syntax.ts";
 import { applyEdits, type Edit, type Origin, originOf, type Part, placeOf, type Unit } from "./unit.ts";
 
 /** A statement whose execution the judge needs to know about. */
@@ -31,7 +31,7 @@ export interface Program {
 }
 
 /** event: a site was reached. held: an assertion passed non-vacuously. open, close: round an editable file's output. */
-export type MarkKind = "event" | "held" | "open" | "close" | "summary";
+export type MarkKind = "event" | "held" | "open" | "close" | "summary" | "final";
 export const mark = (secret: string, kind: MarkKind, rest = ""): string => `{${secret} ${kind} ${rest}}`;
 
 export const UVM_SUMMARY = "--- UVM Report Summary ---";
@@ -52,6 +52,7 @@ export function instrument(unit: Unit, task: Task, secret: string): Program {
   for (const part of unit.parts) {
     const { tokens } = part;
     let procedural: Uint8Array | undefined;
+    let suspendable: Uint8Array | undefined;
     tokens.forEach((token, at) => {
       if (token.text === "uvm_pkg" && tokens[at - 1]?.text === "package") program.uvm = true;
       if (token.kind === "string" && token.text.includes(UVM_SUMMARY)) markSummary(program, part, token);
@@ -68,7 +69,10 @@ export function instrument(unit: Unit, task: Task, secret: string): Program {
         const kind = token.text === "$stop" ? "stop" : mayFinish ? "finish" : "quit";
         const site = { kind, name: token.text, inLibrary: origin.role === "library" } as const;
         const report = addSite(program, { ...site, ...placeOf(unit, part, token) });
-        replace(semicolon, `begin ${report} ${token.text === "$exit" ? "$exit" : "$finish"}; end `);
+        // Verilator would go on to the next statement.
+        suspendable ??= suspendableTokens(tokens);
+        const halt = suspendable[at] && !site.inLibrary ? "wait (0);" : "";
+        replace(semicolon, `begin ${report} ${token.text === "$exit" ? "$exit" : "$finish"}; ${halt} end `);
       } else if (isGuest(origin, task) && DROPPED_IF_EDITABLE.test(token.text)) {
         if (semicolon) replace(semicolon, "begin end ");
       } else if (isGuest(origin, task) && (PRINTS.test(token.text) || /^\$(info|warning)$/.test(token.text))) {
@@ -90,6 +94,7 @@ export function instrument(unit: Unit, task: Task, secret: string): Program {
   }
   // Inner assertions first, so that their added text closes before that of the outer ones.
   for (const assertion of findAssertions(unit).reverse()) watchAssertion(program, assertion);
+  for (const part of unit.parts) markFinalBlocks(program, part);
   return program;
 }
 
@@ -137,6 +142,16 @@ function insert(program: Program, part: Part, at: number | undefined, text: stri
 
 function addSite(program: Program, site: Site): string {
   return `$display("${mark(program.secret, "event", `${program.sites.push(site) - 1} %0t`)}", $realtime);`;
+}
+
+function markFinalBlocks(program: Program, part: Part): void {
+  const { tokens } = part;
+  tokens.forEach((token, at) => {
+    const isQualifier = /^(assert|assume|cover|:)$/.test(tokens[at - 1]?.text ?? "");
+    if (token.text !== "final" || isQualifier || originOf(part, token).role !== "testbench") return;
+    insert(program, part, token.end, ` begin $write("${mark(program.secret, "final")}"); `);
+    insert(program, part, tokens[statementEnd(tokens, at + 1)]?.end, " end ");
+  });
 }
 
 function markSummary(program: Program, part: Part, token: Token): void {

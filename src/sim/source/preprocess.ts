@@ -78,7 +78,15 @@ export async function preprocess(job: Job, sources: Map<string, string>, dialect
   const stable = output.replace(/^(?!\s*`line ).*"\/.*$/gm, (line) =>
     line.replaceAll(`"${cwd}/`, '"').replaceAll(`"${root}/`, '"/'),
   );
-  const { parts, broken } = readExpanded(stable, task, { word, files: names, nameOf });
+  // An editable module is a design even if only the testbench's `include brings it in.
+  const included = task.edit.filter(
+    (name) => !listed.includes(name) && /\b(macro)?module\b/.test(job.snapshot.files.get(name)?.toString() ?? ""),
+  );
+  const { parts, broken } = readExpanded(
+    stable,
+    { ...task, design: [...task.design, ...included] },
+    { word, files: names, nameOf },
+  );
   const lines = new Map<string, string[]>();
   const linesOf = (file: string): string[] => {
     const inLibrary = isAbsolute(file) && libraries.some(({ folder }) => isInside(folder, file)) && isFile(file);

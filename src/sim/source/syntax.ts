@@ -79,6 +79,20 @@ export function proceduralTokens(tokens: Token[]): Uint8Array {
   return inside;
 }
 
+/** For each token, whether a wait could be put there: it is in an initial block, or in a task that waits already. */
+export function suspendableTokens(tokens: Token[]): Uint8Array {
+  const inside = new Uint8Array(tokens.length);
+  let [task, waits] = [-1, false];
+  for (let at = 0; at < tokens.length; at++) {
+    const text = tokens[at]?.text ?? "";
+    if (text === "task") [task, waits] = [at, false];
+    else if (/^(#|@|wait)$/.test(text)) waits ||= text !== "#" || tokens[at + 1]?.text !== "(";
+    else if (text === "endtask" && task >= 0 && waits) inside.fill(1, task, at);
+    else if (text === "initial") inside.fill(1, at, statementEnd(tokens, at));
+  }
+  return inside;
+}
+
 /** The tokens from `first` to `last`, on one line. */
 export function textOf(tokens: Token[], first: number, last: number): string {
   return tokens

@@ -17,6 +17,7 @@ function transcriptOf(chunks, patterns = {}) {
     secret: SECRET,
     readLine: readVerilatorLine,
     isNotTestbench: () => false,
+    isFinish: (site) => site === 0,
     maxFailures: 50,
     ...patterns,
   });
@@ -70,6 +71,13 @@ test("no text without the secret is a pass", () => {
     fc.property(fc.array(pieces), (parts) => verdictOf(parts.join("")) === "no-finish"),
     { seed: 1 },
   );
+});
+
+test("the pass pattern counts before $finish and in a final block, but not between them", () => {
+  const seen = (text) => transcriptOf([text], { pass: /PASS/ }).passSeen;
+  expect(seen(`PASS${finishAt(1)}`)).toBe(true);
+  expect(seen(`${finishAt(1)}PASS\n`)).toBe(false);
+  expect(seen(`${finishAt(1)}${mark(SECRET, "final")}PASS\n`)).toBe(true);
 });
 
 test("a flood of warnings does not push out an error", () => {
