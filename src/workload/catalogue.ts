@@ -39,7 +39,10 @@ export interface Facts {
   versions: Record<string, string>;
 }
 
-/** Long enough for a busy machine. A step that waits for a download ends here, and fails. */
+export const MAX_SLOWDOWN = 6;
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** On a machine with no other work. A step that waits for a download ends here, and fails. */
 export function timeLimitMs(id: StepId, { context, soakMs }: Omit<Plan, "steps">): number {
   const usual = 120_000;
   if (id === "soak") return usual + soakMs;

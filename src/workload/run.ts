@@ -3,7 +3,7 @@ import type { Step } from "../audit/evidence.ts";
 import { badInput, messageOf } from "../error.ts";
 import type { Boxes } from "../lab/box.ts";
 import { suggest } from "../text/suggest.ts";
-import { type Facts, type Plan, STEPS, type StepId, timeLimitMs } from "./catalogue.ts";
+import { type Facts, LONGEST_TIMER_MS, MAX_SLOWDOWN, type Plan, STEPS, type StepId, timeLimitMs } from "./catalogue.ts";
 
 export interface WorkloadOptions {
   context: number;
@@ -19,7 +19,6 @@ export interface WorkloadResult extends Facts {
 }
 
 const ALL = Object.keys(STEPS) as StepId[];
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 const NEVER_EXERCISED = [
   "A trained model (a script plays it, and Ollama serves a tiny generated one)",
@@ -73,7 +72,7 @@ export async function runWorkload(boxes: Boxes, options: WorkloadOptions): Promi
   };
   const timeoutMs = Math.min(
     LONGEST_TIMER_MS,
-    plan.steps.reduce((sum, id) => sum + timeLimitMs(id, plan), 60_000),
+    plan.steps.reduce((sum, id) => sum + MAX_SLOWDOWN * timeLimitMs(id, plan), 60_000),
   );
   const trouble = await boxes.workbench
     .run(["node", "/opt/airlab/workload.mjs", JSON.stringify(plan)], { onOutput, timeoutMs })

@@ -1,9 +1,10 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { asset } from "../../src/assets.ts";
 import { loadRules } from "../../src/policy/rules.ts";
 import { STEPS } from "../../src/workload/catalogue.ts";
 import { airlab } from "../support/cli.ts";
-import { folderWith } from "../support/folders.ts";
+import { folderWith, labFolder } from "../support/folders.ts";
 
 const rules = await loadRules(asset("policy"));
 
@@ -43,10 +44,11 @@ test("stock OpenCode and stock Ollama leak, by name", async () => {
 });
 
 test("an OpenCode that cannot start is inconclusive", async () => {
-  const workspace = folderWith({ "opencode.json": '{"model": 7}' });
-  const { json, exitCode } = await audit("--workspace", workspace, "--only", "workspace");
+  // The real program dies on a settings file that is not JSON.
+  const broken = (text) => text.replace(/^( +)AIRLAB_WITHOUT:/m, "$1OPENCODE_CONFIG: /etc/passwd\n$&");
+  const { json, exitCode } = await audit("--lab", join(labFolder({ "compose.yaml": broken }), "lab.yaml"));
   expect([json.verdict, exitCode, json.attempts]).toEqual(["inconclusive", 3, []]);
-  expect(failedIn(json)[0]).toMatchObject({ id: "workspace", detail: expect.stringContaining("model") });
+  expect(json.exercised.filter(({ ok }) => ok).map(({ id }) => id)).toEqual(["context", "shutdown"]);
 });
 
 describe("each rule earns its place", () => {
