@@ -21,6 +21,8 @@ const REMARK = /^vvp\.tgt sorry|constant selects in always_\*|^\s*:|^\s+\.\.\.|c
 
 export function readIcarusMessages(unit: Unit, text: string, failed: boolean): Diagnostic[] {
   return text.split("\n").flatMap((line): Diagnostic[] => {
+    const top = /Unable to find the root module (".*?")/.exec(line)?.[1];
+    if (top) return [finding("unknown-module", `No file declares the top module ${top}.`, { tool: "icarus" })];
     const place = PART_PLACE.exec(line);
     const said = place?.index === 0 ? line.slice(place[0].length + 2) : undefined;
     if (said === undefined || REMARK.test(said)) return [];

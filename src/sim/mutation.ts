@@ -1,4 +1,6 @@
+import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { join } from "node:path";
 import pLimit from "p-limit";
 import { judgeRun } from "../gate/run-verdict.ts";
 import type { Examination } from "./examine.ts";
@@ -32,7 +34,7 @@ export async function mutate(job: Job, base: Examination): Promise<MutationResul
   const timeout = Math.min(task.timeout, 5 + 50 * Math.max(...base.runs.map(({ seconds }) => seconds)));
 
   /** Undefined if the mutant does not compile. */
-  const attempt = async (mutant: Mutant): Promise<{ caught: boolean; by: number[] } | undefined> => {
+  const attempt = async (job: Job, mutant: Mutant): Promise<{ caught: boolean; by: number[] } | undefined> => {
     const compiled = await simulator.compile(job, program.unit, programTexts(program, [mutant.edit]), "mutant");
     if (compiled.diagnostics.some(isError)) return undefined;
     const by = new Set<number>();
@@ -50,7 +52,9 @@ export async function mutate(job: Job, base: Examination): Promise<MutationResul
   };
 
   const tryAll = async (mutants: Mutant[], isScored: boolean): Promise<void> => {
-    const outcomes = await Promise.all(mutants.map((mutant) => limit(attempt, mutant)));
+    const outcomes = await Promise.all(
+      mutants.map((mutant) => limit(() => inOwnScratch(job, (own) => attempt(own, mutant)))),
+    );
     for (const [index, mutant] of mutants.entries()) {
       const outcome = outcomes[index];
       for (const site of outcome?.by ?? []) result.catches.set(site, (result.catches.get(site) ?? 0) + 1);
@@ -79,4 +83,10 @@ export async function mutate(job: Job, base: Examination): Promise<MutationResul
     await tryAll(queue.splice(0, BATCH), !task.mutation);
   }
   return result;
+}
+
+/** A build can take hundreds of megabytes, and the scratch folder is in memory. */
+async function inOwnScratch<T>(job: Job, work: (job: Job) => Promise<T>): Promise<T> {
+  const scratch = mkdtempSync(join(job.scratch, "mutant-"));
+  return work({ ...job, scratch }).finally(() => rmSync(scratch, { recursive: true, force: true }));
 }

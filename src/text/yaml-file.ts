@@ -30,7 +30,7 @@ export async function readYamlFile<Schema extends z.ZodType>(file: string, schem
 export function parseYaml<Schema extends z.ZodType>(text: string, schema: Schema, file: string): z.output<Schema> {
   if (text.includes("\0")) throw badInput(`${file} is not UTF-8 text.`, "Save it as UTF-8, not UTF-16.");
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"), { lineCounter, prettyErrors: false, merge: true });
   const refuse = (problems: Problem[]): Error => {
     const shown = problems.sort((a, b) => a.offset - b.offset).slice(0, MAX_PROBLEMS);
     const lines = shown.map(({ offset, text }) =>

@@ -295,6 +295,12 @@ export const FURTHER_CASES = [
   ],
   ["a mismatch count that is not zero", "fail", "pass-pattern", topModule("always @(posedge clk) q <= d;")],
   ["a missing semicolon", "compile-error", "syntax", counter({ dut: "logic a\nlogic b;" })],
+  ...["verilator", "icarus"].map((name) => [
+    `a wrong top, on ${name}`,
+    "compile-error",
+    "unknown-module",
+    counter({ files: { "task.yaml": `top: TB\ndesign: dut.sv\ntestbench: tb.sv\nsimulators: ${name}` } }),
+  ]),
   ["a missing include", "compile-error", "missing-include", counter({ head: '`include "none.svh"\n' })],
   ["a file that ends inside `ifdef", "compile-error", "syntax", counter({ head: "`ifdef NEVER\n" })],
   [
