@@ -17,7 +17,8 @@ const CODES: [RegExp, string][] = [
   [/Unable to (bind|find)|Could not find|unknown task|No function named/, "unknown-name"],
 ];
 /** Remarks on how Icarus will simulate something, which it goes on to do. */
-const REMARK = /^vvp\.tgt sorry|constant selects in always_\*|^\s*:|^\s+\.\.\.|cannot be synthesized/;
+const REMARK =
+  /^vvp\.tgt sorry|constant selects in always_\*|^\s*:|^\s+\.\.\.|cannot be synthesized|wait expression is constant/;
 
 export function readIcarusMessages(unit: Unit, text: string, failed: boolean): Diagnostic[] {
   return text.split("\n").flatMap((line): Diagnostic[] => {
