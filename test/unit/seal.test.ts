@@ -1,0 +1,108 @@
+import { once } from "node:events";
+import { symlinkSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { verdictOf } from "../../src/audit/verdict.ts";
+import { analyzeSeal } from "../../src/seal/analyze.ts";
+import { parseKernelFacts } from "../../src/seal/facts.ts";
+import { findSocket } from "../../src/seal/sockets.ts";
+import { folderWith } from "../support/folders.ts";
+
+const kernel = { uid: 1000, capabilities: "0000000000000000", noNewPrivileges: true, interfaces: ["lo"] };
+const container = (service, own) => ({
+  service,
+  id: `${service}-id`,
+  name: `lab-${service}-1`,
+  image: `sha256:${service}`,
+  networkMode: "container:sentinel-id",
+  networks: [],
+  namespaces: { PID: "container:lab-sentinel-1", IPC: "private" },
+  privileged: false,
+  readOnly: true,
+  capabilitiesAdded: [],
+  securityOptions: ["no-new-privileges"],
+  devices: [],
+  mounts: [{ source: "/project", target: "/workspace", writable: true }],
+  kernel,
+  ...own,
+});
+const sentinel = {
+  networkMode: "none",
+  namespaces: {},
+  capabilitiesAdded: ["NET_ADMIN"],
+  kernel: { ...kernel, capabilities: "81004" },
+};
+
+function failures(changes) {
+  const services = ["sentinel", "ollama", "workbench"];
+  const facts = services.map((name) => container(name, { ...(name === "sentinel" && sentinel), ...changes[name] }));
+  const checks = analyzeSeal(facts, Object.fromEntries(services.map((name) => [name, `sha256:${name}`])));
+  return checks.filter(({ ok }) => !ok).map(({ id }) => id);
+}
+
+test("the lab as shipped is sealed", () => expect(failures({})).toEqual([]));
+
+test.each([
+  ["loopback-only", { sentinel: { networkMode: "host" } }],
+  ["loopback-only", { sentinel: { networks: ["bridge"] } }],
+  ["loopback-only", { workbench: { networkMode: "container:someone-else" } }],
+  ["loopback-only", { workbench: { networkMode: "none" } }],
+  ["loopback-only", { ollama: { kernel: { ...kernel, interfaces: ["lo", "eth0"] } } }],
+  ["own-namespaces", { workbench: { namespaces: { PID: "host" } } }],
+  ["own-namespaces", { ollama: { namespaces: { IPC: "container:someone-else" } } }],
+  ["unprivileged", { workbench: { privileged: true } }],
+  ["unprivileged", { workbench: { readOnly: false } }],
+  ["unprivileged", { workbench: { securityOptions: ["seccomp=unconfined"] } }],
+  ["unprivileged", { workbench: { devices: ["/dev/ttyUSB0"] } }],
+  ["unprivileged", { workbench: { kernel: { ...kernel, noNewPrivileges: false } } }],
+  ["capabilities", { workbench: { capabilitiesAdded: ["NET_ADMIN"] } }],
+  ["capabilities", { sentinel: { capabilitiesAdded: ["SYS_ADMIN"] } }],
+  ["capabilities", { ollama: { kernel: { ...kernel, capabilities: "2000" } } }],
+  ["no-host-socket", { ollama: { mounts: [{ source: "/s", target: "/s", socket: "/s" }] } }],
+  ["no-host-socket", { workbench: { mounts: [{ source: "/run", target: "/host" }] } }],
+  ["locked-images", { workbench: { image: "sha256:other" } }],
+  ["locked-images", { sentinel: { mounts: [{ source: "/mine", target: "/opt/airlab/sentinel.mjs" }] } }],
+])("%s fails for %j", (id, changes) => expect(failures(changes)).toEqual([id]));
+
+test("the kernel's facts are read whole, or not at all", () => {
+  const text = "Uid:\t5\t5\nCapBnd:\t00ff\nNoNewPrivs:\t1\nInter-| Receive\nface |bytes\nlo: 0 0\neth0: 1 1\n";
+  expect(parseKernelFacts(text)).toEqual({
+    uid: 5,
+    capabilities: "00ff",
+    noNewPrivileges: true,
+    interfaces: ["lo", "eth0"],
+  });
+  fc.assert(
+    fc.property(
+      fc.nat(text.indexOf("face")),
+      fc.string(),
+      (end, junk) => parseKernelFacts(text.slice(0, end) + junk) === undefined,
+    ),
+    { seed: 1 },
+  );
+});
+
+test("a socket is found at any depth, but not through a link", async () => {
+  const folder = folderWith({ "a/深い/file": "", "b/file": "" });
+  const server = createServer().listen(join(folder, "a/深い/s"));
+  await once(server, "listening");
+  symlinkSync(join(folder, "a"), join(folder, "b/link"));
+  expect([await findSocket(folder), await findSocket(join(folder, "b"))]).toEqual([
+    join(folder, "a/深い/s"),
+    undefined,
+  ]);
+  server.close();
+});
+
+test("the verdict is air-gapped only when each claim has evidence", () => {
+  const [good, bad] = [[{ ok: true }], [{ ok: true }, { ok: false }]];
+  const verdict = (changes) => verdictOf({ sealed: good, watched: good, exercised: good, attempts: [], ...changes });
+  expect(verdict({})).toBe("air-gapped");
+  expect(verdict({ sealed: bad, watched: [] })).toBe("leaking");
+  expect(verdict({ attempts: [{}], exercised: bad })).toBe("leaking");
+  for (const changes of [{ watched: bad }, { exercised: bad }, { sealed: [] }, { watched: [] }, { exercised: [] }]) {
+    expect(verdict(changes)).toBe("inconclusive");
+  }
+});
