@@ -1,5 +1,5 @@
 # The lab. `airlab up` starts these services from this file, and `docker compose up` does the same.
-# `airlab build` writes the variables to .env beside it; `airlab env` prints them. See docs/compose.md.
+# `airlab build` writes the variables to .env beside it; `airlab env` prints them. See docs/running.md.
 x-airlab: 1
 name: ${AIRLAB_PROJECT:-airlab}
 

@@ -17,12 +17,13 @@ import { describeOutside, withStandIn } from "../relay/audit.ts";
 import { BrokenSeal } from "../seal/seal.ts";
 import { findSocket } from "../seal/sockets.ts";
 import { assignSteps } from "../sentinel/client.ts";
-import { ifPresent } from "../system/files.ts";
+import { exists, ifPresent } from "../system/files.ts";
 import { withScratch } from "../system/scratch.ts";
 import { suggest } from "../text/suggest.ts";
 import { runWorkload, type WorkloadResult } from "../workload/run.ts";
 import type { Check, Step } from "./evidence.ts";
 import { type ExecWorkload, runLine } from "./exec-workload.ts";
+import { readHost } from "./host.ts";
 import { failedStep, type Observation, observe } from "./observe.ts";
 import type { AuditReport } from "./report-schema.ts";
 import { verdictOf } from "./verdict.ts";
@@ -116,6 +117,7 @@ export async function audit(job: Job, site: Site, options: AuditOptions = {}): P
     versions: { ...lockedVersions(site), ...work?.versions },
     images: Object.fromEntries(images),
     engine: describeEngine(site.engine),
+    host: await readHost(),
   };
 }
 
@@ -131,6 +133,10 @@ function droppedRules(typed: string[], rules: Rule[]): string[] {
 async function requireUpLabSealed(job: Job, site: Site, notes: string[]): Promise<void> {
   const lab = await findLab(job, site.engine);
   if (!lab?.listed.some(({ State }) => State === "running")) return;
+  if (lab.workspace && !(await exists(lab.workspace))) {
+    notes.push("A lab is up on a folder that is gone, and this report does not cover it. Run `airlab down`.");
+    return;
+  }
   // After a rebuild, the lab that is up runs the earlier images until its next use restarts it.
   const isBehind =
     lab.listed.every(({ Image }) => /airlab\/\w+:[0-9a-f]{12}$/.test(Image)) && !(await isCurrent(lab, site));

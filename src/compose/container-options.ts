@@ -17,6 +17,8 @@ export function containerOptions(
   const service: Service = JSON.parse(JSON.stringify(compose.services[name]), expand);
   const namespace = (mode?: string) =>
     mode?.replace(/^service:(.+)/, (_, other) => `container:${containerName(project, other)}`);
+  // Engines refuse these on the host's network. The seal gives the better reason, before anything starts.
+  if (service.network_mode === "host") Object.assign(service, { sysctls: {}, hostname: undefined });
   return {
     name: containerName(project, name),
     Image: service.image,

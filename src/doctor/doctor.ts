@@ -88,7 +88,8 @@ export async function diagnose(job: Job, labFile?: string): Promise<Check[]> {
   const starts = async () => {
     const running = await findLab(job, site.engine);
     if (!running) return withThrowawayLab(job, site, {}, async () => "down; a trial lab started, sealed and watched");
-    if (!running.isWhole) throw new AirlabError("Some of its containers have stopped.", "Run `airlab up`.");
+    if (!running.isWhole)
+      throw new AirlabError("A container has stopped, or the workspace is gone.", "Run `airlab up`.");
     const sealed = await readSeal(job, running, site);
     if (sealed.some(({ ok }) => !ok)) throw new BrokenSeal(sealed);
     return `up and sealed, on ${running.workspace}`;

@@ -6,5 +6,7 @@ export const Label = {
   /** On a lab whose workspace was taken from the current folder, not chosen. */
   implicit: "airlab.implicit-workspace",
   workspace: "airlab.workspace",
+  /** Tells the workspace from a later folder at the same path. */
+  inode: "airlab.workspace-inode",
   service: "com.docker.compose.service",
 } as const;

@@ -7,6 +7,7 @@ import { IMAGE_NAMES } from "../image/names.ts";
 import type { Job } from "../job.ts";
 import { declaredFolder, ensureRelay, mountsRelay, stopRelay } from "../relay/lasting.ts";
 import { readNamespace } from "../sentinel/client.ts";
+import { inodeOf } from "../system/files.ts";
 import { exclusively } from "../system/mutex.ts";
 import {
   byService,
@@ -26,7 +27,7 @@ import { ownFolders, projectOf, resolveWorkspace } from "./variables.ts";
 /** The lab that stays up between commands. A home has one. */
 export interface LastingLab extends RunningLab {
   listed: Dockerode.ContainerInfo[];
-  /** All three containers run. */
+  /** All three containers run, and the workspace has not been deleted or replaced under them. */
   isWhole: boolean;
 }
 
@@ -36,9 +37,11 @@ export async function findLab(job: Job, engine: Engine): Promise<LastingLab | un
   const workbench = listed.find((info) => serviceOf(info) === "workbench");
   const workspace =
     workbench?.Labels[Label.workspace] ?? workbench?.Mounts.find((m) => m.Destination === "/workspace")?.Source ?? "";
-  const isWhole = IMAGE_NAMES.every((name) =>
-    listed.some((info) => serviceOf(info) === name && info.State === "running"),
-  );
+  const inode = workbench?.Labels[Label.inode];
+  const hasWorkspace = inode === undefined || inode === (await inodeOf(workspace));
+  const isWhole =
+    hasWorkspace &&
+    IMAGE_NAMES.every((name) => listed.some((info) => serviceOf(info) === name && info.State === "running"));
   return { ...runningLab(byService(engine, listed) as Containers, workspace, job.signal), listed, isWhole };
 }
 

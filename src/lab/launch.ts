@@ -13,7 +13,7 @@ import { emptyFolder } from "../relay/mount.ts";
 import { type ContainerFacts, readKernel } from "../seal/facts.ts";
 import { readContainers, requireSeal } from "../seal/seal.ts";
 import { waitUntilWatching } from "../sentinel/client.ts";
-import { readText } from "../system/files.ts";
+import { inodeOf, readText } from "../system/files.ts";
 import { lastLines } from "../system/program.ts";
 import { type Containers, type RunningLab, removeContainers, runningLab } from "./containers.ts";
 import { lockedDigests, requireImages, type Site } from "./site.ts";
@@ -76,6 +76,7 @@ async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: bo
       Object.assign(request.Labels ?? {}, options.labels, {
         [Label.home]: job.home.root,
         [Label.workspace]: options.folders.workspace,
+        [Label.inode]: await inodeOf(options.folders.workspace),
       });
       // Docker passes the sentinel's host name on to those that share its network. Podman does not.
       if (site.engine.kind === "podman") request.Hostname ??= compose.services.sentinel.hostname;

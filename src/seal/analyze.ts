@@ -45,13 +45,16 @@ export function analyzeSeal(containers: ContainerFacts[], images: Record<string,
       title: "No namespace of the host",
       detail: "No container shares processes, IPC or its host name with anything outside the lab.",
       remedy: RESTORE,
-      faults: (c) =>
-        Object.entries(c.namespaces).map(
+      faults: (c) => [
+        ...Object.entries(c.namespaces).map(
           ([name, mode]) =>
             !["", "private", "shareable", "none"].includes(mode) &&
             !joinsSentinel(mode) &&
             `has the ${name} mode "${mode}"`,
         ),
+        // An audit waits for the processes that the sentinel can see.
+        c !== sentinel && !joinsSentinel(c.namespaces.PID) && "hides its processes from the sentinel",
+      ],
     },
     {
       id: "unprivileged",

@@ -50,3 +50,7 @@ export async function listFiles(folder: string): Promise<string[]> {
   );
   return found.flat().sort();
 }
+
+export async function inodeOf(path: string): Promise<string> {
+  return String((await ifPresent(stat(path, { bigint: true })))?.ino);
+}
