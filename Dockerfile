@@ -4,7 +4,8 @@
 #   packages/SOURCE/SET/   the locked packages
 #   seed.tar.xz            the files of Debian's static busybox
 #   images/                as in this repository
-#   top/IMAGE/             each image's top layer: airlab's programs, the policy, plugins and settings
+#   programs/IMAGE/        airlab's programs
+#   top/IMAGE/             each image's top layer, kept small for updates: the policy, plugins and settings
 #
 # A stage named *-files prepares a tree in /out, and an image takes only that tree, so no package archive
 # ends up in a layer. Layers go from large and seldom changed to small and often changed.
@@ -64,6 +65,7 @@ COPY --from=sentinel-files /out/ /
 COPY --from=tap /tap/ /opt/airlab/bin/
 
 FROM sentinel-tools AS sentinel
+COPY programs/sentinel/ /
 COPY top/sentinel/ /
 CMD ["tini", "--", "node", "--disable-sigusr1", "/opt/airlab/sentinel.mjs"]
 
@@ -78,6 +80,7 @@ COPY --from=ollama-files /out/ /
 ENV PATH=/opt/airlab/bin:/opt/node/bin:/opt/ollama/bin:/usr/bin HOME=/tmp/home
 
 FROM ollama-tools AS ollama
+COPY programs/ollama/ /
 COPY top/ollama/ /
 CMD ["/opt/airlab/bin/start"]
 
@@ -110,5 +113,6 @@ ENV HOME=/home/lab
 WORKDIR /workspace
 
 FROM workbench-tools AS workbench
+COPY programs/workbench/ /
 COPY top/workbench/ /
 CMD ["/opt/airlab/bin/idle"]

@@ -3,20 +3,27 @@ import manifest from "../package.json" with { type: "json" };
 import { Exit } from "../src/error.ts";
 import audit from "./audit.ts";
 import build from "./build.ts";
+import bundle from "./bundle.ts";
 import check from "./check.ts";
 import code from "./code.ts";
 import doctor from "./doctor.ts";
 import down from "./down.ts";
 import env from "./env.ts";
 import exec from "./exec.ts";
+import exportImages from "./export.ts";
 import fetch from "./fetch.ts";
 import init from "./init.ts";
+import install from "./install.ts";
+import keygen from "./keygen.ts";
 import lock from "./lock.ts";
+import prune from "./prune.ts";
 import relay from "./relay.ts";
+import rollback from "./rollback.ts";
 import setup from "./setup.ts";
 import shell from "./shell.ts";
 import status from "./status.ts";
 import up from "./up.ts";
+import verify from "./verify.ts";
 import watch from "./watch.ts";
 
 /** In the order of the help, one a line. */
@@ -42,12 +49,20 @@ const commands = [
   // Auditing
   audit,
   watch,
+  // Carrying
+  keygen,
+  bundle,
+  verify,
+  install,
+  rollback,
+  prune,
+  exportImages,
 ];
 
 const program = new Command("airlab")
   .description(manifest.description)
   .version(manifest.version)
-  .option("--lab <file>", "the lab (default: lab.yaml here, else the built-in one)")
+  .option("--lab <file>", "the lab (default: lab.yaml here, else the installed or built-in one)")
   .option("--workspace <dir>", "the folder that the workbench sees (default: here)")
   .option("--json", "print one JSON document, with progress on standard error");
 for (const command of commands) program.addCommand(command);

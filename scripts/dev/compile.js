@@ -3,6 +3,7 @@ import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { writeLibraries } from "./libraries.js";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const programsIn = (folder) =>
@@ -33,8 +34,9 @@ const common = {
 };
 
 rmSync(join(root, "dist"), { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   ...common,
+  metafile: true,
   entryPoints: [
     { in: "scripts/cli.ts", out: "cli" },
     ...["images/sentinel", "images/ollama", "images/workbench", "plugins"].flatMap(programsIn),
@@ -42,3 +44,4 @@ await build({
   // Optional native accelerators of dockerode's SSH transport.
   external: ["*.node", "cpu-features"],
 });
+writeLibraries(root, metafile);

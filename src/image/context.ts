@@ -37,7 +37,7 @@ async function topLayer(image: ImageName, { context, permissions }: LabConfig): 
   const own = [
     inlineFile(`${root}/etc/airlab/container`, `${image}\n`),
     ...(await shipped(`images/${image}/bin`, `${root}/opt/airlab/bin`, true)),
-    ...(await shipped(`dist/images/${image}`, `${root}/opt/airlab`)),
+    ...(await shipped(`dist/images/${image}`, `programs/${image}/opt/airlab`)),
   ];
   if (image === "sentinel") {
     // The last canaries are sent from here, once the other containers have stopped.

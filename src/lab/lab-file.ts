@@ -2,6 +2,7 @@ import { basename, dirname, extname, join, resolve } from "node:path";
 import { asset } from "../assets.ts";
 import { badInput } from "../error.ts";
 import { findHome } from "../home.ts";
+import { installedLabFile } from "../install/places.ts";
 import { exists } from "../system/files.ts";
 import { readYamlFile } from "../text/yaml-file.ts";
 import { type LabConfig, labSchema } from "./config.ts";
@@ -14,7 +15,7 @@ export interface Lab {
   config: LabConfig;
 }
 
-/** The lab that `--lab` names, else lab.yaml in `cwd`, else the built-in one. */
+/** The lab that `--lab` names, else lab.yaml in `cwd`, else the installed one, else the built-in one. */
 export async function openLab(chosen?: string, cwd = process.cwd()): Promise<Lab> {
   const file = chosen === undefined ? await defaultFile(cwd) : resolve(cwd, chosen);
   if (!(await exists(file))) throw badInput(`${file} does not exist.`, "Check --lab, or make one with `airlab init`.");
@@ -33,5 +34,5 @@ async function defaultFile(cwd: string): Promise<string> {
     if (await exists(join(cwd, name)))
       throw badInput(`There is a ${name} here, but no lab.yaml.`, "Rename it to lab.yaml.");
   }
-  return asset("lab.yaml");
+  return (await installedLabFile(findHome())) ?? asset("lab.yaml");
 }

@@ -17,6 +17,12 @@ export interface Site {
 }
 
 export async function openSite(job: Job, lab: Lab): Promise<Site> {
+  const built = await openBuilt(job, lab);
+  return { ...built, engine: await findEngine(job, built.lock) };
+}
+
+/** The same, for work that needs no engine. */
+export async function openBuilt(job: Job, lab: Lab): Promise<Omit<Site, "engine">> {
   const lock = await requireFreshLock(lab);
   const build = await readBuildRecord(job.home, (await planBuild(job.home, lab, lock)).key);
   if (!build)
@@ -24,7 +30,7 @@ export async function openSite(job: Job, lab: Lab): Promise<Site> {
       "This lab has not been built, or has changed since.",
       "Run `airlab setup`, or `airlab build`.",
     );
-  return { lab, lock, build, engine: await findEngine(job, lock) };
+  return { lab, lock, build };
 }
 
 export async function requireImages({ engine, build }: Pick<Site, "engine" | "build">): Promise<void> {

@@ -1,6 +1,7 @@
 import { findEngine } from "../engine/find-engine.ts";
 import { buildImages } from "../image/build.ts";
 import { planBuild } from "../image/plan.ts";
+import { holdImages } from "../install/holds.ts";
 import type { Job } from "../job.ts";
 import type { Lab } from "../lab/lab-file.ts";
 import type { Site } from "../lab/site.ts";
@@ -40,6 +41,7 @@ export async function buildSite(job: Job, lab: Lab, options: { cache?: boolean }
   const plan = await planBuild(job.home, lab, lock);
   const engine = await findEngine(job, lock);
   const site = { lab, lock, engine, build: await buildImages(job, engine, plan, options) };
+  await holdImages(job.home, engine, site.build);
   await offerToCompose(job, site);
   return site;
 }

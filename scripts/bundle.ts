@@ -1,0 +1,30 @@
+import { resolve } from "node:path";
+import { Command } from "commander";
+import { type BundleOptions, makeBundle } from "../src/bundle/bundle.ts";
+import { auditWarning } from "../src/bundle/manifest.ts";
+import { formatBytes } from "../src/text/bytes.ts";
+import { action } from "./shared/action.ts";
+import { printableLines } from "./shared/output.ts";
+
+export default new Command("bundle")
+  .description("write all that an offline machine needs to a folder, or mend that folder")
+  .argument("<dir>", "a new folder, or an earlier bundle")
+  .option("--sign <key>", "sign with this private key")
+  .option("--since <old>", "leave out what this bundle, or its manifest.json, has")
+  .option("--part-size <size>", "the largest file (default: 1GiB)")
+  .option("--sources", "add the locked packages, so that the lab can be built again offline")
+  .option("--allow-unaudited", "bundle a lab that has not passed its audit; the bundle says so")
+  .action(
+    action<BundleOptions>(async ({ job, lab, options, args: [folder = ""] }) => {
+      const made = await makeBundle(job, await lab(), resolve(folder), options);
+      const lines = [
+        `${made.folder} holds version ${made.version}${made.since ? `, as an update of ${made.since}` : ""}.`,
+        `${formatBytes(made.bytes)} in ${made.parts.total} parts, of which ${made.parts.written} were written now.`,
+        ...auditWarning(made.audit),
+        ...(made.signed ? [] : ["It is not signed, so it installs only with --allow-unsigned."]),
+        `Checksum: ${made.checksum}`,
+        `Next:     sh install.sh ${made.signed ? "--trust KEY.pub" : "--allow-unsigned"}, in that folder on the workstation`,
+      ];
+      return { json: made, text: printableLines(lines.join("\n")) };
+    }),
+  );

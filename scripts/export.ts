@@ -1,0 +1,23 @@
+import { resolve } from "node:path";
+import { Command } from "commander";
+import { exportBuild, exportBundle } from "../src/bundle/export.ts";
+import { trustedKeys } from "../src/install/admit.ts";
+import { openBuilt } from "../src/lab/site.ts";
+import { action } from "./shared/action.ts";
+import { printableLines } from "./shared/output.ts";
+
+export default new Command("export")
+  .description("write the images as an OCI archive, for skopeo, Docker or Podman")
+  .argument("<file>", "the archive, such as images.tar")
+  .option("--from <dir>", "take the images from this bundle (default: the built lab)")
+  .option("--trust <pub>", "the public key that must have signed that bundle")
+  .action(
+    action<{ from?: string; trust?: string }>(async ({ job, lab, options: { from, trust }, args: [name = ""] }) => {
+      const file = resolve(name);
+      const { images } = from
+        ? await exportBundle(job, from, await trustedKeys(job.home, from, trust), file)
+        : await exportBuild(job, (await openBuilt(job, await lab())).build, file);
+      const tags = Object.values(images).map(({ tag }) => tag);
+      return { json: { file, images: tags }, text: printableLines([`${file} holds:`, ...tags].join("\n  ")) };
+    }),
+  );

@@ -1,0 +1,54 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { Command } from "commander";
+import { reportFolderOf } from "../src/audit/save-report.ts";
+import { EXIT_OF } from "../src/audit/verdict.ts";
+import { type Installation, type InstallOptions, installBundle } from "../src/install/install.ts";
+import { thisMachine } from "../src/install/this-machine.ts";
+import { renderTerminal } from "../src/report/terminal.ts";
+import { action } from "./shared/action.ts";
+import { hasColour, printableLines } from "./shared/output.ts";
+
+// templates/install.sh lists these flags too.
+export default new Command("install")
+  .description("install a bundle, audit it here, and make it the current version")
+  .argument("<dir>", "the bundle")
+  .option("--trust <pub>", "the public key of whoever made the bundle (default: the one given last time)")
+  .option("--allow-unsigned", "install without knowing who made the bundle")
+  .option("--allow-older", "install over a newer version")
+  .option("--allow-low-memory", "install though a model may not fit in memory")
+  .option("--bin-dir <dir>", "where to put the airlab command (default: ~/.local/bin)")
+  .action(
+    action<Omit<InstallOptions, "shell"> & { binDir?: string }>(async ({ job, options, args: [folder = ""] }) => {
+      const userHome = homedir();
+      const binFolder = resolve(options.binDir ?? join(userHome, ".local", "bin"));
+      const shell = { binFolder, userHome, path: process.env.PATH ?? "" };
+      const { build, report, ...done } = await installBundle(job, thisMachine, resolve(folder), { ...options, shell });
+      const page = join(reportFolderOf(job.home, build), "report.html");
+      const summary = printableLines([`Report: ${page}`, ...describe(done)].join("\n"));
+      return {
+        json: { verdict: report.verdict, ...done, audit: report },
+        text: `${renderTerminal(report, { colour: hasColour() }).trimEnd()}\n\n${summary}`,
+        exitCode: EXIT_OF[report.verdict],
+      };
+    }),
+  );
+
+function describe({
+  version,
+  isCurrent,
+  replaced,
+  command,
+  startupFiles,
+}: Omit<Installation, "build" | "report">): string[] {
+  if (!isCurrent) {
+    return [`Version ${version} did not pass its audit here, and was not made current.`, `Next:   ${command} doctor`];
+  }
+  const back = replaced && replaced !== version ? ` \`airlab rollback\` returns to ${replaced}.` : "";
+  const told = startupFiles?.length ? [`A new login finds airlab on PATH, through ${startupFiles.join(", ")}.`] : [];
+  return [
+    `Version ${version} is installed and current.${back}`,
+    ...told,
+    `Next:   ${startupFiles ? command : "airlab"} code --workspace YOUR_PROJECT`,
+  ];
+}

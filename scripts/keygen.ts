@@ -1,0 +1,14 @@
+import { Command } from "commander";
+import { generateKey } from "../src/bundle/sign.ts";
+import { action } from "./shared/action.ts";
+
+export default new Command("keygen")
+  .description("make a key for signing bundles")
+  .argument("<file>", "the private key; the public one goes to FILE.pub")
+  .action(
+    action(async ({ args: [file = ""] }) => {
+      const fingerprint = await generateKey(file);
+      const text = `Keep ${file} here, and sign with it. Take ${file}.pub to the workstation, apart from any bundle.\n${fingerprint}`;
+      return { json: { privateKey: file, publicKey: `${file}.pub`, fingerprint }, text };
+    }),
+  );

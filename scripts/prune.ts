@@ -1,0 +1,22 @@
+import { Command } from "commander";
+import { planBuild } from "../src/image/plan.ts";
+import { prune } from "../src/install/prune.ts";
+import { thisMachine } from "../src/install/this-machine.ts";
+import { requireFreshLock } from "../src/lock/lock-file.ts";
+import { formatBytes } from "../src/text/bytes.ts";
+import { action } from "./shared/action.ts";
+
+export default new Command("prune")
+  .description("free what the current version, the previous one and this lab do not need")
+  .action(
+    action(async ({ job, ...call }) => {
+      const lab = await call.lab();
+      const lock = await requireFreshLock(lab);
+      const freed = await prune(job, thisMachine, { lock, plan: await planBuild(job.home, lab, lock) });
+      const counts = `${freed.versions.length} versions, ${freed.images.length} image tags and ${formatBytes(freed.bytes)} of files`;
+      return {
+        json: freed,
+        text: `Removed ${counts}.${freed.kept.length > 0 ? ` Kept ${freed.kept.join(" and ")}.` : ""}`,
+      };
+    }),
+  );

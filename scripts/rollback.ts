@@ -1,0 +1,11 @@
+import { Command } from "commander";
+import { rollBack } from "../src/install/rollback.ts";
+import { thisMachine } from "../src/install/this-machine.ts";
+import { action } from "./shared/action.ts";
+
+export default new Command("rollback").description("return to the previous installed version").action(
+  action(async ({ job }) => {
+    const done = await rollBack(job, thisMachine);
+    return { json: done, text: `Version ${done.version} is current. Another rollback returns to ${done.replaced}.` };
+  }),
+);

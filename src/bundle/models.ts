@@ -1,0 +1,35 @@
+import { join } from "node:path";
+import type { Home } from "../home.ts";
+import type { Lock } from "../lock/lock-file.ts";
+import { modelFiles } from "../model/locked.ts";
+import { blobPath } from "../model/name.ts";
+import { readText } from "../system/files.ts";
+import { type BundledFile, sourceOf } from "./contents.ts";
+
+/** The locked models' files, the first line of each one's licence, and the memory that the largest needs. */
+export async function gatherModels(
+  home: Home,
+  lock: Lock,
+  _context: number,
+): Promise<{ files: BundledFile[]; licences: Map<string, string>; memoryBytes: number }> {
+  const remedy = "Run `airlab fetch`, or add the model again.";
+  const files: BundledFile[] = [];
+  for (const { path, hash } of modelFiles(lock)) {
+    files.push({
+      ...(await sourceOf(join(home.models, path), { hash, compress: false, remedy })),
+      path: `models/${path}`,
+    });
+  }
+  const licences = new Map<string, string>();
+  let memoryBytes = 0;
+  for (const { name, blobs } of lock.models ?? []) {
+    memoryBytes = Math.max(
+      memoryBytes,
+      blobs.reduce((sum, { bytes }) => sum + bytes, 0),
+    );
+    const licence = blobs.find(({ type }) => type.endsWith(".license"));
+    const [title] = licence ? (await readText(join(home.models, blobPath(licence.hash)))).trim().split("\n") : [];
+    if (title) licences.set(name, title.trim().slice(0, 200));
+  }
+  return { files, licences, memoryBytes };
+}
