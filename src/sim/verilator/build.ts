@@ -19,7 +19,9 @@ export async function buildModel(job: Job, folder: string, manyToCome: boolean):
   const sources = new Map(names.filter((name) => name.endsWith(".cpp")).map((name) => [name, read(name)]));
   const groups = groupsOf(sources);
   const { optimize } = job.snapshot.task;
-  const flags = [...toolchain.flags, optimize ? "-O2" : "-O0"];
+  // Without VM_TRACE, a traced model writes a waveform's header and no values.
+  const tracing = names.some((name) => name.includes("__Trace")) ? ["-DVM_TRACE=1"] : [];
+  const flags = [...toolchain.flags, ...tracing, optimize ? "-O2" : "-O0"];
 
   const shared = groups.length === 1 && !optimize ? sharedHeader(toolchain) : undefined;
   let ownHeader: Promise<unknown> | undefined;
