@@ -7,9 +7,8 @@ import { exists, listFiles } from "../system/files.ts";
 import { type BundledFile, sourceOf } from "./contents.ts";
 import { neededLibraries } from "./elf.ts";
 
-const ENGINE_PROGRAMS = ["bin/podman", "bin/conmon", "bin/runc", "bin/docker-compose"];
-/** Podman's helpers, but for two that serve systemd and published ports. */
-const ENGINE_HELPER = /^lib(exec)?\/podman\/(?!quadlet$|rootlessport$)/;
+/** Podman, what it starts, Compose, and the settings that Podman looks for beside itself, such as its seccomp profile. */
+const ENGINE_FILE = /^(bin\/(podman|conmon|runc|docker-compose)$|lib\/podman\/netavark$|(etc|share)\/containers\/)/;
 
 /** The Node that the images have, unpacked on this machine. zstd comes with it. */
 export function unpackRuntime(job: Job, lock: Lock): Promise<string> {
@@ -29,8 +28,8 @@ export async function runtimeFiles(folder: string): Promise<BundledFile[]> {
 }
 
 export async function engineFiles(folder: string): Promise<BundledFile[]> {
-  const helpers = (await listFiles(folder)).filter((path) => ENGINE_HELPER.test(path));
-  const paths = await withLibraries(folder, [...ENGINE_PROGRAMS, ...helpers]);
+  const wanted = (await listFiles(folder)).filter((path) => ENGINE_FILE.test(path));
+  const paths = await withLibraries(folder, wanted);
   return Promise.all(paths.map((path) => programFile(folder, "engine", path, true)));
 }
 
@@ -53,5 +52,5 @@ async function withLibraries(folder: string, programs: string[]): Promise<string
 
 async function programFile(folder: string, area: string, path: string, compress: boolean): Promise<BundledFile> {
   const source = await sourceOf(join(folder, path), { compress, remedy: `Delete ${folder}, and run this again.` });
-  return { ...source, path: `${area}/${path}`, executable: true };
+  return { ...source, path: `${area}/${path}`, executable: /^(bin|lib)\//.test(path) };
 }
