@@ -4,6 +4,7 @@
 #   packages/SOURCE/SET/   the locked packages
 #   seed.tar.xz            the files of Debian's static busybox
 #   images/                as in this repository
+#   supplied/KIND/         lab.yaml's own tools and libraries
 #   programs/IMAGE/        airlab's programs
 #   top/IMAGE/             each image's top layer, kept small for updates: the policy, plugins and settings
 #
@@ -12,6 +13,9 @@
 #
 # The engine builds every stage that runs something. The stages in an image's FROM chain only copy and set;
 # airlab makes a layer of each COPY, sorted and with fixed times, so that every engine gives the same digests.
+
+# workbench-supplied, if lab.yaml has tools or libraries of its own.
+ARG WORKBENCH_BASE=workbench-tools
 
 FROM scratch AS base-files
 ADD seed.tar.xz /seed/
@@ -112,7 +116,27 @@ ENV PATH=/opt/airlab/bin:/opt/node/bin:/opt/sim/bin:/opt/extra/bin:/usr/local/bi
 ENV HOME=/home/lab
 WORKDIR /workspace
 
-FROM workbench-tools AS workbench
+# lab.yaml's own tools, slowest to build first: a change rebuilds only its stage and those after it.
+FROM workbench-tools AS sukimasim-files
+COPY packages/debian/builder /build/builder
+COPY images/builder/user-tools.sh images/builder/user-tools-unpack.sh images/builder/user-tools-check.sh images/builder/user-tools-sukimasim.sh /build/
+COPY supplied/sukimasim /build/supplied
+RUN for package in /build/builder/*.deb; do dpkg-deb -x "$package" /build/tools; done && bash /build/user-tools.sh /build/supplied
+
+FROM sukimasim-files AS tool-files
+COPY supplied/tool /build/supplied
+RUN bash /build/user-tools.sh /build/supplied
+
+FROM tool-files AS supplied-files
+COPY supplied/library /build/supplied
+RUN bash /build/user-tools.sh /build/supplied && cp -a /opt/tools /opt/libraries /out/opt/
+
+FROM workbench-tools AS workbench-supplied
+ARG SUKIMASIM_HOME
+COPY --from=supplied-files /out/ /
+ENV SUKIMASIM_HOME=${SUKIMASIM_HOME}
+
+FROM ${WORKBENCH_BASE} AS workbench
 COPY programs/workbench/ /
 COPY top/workbench/ /
 CMD ["/opt/airlab/bin/idle"]

@@ -16,6 +16,11 @@ packages:
   conda: [] # from conda-forge, such as [yosys] or [yosys=0.57]
   npm: [] # for your plugins, such as [yaml@2]
 
+# Tools and libraries of your own. See docs/tools.md.
+# sukimasim: ../sukimasim
+# libraries:
+#   uvm: { from: ../uvm, files: [src/uvm_pkg.sv], include: [src], dpi: [src/dpi/uvm_dpi.cc] }
+
 # A model server outside the lab, in place of the lab's own Ollama. See docs/relay.md.
 # server:
 #   url: http://127.0.0.1:11434

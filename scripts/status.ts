@@ -15,8 +15,13 @@ export default new Command("status").description("the lab's state, its seal, and
 
 function lines(status: Status): string[] {
   const { lab, lock, built, engine, state, workspace, services, relay, sealed, attempts, notes } = status;
+  const { tools, libraries, lsp } = status.supplied;
   const head = [
     `Lab file   ${lab} (lock ${lock}; ${built ? "built" : "not built: run `airlab setup`"})`,
+    `sukimasim  ${status.supplied.sukimasim}`,
+    ...Object.entries({ Tools: tools, Libraries: libraries, LSP: lsp }).flatMap(([label, names]) =>
+      names.length > 0 ? `${label.padEnd(11)}${names.join(", ")}` : [],
+    ),
     `Engine     ${engine ?? "none running"}`,
     `Lab        ${state}${workspace ? `, on ${workspace}` : ""}`,
     ...(relay ? [`Relay      to ${relay.url} (${relay.running ? "running" : "stopped: `airlab up` starts it"})`] : []),

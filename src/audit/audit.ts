@@ -20,6 +20,7 @@ import { assignSteps } from "../sentinel/client.ts";
 import { exists, ifPresent } from "../system/files.ts";
 import { withScratch } from "../system/scratch.ts";
 import { suggest } from "../text/suggest.ts";
+import { chooseSmokes, runSmokes, suppliedVersions } from "../tools/audit.ts";
 import { runWorkload, type WorkloadResult } from "../workload/run.ts";
 import type { Check, Step } from "./evidence.ts";
 import { type ExecWorkload, runLine } from "./exec-workload.ts";
@@ -50,6 +51,7 @@ export async function audit(job: Job, site: Site, options: AuditOptions = {}): P
   const rules = await loadRules(asset("policy"));
   const without = droppedRules(options.without ?? [], rules);
   const { exec } = options;
+  const { smokes, left, rest } = chooseSmokes(site.lab.config, options.only);
   const notes: string[] = [];
   let work: WorkloadResult | undefined;
   let digests: Record<string, string> = {};
@@ -59,9 +61,12 @@ export async function audit(job: Job, site: Site, options: AuditOptions = {}): P
     if (exec) return runLine(job, lab.boxes, { ...exec, soakMs, timeoutMs: exec.timeoutMs ?? EXEC_TIMEOUT_MS });
     const onStep = (step: Step) =>
       job.progress({ type: "step", text: `${step.ok ? "Done" : "Failed"}: ${step.title}` });
-    work = await runWorkload(lab.boxes, { context: site.lab.config.context, soakMs, only: options.only, onStep });
+    const smoked = await runSmokes(job, lab.boxes, smokes, onStep);
+    work = await runWorkload(lab.boxes, { context: site.lab.config.context, soakMs, only: rest, onStep });
+    work.notExercised.unshift(...left);
     const partial = new AirlabError("Only some steps were asked for.", "Run the audit without --only.");
     return [
+      ...smoked,
       ...work.steps,
       ...(options.only ? [failedStep("whole", "The whole workload ran", partial, Date.now())] : []),
     ];
@@ -114,7 +119,7 @@ export async function audit(job: Job, site: Site, options: AuditOptions = {}): P
     notes,
     outside: await describeOutside(job.home, site.lab),
     rules: rules.map(({ id, stops }) => ({ id, stops })),
-    versions: { ...lockedVersions(site), ...work?.versions },
+    versions: { ...lockedVersions(site), ...work?.versions, ...suppliedVersions(site.lock.supplies) },
     images: Object.fromEntries(images),
     engine: describeEngine(site.engine),
     host: await readHost(),

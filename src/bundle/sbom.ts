@@ -39,6 +39,13 @@ export function formatSbom(facts: SbomFacts): string {
       return { type: "library", "bom-ref": purl, name, version, purl, licenses: declared(license) };
     }),
     ...packageComponents(facts),
+    ...Object.entries(lock.supplies ?? {}).map(([id, { hash }]) => ({
+      type: id.startsWith("library:") ? "library" : "application",
+      "bom-ref": id,
+      name: id.replace(/^\w+:/, ""),
+      hashes: hashes(hash),
+      licenses: named([UNSTATED]),
+    })),
     ...(lock.models ?? []).map(({ name, manifest }) => ({
       type: "machine-learning-model",
       "bom-ref": `model:${name}`,

@@ -7,7 +7,8 @@ import { type BundledFile, sourceOf } from "./contents.ts";
 
 /** All that a build takes from the store. */
 export function storedHashes(lock: Lock): Set<string> {
-  return new Set(setsOf(lock).flatMap((set) => packagesOf(lock, set).map(({ hash }) => hash)));
+  const packages = setsOf(lock).flatMap((set) => packagesOf(lock, set));
+  return new Set([...packages, ...Object.values(lock.supplies ?? {})].map(({ hash }) => hash));
 }
 
 export async function storeFiles(home: Home, lock: Lock): Promise<BundledFile[]> {

@@ -26,6 +26,9 @@ export async function buildStage(engine: Engine, stage: Stage, signal: AbortSign
   const failure = await readRecords(output);
   signal.throwIfAborted();
   if (failure === undefined) return;
+  // A script that knows the cause says so.
+  const [, log, cause, advice] = /^(.*?)\s*airlab-error: ([^\n]*)\n\s*airlab-remedy: ([^\n]*)/s.exec(failure) ?? [];
+  if (cause && advice) throw new AirlabError(`${cause}\n${log?.replace(/.*STEP \d[^\n]*\n?/is, "")}`.trim(), advice);
   const remedy = "If you added a package or a tool in lab.yaml, try without it. `airlab doctor` checks the engine.";
   throw new AirlabError(`Building ${stage.name} failed:\n${failure}`, remedy);
 }

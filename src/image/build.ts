@@ -10,12 +10,13 @@ import { exclusively } from "../system/mutex.ts";
 import { requireSpace } from "../system/space.ts";
 import { type Blob, blobPath, writeBlob } from "./blobs.ts";
 import { type BuiltLayerRecipe, exportLayer, rememberedLayer } from "./layer.ts";
-import { loadImages } from "./load.ts";
+import { load, loadImages } from "./load.ts";
 import { IMAGE_NAMES, type ImageName, repositoryOf } from "./names.ts";
 import type { BuildPlan } from "./plan.ts";
 import { type ImageRecipe, recipeOf } from "./recipe.ts";
 import { type BuildRecord, type BuiltImage, writeBuildRecord } from "./record.ts";
 import { StageBuilder } from "./stage-builder.ts";
+import type { Stage } from "./stages.ts";
 import { FIXED_TIME } from "./tar-blocks.ts";
 import { tarStream } from "./tar-stream.ts";
 
@@ -73,14 +74,35 @@ async function buildLayers(
   }
   const failed = new AbortController();
   const inner = { ...job, signal: AbortSignal.any([job.signal, failed.signal]) };
-  const builder = new StageBuilder(inner, engine, cache);
+  const builder = new StageBuilder(inner, engine, cache, (stage) =>
+    stage.name === "workbench-tools" ? loadFromLayers(stage) : undefined,
+  );
   async function build(recipe: BuiltLayerRecipe): Promise<void> {
     await builder.ensure(recipe.stage);
     layers.set(recipe.key, await exportLayer(inner, engine, recipe));
   }
-  await Promise.all(
-    recipes.filter(({ key }) => !layers.has(key)).map((recipe) => build(recipe).catch((error) => failed.abort(error))),
-  );
+  // lab.yaml's tools are built on the very layers that they will run on, whatever stages the engine still has.
+  async function loadFromLayers(stage: Stage): Promise<void> {
+    const recipe = recipeOf(stage);
+    const keys = recipe.layers.flatMap((layer) => ("key" in layer ? layer.key : []));
+    await Promise.all(keys.map((key) => builds.get(key)));
+    inner.signal.throwIfAborted();
+    const image = await describeImage(
+      job.home,
+      "workbench",
+      recipe,
+      keys.map((key) => layers.get(key) as Blob),
+    );
+    await load(inner, engine, { ...image, tag: stage.tag }, (hash) => openBlob(job.home, hash));
+  }
+  const builds = new Map<string, Promise<void>>();
+  for (const recipe of recipes.filter(({ key }) => !layers.has(key))) {
+    builds.set(
+      recipe.key,
+      build(recipe).catch((error) => failed.abort(error)),
+    );
+  }
+  await Promise.all(builds.values());
   inner.signal.throwIfAborted();
   await builder.dropOldStages();
   return layers;

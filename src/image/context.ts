@@ -8,6 +8,7 @@ import type { Package } from "../packages/client.ts";
 import { checkedPath } from "../store/store.ts";
 import { listFiles } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
+import { supplyFiles } from "../tools/context.ts";
 import { debData } from "./deb.ts";
 import { IMAGE_NAMES, type ImageName } from "./names.ts";
 import type { ContextFile } from "./tar-stream.ts";
@@ -23,6 +24,7 @@ export async function buildContext(home: Home, config: LabConfig, lock: Lock): P
       hash: pkg.hash,
       content: async () => debData(await readFile(await checkedPath(home, pkg))),
     })),
+    ...supplyFiles(home, config, lock.supplies),
     ...(await shipped("images", "images")),
     ...tops.flat(),
   ];
@@ -32,7 +34,7 @@ export function inlineFile(path: string, content: string | Buffer, executable = 
   return { path, hash: hashOf(content), executable, content: async () => Buffer.from(content) };
 }
 
-async function topLayer(image: ImageName, { context, permissions }: LabConfig): Promise<ContextFile[]> {
+async function topLayer(image: ImageName, { context, permissions, lsp }: LabConfig): Promise<ContextFile[]> {
   const root = `top/${image}`;
   const own = [
     inlineFile(`${root}/etc/airlab/container`, `${image}\n`),
@@ -48,7 +50,7 @@ async function topLayer(image: ImageName, { context, permissions }: LabConfig): 
   }
   return [
     ...own,
-    inlineFile(`${root}/etc/airlab/lab.json`, JSON.stringify({ format: 1, context, permissions })),
+    inlineFile(`${root}/etc/airlab/lab.json`, JSON.stringify({ format: 1, context, permissions, lsp })),
     ...(await shipped("policy", `${root}/opt/airlab/policy`)),
     ...(image === "workbench" ? await shipped("dist/plugins", `${root}/opt/airlab/plugins`) : []),
   ];

@@ -34,7 +34,7 @@ export async function idInEngine(engine: Engine, { tag, digest, layers }: BuiltI
   return found?.Id === digest || hasSameLayers ? found?.Id : undefined;
 }
 
-async function load({ signal }: Job, engine: Engine, image: BuiltImage, open: OpenBlob): Promise<void> {
+export async function load({ signal }: Job, engine: Engine, image: BuiltImage, open: OpenBlob): Promise<void> {
   const present = await layersPresent(engine, image);
   const nameOf = (hash: string, ending: string) => `${splitHash(hash).hex}.${ending}`;
   const file = (path: string, size: number, content: TarEntry["content"]): TarEntry => ({

@@ -5,6 +5,8 @@ import type { Lab } from "../lab/lab-file.ts";
 import type { Lock } from "../lock/lock-file.ts";
 import { readText } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
+import { supplyArguments } from "../tools/context.ts";
+import { withArguments } from "./arguments.ts";
 import { buildContext } from "./context.ts";
 import { IMAGE_NAMES, type ImageName } from "./names.ts";
 import { planStages, type Stage } from "./stages.ts";
@@ -18,7 +20,8 @@ export interface BuildPlan {
 
 /** What this lab builds into. It needs neither the store nor an engine. */
 export async function planBuild(home: Home, lab: Lab, lock: Lock): Promise<BuildPlan> {
-  const stages = planStages(await readText(asset("Dockerfile")), await buildContext(home, lab.config, lock));
+  const dockerfile = withArguments(await readText(asset("Dockerfile")), supplyArguments(lab.config));
+  const stages = planStages(dockerfile, await buildContext(home, lab.config, lock));
   const targets = IMAGE_NAMES.map((name) => {
     const stage = stages.get(name);
     if (!stage) throw new AirlabError(`The Dockerfile has no target named ${name}.`, "Restore the Dockerfile.");

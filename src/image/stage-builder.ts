@@ -14,6 +14,8 @@ export class StageBuilder {
     private readonly job: Job,
     private readonly engine: Engine,
     private readonly useCache: boolean,
+    /** Gives the engine a stage that is not built from its parents, or returns undefined. */
+    private readonly supply: (stage: Stage) => Promise<void> | undefined,
   ) {}
 
   ensure(stage: Stage): Promise<void> {
@@ -43,12 +45,16 @@ export class StageBuilder {
 
   private async build(stage: Stage): Promise<void> {
     if (this.useCache && (await ifFound(this.engine.docker.getImage(stage.tag).inspect()))) return;
+    await (this.supply(stage) ?? this.run(stage));
+    this.built.push(stage);
+  }
+
+  private async run(stage: Stage): Promise<void> {
     await Promise.all(stage.parents.map((parent) => this.ensure(parent)));
     await this.limit(() => {
       this.job.signal.throwIfAborted();
       this.job.progress({ type: "step", text: `Building ${stage.name}` });
       return buildStage(this.engine, stage, this.job.signal);
     });
-    this.built.push(stage);
   }
 }

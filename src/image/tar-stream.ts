@@ -9,6 +9,8 @@ export interface ContextFile {
   /** Stands for the content in a stage's key. */
   hash: string;
   executable?: boolean;
+  /** Makes it a symbolic link to this. */
+  link?: string;
   /** The bytes, or the path of a file that has them. It is asked for only when a stage must be built. */
   content?: () => Promise<Buffer | string>;
 }
@@ -18,10 +20,11 @@ export function tarStream(files: ContextFile[]): Readable {
 }
 
 async function* entriesOf(files: ContextFile[]): AsyncGenerator<TarEntry> {
-  for (const { path, executable, content: read } of files) {
+  for (const { path, executable, link, content: read } of files) {
     const content = await read?.();
     const file = { path, type: "File", mode: executable ? 0o755 : 0o644 } as const;
-    if (content === undefined) yield { path, type: "Directory", mode: 0o755 };
+    if (link) yield { path, type: "SymbolicLink", mode: 0o777, linkpath: link };
+    else if (content === undefined) yield { path, type: "Directory", mode: 0o755 };
     else if (typeof content !== "string") yield { ...file, size: content.length, content: [content] };
     else
       yield {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { permissionsSchema } from "../policy/rules.ts";
 import { serverSchema } from "../relay/config.ts";
+import { suppliedKeys } from "../tools/config.ts";
 
 const version = (example: string) => {
   const error = `Write a version, such as ${example}.`;
@@ -46,6 +47,7 @@ export const labSchema = z.strictObject({
     .prefault({}),
   permissions: permissionsSchema.default({}),
   server: serverSchema.optional(),
+  ...suppliedKeys,
 });
 
 export type LabConfig = z.output<typeof labSchema>;

@@ -13,6 +13,7 @@ import { readKernel } from "../seal/facts.ts";
 import { readContainers } from "../seal/seal.ts";
 import { takeSnapshot } from "../sentinel/client.ts";
 import type { Attempt } from "../sentinel/snapshot.ts";
+import { type SuppliedStatus, suppliedStatus } from "../tools/status.ts";
 import { serviceOf } from "./containers.ts";
 import type { Lab } from "./lab-file.ts";
 import { findLab, type LastingLab } from "./lasting.ts";
@@ -22,6 +23,7 @@ export interface Status {
   lab: string;
   lock: "fresh" | "stale" | "missing";
   built: boolean;
+  supplied: SuppliedStatus;
   /** Null when none is running. */
   engine: string | null;
   state: "up" | "down" | "broken";
@@ -47,6 +49,7 @@ export async function readStatus(job: Job, lab: Lab): Promise<Status> {
     lab: lab.file,
     lock: isFresh ? "fresh" : lock ? "stale" : "missing",
     built: build !== undefined,
+    supplied: suppliedStatus(lab.config, build !== undefined),
     engine: engine ? describeEngine(engine) : null,
     state: running?.isWhole ? "up" : running ? "broken" : "down",
     workspace: running?.workspace ?? null,

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { badInput } from "../error.ts";
+import { findHome } from "../home.ts";
 import type { LabConfig } from "../lab/config.ts";
 import type { Lab } from "../lab/lab-file.ts";
 import { readHomeLock } from "../model/home-lock.ts";
@@ -9,6 +10,8 @@ import { type Package, type PackageSet, packageSchema } from "../packages/client
 import { ifPresent, readText } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
 import { parseStored } from "../text/stored-json.ts";
+import { whySuppliesStale } from "../tools/lock.ts";
+import { lockedSuppliesSchema } from "../tools/locked.ts";
 import { requestsOf, type SetName } from "./requests.ts";
 
 const lockSchema = z.object({
@@ -20,6 +23,7 @@ const lockSchema = z.object({
     z.string().regex(/^(debian|conda|npm)\/[a-z-]+$/),
     z.object({ request: z.array(z.string()), packages: z.array(packageSchema) }),
   ),
+  supplies: lockedSuppliesSchema.optional(),
   /** Written by `model add`. */
   models: z.array(lockedModelSchema).optional(),
 });
@@ -65,7 +69,7 @@ export async function whyStale(lab: Lab, lock: Lock | undefined): Promise<string
   const changed = requests.filter(
     ([set, request]) => !isDeepStrictEqual(lock.sets[set as SetName]?.request ?? [], request),
   );
-  if (changed.length === 0) return undefined;
+  if (changed.length === 0) return whySuppliesStale(findHome(), lab, lock.supplies);
   return `The lock is stale: this airlab asks for other packages (${changed.map(([set]) => set).join(", ")}).`;
 }
 

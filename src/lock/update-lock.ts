@@ -7,6 +7,7 @@ import type { Package, PackageSet } from "../packages/client.ts";
 import type { Clients } from "../packages/clients.ts";
 import { writeAtomically } from "../system/files.ts";
 import { suggest } from "../text/suggest.ts";
+import { lockSupplies } from "../tools/lock.ts";
 import { configHash, formatLock, type Lock, packagesOf, readLock, setsOf } from "./lock-file.ts";
 import { DEBIAN_BASE, requestsOf, type SetName, sourceOf } from "./requests.ts";
 
@@ -31,6 +32,7 @@ export async function updateLock(
 ): Promise<{ lock: Lock; changes: LockChange[] }> {
   const own = await readLock(lab.lockFile);
   const lock: Lock = { format: 1, platform: "linux-64", config: configHash(lab.config), sets: {} };
+  lock.supplies = await lockSupplies(job, lab, own?.supplies);
   if (own?.models) lock.models = own.models;
   // A new lab starts from the versions that airlab was tested with.
   const old = own ?? (await readLock(asset("lab.lock.json"))) ?? { ...lock, sets: {} };

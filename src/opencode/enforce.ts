@@ -10,6 +10,7 @@ interface Agent {
 /** The parts of OpenCode's merged settings that the policy looks at. */
 export interface Settings extends Agent {
   small_model?: string;
+  lsp?: unknown;
   provider?: Record<string, unknown>;
   disabled_providers?: string[];
   agent?: Record<string, Agent | undefined>;
@@ -23,6 +24,8 @@ export interface Settings extends Agent {
 export interface Enforcement {
   filters: Filter[];
   provider: { models: Record<string, unknown> };
+  /** Set when lab.yaml declares language servers. A project cannot add to them. */
+  lsp?: object;
   /** Permissions that a project may change. */
   defaults: Permissions;
   /** Permissions that it may not: lab.yaml's and the rules'. */
@@ -58,6 +61,7 @@ const FILTERS: Record<Filter, (settings: Settings, enforcement: Enforcement) => 
 export function enforce(settings: Settings, enforcement: Enforcement): void {
   const { filters, defaults, fixed } = enforcement;
   for (const filter of filters) FILTERS[filter](settings, enforcement);
+  if (enforcement.lsp) settings.lsp = enforcement.lsp;
   settings.permission = layerPermissions(defaults, withoutAsk(settings.permission ?? {}), fixed);
 
   // An agent's own permissions come after the common ones. Limit again what they allow, but grant nothing more.

@@ -6,6 +6,7 @@ import { fillGrammarCache, loadGrammars } from "../policy/grammars.ts";
 import { hideCommands } from "../policy/hide-commands.ts";
 import { IMAGE, readLabSettings } from "../policy/image.ts";
 import { loadRules, rulesInForce } from "../policy/rules.ts";
+import { lspSettings } from "../tools/language-servers.ts";
 import { policyEnv } from "./policy-env.ts";
 import { endpointFromEnv, ollamaEndpoint } from "./provider.ts";
 
@@ -42,9 +43,11 @@ export async function prepareLaunch(args: string[], env: NodeJS.ProcessEnv): Pro
   const lab = await readLabSettings();
   // The audit has to use every tool, even in a lab whose users may not.
   if (env.AIRLAB_DEFAULT_PERMISSIONS) lab.permissions = {};
+  const allowsBuiltIn = !rules.some((rule) => rule.config?.lsp === false);
+  const lsp = lab.lsp && (await lspSettings(IMAGE.policy, lab.lsp, allowsBuiltIn));
   return {
     ...env,
     ...(hidden.length > 0 && { PATH: await hideCommands(env.PATH ?? "", hidden) }),
-    ...policyEnv(rules, await loadDefaultPermissions(IMAGE.policy), lab, endpoint),
+    ...policyEnv(rules, await loadDefaultPermissions(IMAGE.policy), lab, endpoint, lsp),
   };
 }

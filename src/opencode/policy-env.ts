@@ -1,6 +1,7 @@
 import { IMAGE, type LabSettings } from "../policy/image.ts";
 import { layerPermissions, type Permissions } from "../policy/layer-permissions.ts";
 import type { Rule } from "../policy/rules.ts";
+import type { LspSettings } from "../tools/language-servers.ts";
 import type { Enforcement } from "./enforce.ts";
 import { type Endpoint, PROVIDER, providerConfig } from "./provider.ts";
 
@@ -10,16 +11,19 @@ export function policyEnv(
   defaults: Permissions,
   lab: LabSettings,
   endpoint: Endpoint,
+  lsp?: LspSettings,
 ): Record<string, string> {
   const provider = providerConfig(endpoint, lab.context);
   const enforcement: Enforcement = {
     filters: rules.flatMap((rule) => rule.filter ?? []),
     provider,
+    lsp,
     defaults,
     fixed: layerPermissions(lab.permissions, ...rules.map((rule) => (rule.config?.permission ?? {}) as Permissions)),
   };
   const config = {
     ...Object.fromEntries(rules.flatMap((rule) => Object.entries(rule.config ?? {}))),
+    ...(lsp && { lsp }),
     permission: enforcement.fixed,
     provider: { [PROVIDER]: provider },
     plugin: [[`file://${IMAGE.plugins}/policy.mjs`, enforcement]],

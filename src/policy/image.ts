@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import type { LanguageServers } from "../tools/config.ts";
 import type { Permissions } from "./layer-permissions.ts";
 
 /** Where things are inside the images. */
@@ -16,6 +17,7 @@ export const OLLAMA_URL = "http://127.0.0.1:11434";
 export interface LabSettings {
   context: number;
   permissions: Permissions;
+  lsp?: LanguageServers;
 }
 
 export async function readLabSettings(): Promise<LabSettings> {

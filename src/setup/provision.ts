@@ -10,6 +10,7 @@ import { type Lock, readLock, requireFreshLock, whyStale } from "../lock/lock-fi
 import { describeChange, updateLock } from "../lock/update-lock.ts";
 import type { Clients } from "../packages/clients.ts";
 import { DroppedPackages, fetchPackages } from "../store/fetch.ts";
+import { fetchSupplies } from "../tools/fetch.ts";
 
 /** The online half of `setup`: a fresh lock and a full store. With `frozen`, the lock is never written. */
 export async function lockAndFetch(job: Job, clients: Clients, lab: Lab, { frozen = false } = {}): Promise<Lock> {
@@ -32,6 +33,7 @@ export async function lockAndFetch(job: Job, clients: Clients, lab: Lab, { froze
     );
     await fetchPackages(job, clients, lock);
   }
+  await fetchSupplies(job, lab, lock.supplies);
   return lock;
 }
 

@@ -31,7 +31,7 @@ export async function adopt(home: Home, file: string, hash: string): Promise<boo
 }
 
 /** A package's file in the store, once its hash has been checked. */
-export async function checkedPath(home: Home, pkg: Package): Promise<string> {
+export async function checkedPath(home: Home, pkg: Pick<Package, "hash" | "file">): Promise<string> {
   const state = await stateInStore(home, pkg.hash);
   if (state === "present") return storePath(home, pkg.hash);
   throw new AirlabError(`${pkg.file} is ${state} in the store.`, "Run `airlab fetch` on a machine with a network.");

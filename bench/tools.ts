@@ -1,0 +1,28 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Job } from "../src/job.ts";
+import { withScratch } from "../src/system/scratch.ts";
+import { hashSource } from "../src/tools/local-source.ts";
+
+/** What a supplied folder of 20,000 files and 400 MB adds to each command, against reading it every time. */
+export default function tools(job: Job) {
+  return withScratch(job.home, async (scratch) => {
+    const source = join(scratch, "source");
+    for (let folder = 0; folder < 200; folder++) {
+      await mkdir(join(source, `${folder}`), { recursive: true });
+      const write = (_: unknown, file: number) => writeFile(join(source, `${folder}/${file}`), Buffer.alloc(20_000));
+      await Promise.all(Array.from({ length: 100 }, write));
+    }
+    // Files that have just changed are not remembered.
+    await sleep(2100);
+    async function seconds(): Promise<number> {
+      const started = performance.now();
+      await hashSource({ ...job.home, root: scratch }, source, []);
+      return (performance.now() - started) / 1000;
+    }
+    const [baseline, value] = [await seconds(), await seconds()];
+    const name = "Check that a supplied folder of 20,000 files is unchanged";
+    return [{ name, unit: "s", value, baseline, target: "under 0.5 s", met: value < 0.5 }];
+  });
+}

@@ -1,0 +1,42 @@
+# The language servers built into OpenCode 1.19.5. A lab that declares one of its own turns each of these off.
+# The audit's lsp:NAME step fails if OpenCode has one that is missing here.
+format: 1
+builtIn:
+  - astro
+  - bash
+  - biome
+  - clangd
+  - clojure-lsp
+  - csharp
+  - dart
+  - deno
+  - dockerfile
+  - elixir-ls
+  - eslint
+  - fsharp
+  - gleam
+  - gopls
+  - haskell-language-server
+  - jdtls
+  - julials
+  - kotlin-ls
+  - lua-ls
+  - nixd
+  - ocaml-lsp
+  - oxlint
+  - php intelephense
+  - prisma
+  - pyright
+  - razor
+  - ruby-lsp
+  - rust
+  - sourcekit-lsp
+  - svelte
+  - terraform
+  - texlab
+  - tinymist
+  - ty
+  - typescript
+  - vue
+  - yaml-ls
+  - zls
