@@ -1,16 +1,13 @@
-import { mkdir } from "node:fs/promises";
-import { homedir } from "node:os";
-import { become, IMAGE, OLLAMA_URL, readLabSettings } from "../../src/policy/image.ts";
-import { ollamaEnv } from "../../src/policy/ollama-env.ts";
-import { loadRules, rulesInForce } from "../../src/policy/rules.ts";
+import { gatewayServer } from "../../src/gateway/gateway.ts";
+import { OLLAMA, startOllama } from "../../src/gateway/start-ollama.ts";
+import { OLLAMA_URL, readLabSettings } from "../../src/policy/image.ts";
 import { forwardingServer, isRelayed, RELAY_SOCKET } from "../../src/relay/forward.ts";
 
+const { port, hostname } = new URL(OLLAMA_URL);
 if (await isRelayed()) {
-  const { port, hostname } = new URL(OLLAMA_URL);
   forwardingServer(RELAY_SOCKET).listen(Number(port), hostname);
 } else {
-  const rules = rulesInForce(await loadRules(IMAGE.policy), "ollama", process.env.AIRLAB_WITHOUT);
   const { context } = await readLabSettings();
-  await mkdir(homedir(), { recursive: true });
-  become(IMAGE.ollama, ["serve"], { ...process.env, ...ollamaEnv(rules, context) });
+  await startOllama(context);
+  gatewayServer(OLLAMA, context).listen(Number(port), hostname);
 }

@@ -1,0 +1,33 @@
+import { once } from "node:events";
+import { type IncomingMessage, type RequestOptions, request } from "node:http";
+
+/** Where a model server listens: a port of the lab's loopback, or a Unix socket. */
+export type Upstream = { port: number } | { socketPath: string };
+
+export function optionsFor(upstream: Upstream, options: RequestOptions): RequestOptions {
+  return { host: "127.0.0.1", agent: false, ...upstream, ...options };
+}
+
+/** Posts `body`, or gets when there is none. Not fetch, which gives up after 300 s of silence. */
+export async function ask(
+  upstream: Upstream,
+  path: string,
+  body?: object,
+  signal?: AbortSignal,
+): Promise<IncomingMessage> {
+  const sent = request(optionsFor(upstream, { path, method: body ? "POST" : "GET", signal }));
+  const [reply] = await once(sent.on("error", () => {}).end(body && JSON.stringify(body)), "response");
+  return reply;
+}
+
+/** The records of a reply that has one JSON value a line. */
+export async function* records<T>(reply: IncomingMessage): AsyncGenerator<T> {
+  let rest = "";
+  for await (const text of reply.setEncoding("utf8")) {
+    const lines: string[] = text.split("\n");
+    lines[0] = rest + lines[0];
+    rest = lines.pop() ?? "";
+    for (const line of lines) if (line.trim()) yield JSON.parse(line);
+  }
+  if (rest.trim()) yield JSON.parse(rest);
+}
