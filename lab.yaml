@@ -4,6 +4,9 @@ format: 1
 # Tokens that the model sees. Sets both Ollama's num_ctx and OpenCode's limit.
 context: 32768
 
+# Where models run: cpu or nvidia. See docs/models.md.
+# device: cpu
+
 versions:
   verilator: 5.052
   icarus: 13

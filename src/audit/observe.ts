@@ -50,7 +50,7 @@ export async function observe(
     // A socket that the workload itself listened on leads nowhere.
     for (const mount of container.mounts) if (mount.writable) mount.socket = undefined;
   }
-  const sealed = analyzeSeal(facts, lab.digests, lab.relay);
+  const sealed = analyzeSeal(facts, lab.digests, lab.relay, lab.device);
   if (kernel && sealed.every(({ ok }) => ok)) canaries.push(await sendCanaries(boxes.sentinel, "after"));
   const snapshot = await takeSnapshot(boxes.sentinel).catch(() => undefined);
   job.signal.throwIfAborted();

@@ -14,6 +14,8 @@ export interface PrivatePaths {
   log: string;
   /** A link to the programs that it was last started from. */
   current: string;
+  /** For descriptions of GPUs, where the user cannot write /etc/cdi. */
+  cdi: string;
 }
 
 export function privatePaths(home: Home): PrivatePaths {
@@ -25,6 +27,7 @@ export function privatePaths(home: Home): PrivatePaths {
     storage: join(home.engine, "storage"),
     log: join(home.engine, "log.txt"),
     current: join(home.engine, "current"),
+    cdi: join(home.root, "cdi"),
   };
 }
 
@@ -51,6 +54,7 @@ runtime = "runc"
 cgroup_manager = "cgroupfs"
 events_logger = "file"
 lock_type = "file"
+cdi_spec_dirs = ${quote(["/etc/cdi", "/var/run/cdi", paths.cdi])}
 conmon_path = [${quote(join(tools, "bin/conmon"))}]
 helper_binaries_dir = ${quote(["lib/podman", "libexec/podman", "bin"].map((folder) => join(tools, folder)))}
 tmp_dir = ${quote(join(paths.run, "libpod"))}

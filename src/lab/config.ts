@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { deviceSchema } from "../gpu/device.ts";
 import { permissionsSchema } from "../policy/rules.ts";
 import { serverSchema } from "../relay/config.ts";
 import { suppliedKeys } from "../tools/config.ts";
@@ -29,6 +30,7 @@ export const labSchema = z.strictObject({
     .pipe(z.literal(1, { error: "This airlab reads format 1. A higher number needs a newer airlab." }))
     .default(1),
   context: z.coerce.number(tokens).int(tokens).min(2048, tokens).max(1048576, tokens).default(32768),
+  device: deviceSchema,
   versions: z
     .strictObject(
       { verilator: version("5.052"), icarus: version("13"), opencode: version("1.19.5"), ollama: version("0.24.0") },

@@ -7,6 +7,8 @@ import { ifFound } from "../engine/engine.ts";
 import { Label } from "../engine/labels.ts";
 import { readLog } from "../engine/log.ts";
 import { AirlabError, badInput, messageOf } from "../error.ts";
+import { addGpu } from "../gpu/device.ts";
+import { orWithoutGpu } from "../gpu/fallback.ts";
 import { IMAGE_NAMES, type ImageName } from "../image/names.ts";
 import type { Job } from "../job.ts";
 import { emptyFolder } from "../relay/mount.ts";
@@ -38,6 +40,7 @@ export interface LaunchedLab extends RunningLab {
   digests: Record<string, string>;
   facts: ContainerFacts[];
   sealed: Check[];
+  device?: "nvidia";
   relay?: string;
 }
 
@@ -47,6 +50,10 @@ const STAND_IN = { uid: 1000, gid: 1000 };
 /** Starts the services of compose.yaml. Nothing starts unless it is sealed, and a failure leaves no container. */
 export async function launch(job: Job, site: Site, options: LaunchOptions): Promise<LaunchedLab> {
   await requireImages(site);
+  return orWithoutGpu(job, site, (site) => startAsOwner(job, site, options));
+}
+
+async function startAsOwner(job: Job, site: Site, options: LaunchOptions): Promise<LaunchedLab> {
   const { engine } = site;
   // Only uid 0 can write root's folders, unless the mount maps owners. Podman can ask for that, on most disks.
   if (engine.kind === "podman" && !engine.isRootless && (await hostUser(options.folders.workspace)).uid === 0) {
@@ -61,6 +68,7 @@ export async function launch(job: Job, site: Site, options: LaunchOptions): Prom
 
 async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: boolean): Promise<LaunchedLab> {
   const { docker } = site.engine;
+  const device = options.ollama === false ? undefined : site.lab.config.device;
   const compose = await readComposeFile(site.lab);
   const variables = await prepareVariables(job.home, site, options.folders, mapOwners ? STAND_IN : undefined);
   variables.AIRLAB_WITHOUT = options.without?.join() ?? "";
@@ -80,13 +88,14 @@ async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: bo
       });
       // Docker passes the sentinel's host name on to those that share its network. Podman does not.
       if (site.engine.kind === "podman") request.Hostname ??= compose.services.sentinel.hostname;
+      if (name === "ollama" && device) addGpu(request, site.engine.kind);
       if (name === "workbench" && mapOwners) mapWritableMounts(request);
       if (name === "workbench" && options.image) Object.assign(request, await idleIn(digests.workbench ?? ""));
       containers[name] = await docker.createContainer(request);
     }
     const facts = await readContainers(containers);
     const { relay } = options;
-    requireSeal(facts, digests, relay);
+    requireSeal(facts, digests, relay, device);
     if (relay && !facts.some(({ mounts }) => mounts.some((mount) => mount.hasRelay))) {
       throw badInput(`${compose.file} does not mount the relay.`, "Take compose.yaml from `airlab init`.");
     }
@@ -110,11 +119,11 @@ async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: bo
       }
     };
     await run("sentinel", () => waitUntilWatching(lab.boxes.sentinel));
-    requireSeal(facts, digests, relay);
+    requireSeal(facts, digests, relay, device);
     const others = [run("workbench"), ...(options.ollama === false ? [] : [run("ollama")])];
     await Promise.allSettled(others);
     await Promise.all(others);
-    return { ...lab, digests, facts, relay, sealed: requireSeal(facts, digests, relay) };
+    return { ...lab, digests, facts, relay, device, sealed: requireSeal(facts, digests, relay, device) };
   } catch (error) {
     await removeContainers(containers);
     throw error;

@@ -80,5 +80,10 @@ export async function readSeal(
     const handle = Object.values(lab.containers).find(({ id }) => id === Id);
     if (container && handle && State === "running") container.kernel = await readKernel(handle, job.signal);
   }
-  return analyzeSeal(facts, build ? await lockedDigests({ engine, build }) : {}, declaredFolder(job.home, file));
+  return analyzeSeal(
+    facts,
+    build ? await lockedDigests({ engine, build }) : {},
+    declaredFolder(job.home, file),
+    file.config.device,
+  );
 }

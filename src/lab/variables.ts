@@ -5,6 +5,7 @@ import { writeEnvFile } from "../compose/env-file.ts";
 import type { Variables } from "../compose/interpolate.ts";
 import type { Engine } from "../engine/engine.ts";
 import { badInput } from "../error.ts";
+import { gpuVariables } from "../gpu/compose.ts";
 import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";
 import { lastingFolder } from "../relay/mount.ts";
@@ -95,6 +96,7 @@ export async function prepareVariables(
     AIRLAB_SENTINEL_IMAGE: build.images.sentinel.tag,
     AIRLAB_OLLAMA_IMAGE: build.images.ollama.tag,
     AIRLAB_WORKBENCH_IMAGE: build.images.workbench.tag,
+    ...(await gpuVariables(home, { lab, engine })),
   };
 }
 

@@ -15,7 +15,7 @@ export function sourceOf(set: SetName): Source {
 }
 
 /** What to ask each client for: the lists in images/, with lab.yaml's versions and additions. */
-export async function requestsOf({ versions, packages }: LabConfig): Promise<Requests> {
+export async function requestsOf({ versions, packages, device }: LabConfig): Promise<Requests> {
   const lower = (names: string[]) => names.map((name) => name.replace(/^[^=<>]+/, (start) => start.toLowerCase()));
   const requests: Requests = {
     [DEBIAN_BASE]: await list("base/debian.txt"),
@@ -29,7 +29,7 @@ export async function requestsOf({ versions, packages }: LabConfig): Promise<Req
       `iverilog=${versions.icarus}`,
       ...(await list("workbench/conda.txt")),
     ],
-    "conda/ollama": [`ollama=${versions.ollama}=cpu_*`],
+    "conda/ollama": [`ollama=${versions.ollama}=${device === "nvidia" ? "cuda" : "cpu"}_*`],
     "conda/extra": lower(packages.conda),
     // Podman needs libsqlite, and its package does not say so.
     "conda/engine": ["podman=5.8", "libsqlite", "docker-compose=5"],

@@ -22,6 +22,8 @@ const TARGET = {
   CONDA_OVERRIDE_CUDA: "",
 };
 
+const isCudaBuild = (spec: string) => spec.includes("=cuda_");
+
 /** The host's micromamba, on conda-forge alone, with its own package cache. */
 export const condaClient: ClientFactory = ({ signal }, scratch) => {
   const create = (args: string[], env: NodeJS.ProcessEnv, remedy: string) => {
@@ -29,6 +31,7 @@ export const condaClient: ClientFactory = ({ signal }, scratch) => {
     const channel = ["--override-channels", "--channel", "conda-forge", "--platform", "linux-64"];
     // micromamba lists each prefix in ~/.conda/environments.txt unless told not to.
     const settings = { ...TARGET, CONDA_PKGS_DIRS: join(scratch, "cache"), MAMBA_REGISTER_ENVS: "false", ...env };
+    if (args.some(isCudaBuild)) settings.CONDA_OVERRIDE_CUDA = "13.0";
     return runProgram(["micromamba", "create", "--yes", ...place, ...channel, ...args], {
       remedy,
       signal,
@@ -37,7 +40,9 @@ export const condaClient: ClientFactory = ({ signal }, scratch) => {
   };
 
   async function solve(request: string[], pins: Package[]): Promise<Package[]> {
-    const remedy = "Check the network, and the versions and packages.conda in lab.yaml (`micromamba search NAME`).";
+    const remedy = request.some(isCudaBuild)
+      ? "Not every Ollama has a CUDA build. Set versions.ollama in lab.yaml to one that has, such as 0.17.0 (`micromamba search 'ollama=*=cuda*'`)."
+      : "Check the network, and the versions and packages.conda in lab.yaml (`micromamba search NAME`).";
     const env = pins.length
       ? { MAMBA_PINNED_PACKAGES: pins.map((p) => `${p.name}=${p.version}=${p.build}`).join(",") }
       : {};

@@ -1,4 +1,5 @@
 import type { Check } from "../audit/evidence.ts";
+import { isGpu } from "../gpu/device.ts";
 import { SENTINEL_CAPABILITIES } from "../sentinel/client.ts";
 import type { ContainerFacts } from "./facts.ts";
 import { isSystemFolder } from "./sockets.ts";
@@ -19,9 +20,14 @@ interface SealRule extends Omit<Check, "ok"> {
 
 /**
  * Whether any container has a way around the lab's namespace. `images` holds each service's locked digest, and
- * `relay` is the folder of the relay that was asked for, if one was.
+ * `relay` is the folder of the relay that was asked for, if one was. `device` is lab.yaml's.
  */
-export function analyzeSeal(containers: ContainerFacts[], images: Record<string, string>, relay?: string): Check[] {
+export function analyzeSeal(
+  containers: ContainerFacts[],
+  images: Record<string, string>,
+  relay?: string,
+  device?: "nvidia",
+): Check[] {
   const sentinel = containers.find(({ service }) => service === "sentinel");
   const joinsSentinel = (mode = "") =>
     !!sentinel && [`container:${sentinel.id}`, `container:${sentinel.name}`].includes(mode);
@@ -59,14 +65,14 @@ export function analyzeSeal(containers: ContainerFacts[], images: Record<string,
     {
       id: "unprivileged",
       title: "No privilege",
-      detail: "None is privileged or has a device. Each has a read-only root, and cannot gain rights.",
+      detail: `None is privileged or has a device${device ? ", but for the ollama container's GPU" : ""}. Each has a read-only root, and cannot gain rights.`,
       remedy: RESTORE,
       faults: (c) => [
         c.privileged && "is privileged",
         !c.readOnly && "has a writable root",
         c.kernel?.noNewPrivileges === false && "can gain privileges",
         ...c.securityOptions.map((option) => /unconfined|unmask/.test(option) && `has the option ${option}`),
-        ...c.devices.map((device) => `has the device ${device}`),
+        ...c.devices.map((name) => !(device && c.service === "ollama" && isGpu(name)) && `has the device ${name}`),
       ],
     },
     {

@@ -1,5 +1,6 @@
 import type Dockerode from "dockerode";
 import { containerBox } from "../engine/container-box.ts";
+import { devicesOf } from "../gpu/device.ts";
 import { RELAY_MOUNT, SOCKET_NAME } from "../relay/paths.ts";
 import { exists } from "../system/files.ts";
 import { findSocket } from "./sockets.ts";
@@ -56,7 +57,7 @@ export async function readContainer(
     readOnly: host.ReadonlyRootfs ?? false,
     capabilitiesAdded: (host.CapAdd ?? []).map((name: string) => name.toUpperCase().replace(/^CAP_/, "")),
     securityOptions: host.SecurityOpt ?? [],
-    devices: (host.Devices ?? []).map((device: { PathOnHost: string }) => device.PathOnHost),
+    devices: devicesOf(host),
     mounts: await Promise.all(
       mounts.map(async ({ Source, Destination, RW }) => ({
         source: Source,

@@ -24,8 +24,8 @@ export function readContainers(containers: Record<string, Dockerode.Container>):
   );
 }
 
-export function requireSeal(facts: ContainerFacts[], images: Record<string, string>, relay?: string): Check[] {
-  const checks = analyzeSeal(facts, images, relay);
+export function requireSeal(...lab: Parameters<typeof analyzeSeal>): Check[] {
+  const checks = analyzeSeal(...lab);
   if (checks.some(({ ok }) => !ok)) throw new BrokenSeal(checks);
   return checks;
 }
