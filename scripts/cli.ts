@@ -16,6 +16,7 @@ import init from "./init.ts";
 import install from "./install.ts";
 import keygen from "./keygen.ts";
 import lock from "./lock.ts";
+import model from "./model.ts";
 import prune from "./prune.ts";
 import relay from "./relay.ts";
 import rollback from "./rollback.ts";
@@ -34,6 +35,7 @@ const commands = [
   lock,
   fetch,
   build,
+  model,
   // Running
   up,
   down,

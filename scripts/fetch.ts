@@ -1,15 +1,25 @@
 import { Command } from "commander";
+import { Exit } from "../src/error.ts";
 import { requireFreshLock } from "../src/lock/lock-file.ts";
+import { describeMissing, restoreModels } from "../src/model/restore.ts";
 import { withClients } from "../src/packages/clients.ts";
 import { fetchPackages } from "../src/store/fetch.ts";
 import { fetchSupplies } from "../src/tools/fetch.ts";
 import { action } from "./shared/action.ts";
+import { printableLines } from "./shared/output.ts";
 
-export default new Command("fetch").description("download the locked packages into the store").action(
+export default new Command("fetch").description("download the locked packages and models into the store").action(
   action(async ({ job, lab }) => {
     const lock = await requireFreshLock(await lab());
     await fetchSupplies(job, await lab(), lock.supplies);
     const counts = await withClients(job, (clients) => fetchPackages(job, clients, lock));
-    return { json: counts, text: `The store has all ${counts.total} packages (${counts.fetched} fetched now).` };
+    const models = await restoreModels(job, await lab());
+    const lines = [
+      `The store has all ${counts.total} packages (${counts.fetched} fetched now).`,
+      ...models.fetched.map((name) => `Fetched the model ${name}.`),
+      ...describeMissing(models),
+    ];
+    const exitCode = models.missing.length > 0 ? Exit.couldNotRun : Exit.yes;
+    return { json: { ...counts, models }, text: printableLines(lines.join("\n")), exitCode };
   }),
 );

@@ -3,13 +3,16 @@ import type { Check } from "../audit/evidence.ts";
 import { describeEngine } from "../engine/engine.ts";
 import { findEngine } from "../engine/find-engine.ts";
 import { AirlabError, messageOf } from "../error.ts";
+import { diagnoseGpu } from "../gpu/diagnose.ts";
 import type { Job } from "../job.ts";
+import type { RunningLab } from "../lab/containers.ts";
 import { openLab } from "../lab/lab-file.ts";
 import { findLab } from "../lab/lasting.ts";
 import { openSite, requireImages } from "../lab/site.ts";
 import { readSeal } from "../lab/status.ts";
 import { withThrowawayLab } from "../lab/throwaway.ts";
 import { packagesOf, requireFreshLock, setsOf } from "../lock/lock-file.ts";
+import { requireModels } from "../model/inventory.ts";
 import { BrokenSeal } from "../seal/seal.ts";
 import { stateInStore } from "../store/store.ts";
 import { freeBytes, requireSpace } from "../system/space.ts";
@@ -66,6 +69,12 @@ export async function diagnose(job: Job, labFile?: string): Promise<Check[]> {
     (found) => `${describeEngine(found)} at ${found.address}`,
   );
   if (!lab || !lock) return checks;
+  await check(
+    "models",
+    "Models",
+    () => requireModels(job.home, lab),
+    (names) => names.join(", ") || "none in the store",
+  );
 
   const built = async () => {
     const site = await openSite(job, lab);
@@ -85,13 +94,20 @@ export async function diagnose(job: Job, labFile?: string): Promise<Check[]> {
     return checks;
   }
 
+  const checkGpu = async (running: RunningLab) => {
+    if (lab.config.device) checks.push(await diagnoseGpu(running));
+  };
   const starts = async () => {
     const running = await findLab(job, site.engine);
-    if (!running) return withThrowawayLab(job, site, {}, async () => "down; a trial lab started, sealed and watched");
+    if (!running) {
+      await withThrowawayLab(job, site, {}, checkGpu);
+      return "down; a trial lab started, sealed and watched";
+    }
     if (!running.isWhole)
       throw new AirlabError("A container has stopped, or the workspace is gone.", "Run `airlab up`.");
     const sealed = await readSeal(job, running, site);
     if (sealed.some(({ ok }) => !ok)) throw new BrokenSeal(sealed);
+    await checkGpu(running);
     return `up and sealed, on ${running.workspace}`;
   };
   await check("running", "Lab", starts, (text) => text);

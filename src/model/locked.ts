@@ -14,6 +14,9 @@ export const lockedModelSchema = z.object({
     .string()
     .regex(/^[0-9a-f]{40}$/)
     .optional(),
+  quantize: z.string().optional(),
+  /** The chat format that was asked for, or "file". */
+  template: z.string().optional(),
   manifest: z.object(content),
   /** The configuration, then the layers. `type` is the media type. */
   blobs: z.array(z.object({ type: z.string(), ...content })).min(2),

@@ -1,0 +1,88 @@
+import { Command } from "commander";
+import { Exit } from "../src/error.ts";
+import { type AddOptions, addModel } from "../src/model/add.ts";
+import { checkModel } from "../src/model/check/check.ts";
+import { warningsFor } from "../src/model/check/judge.ts";
+import { readProfile } from "../src/model/check/profile.ts";
+import { targetOf } from "../src/model/check/target.ts";
+import { type ListedModel, listModels, removeModel } from "../src/model/inventory.ts";
+import { totalBytes } from "../src/model/manifest.ts";
+import { modelName } from "../src/model/name.ts";
+import { shortHash } from "../src/system/hash.ts";
+import { formatBytes } from "../src/text/bytes.ts";
+import { action } from "./shared/action.ts";
+import { invocation } from "./shared/invocation.ts";
+import { formatChecks, printableLines } from "./shared/output.ts";
+
+const model = new Command("model").description("add, list, check and remove models");
+
+model
+  .command("add")
+  .description("put a model in the store, and lock it")
+  .argument("<source>", "an Ollama name (try qwen3-coder:30b), a Hugging Face OWNER/NAME[:Q4_K_M], or a path")
+  .option("--name <name>", "its name in the lab; for an Ollama store, also which model to take")
+  .option("--template <format|file>", "the chat template, when airlab does not recognise the model's")
+  .option("--quantize <type>", "shrink safetensors to q8_0, q4_K_M or q4_K_S")
+  .action(
+    action<AddOptions>(async ({ job, args: [source = ""], options, lab: open }) => {
+      const lab = await open();
+      const added = await addModel(job, lab, source, options);
+      const warnings = await readProfile(job.home.models, added.name).then(
+        async (profile) => warningsFor(profile, await targetOf(lab.config)),
+        ({ message: detail, remedy }) => [{ id: "header", title: "Header", ok: false, detail, remedy }],
+      );
+      const lines = [
+        `Added ${added.name} (${formatBytes(totalBytes(added.blobs))}), and locked it in ${lab.modelsFile ?? lab.lockFile}.`,
+        ...warnings.map(({ title, detail, remedy }) => `warning: ${title}: ${detail}\n         ${remedy}`),
+        `Next:   ${invocation()} model check ${added.name}`,
+      ];
+      return { json: { ...added, warnings }, text: printableLines(lines.join("\n")) };
+    }),
+  );
+
+model
+  .command("list")
+  .description("the models in the store and in the lock")
+  .action(
+    action(async ({ job, lab }) => {
+      const models = await listModels(job.home, await lab());
+      const none = `There is no model. Type \`${invocation()} model add qwen3-coder:30b\`.`;
+      return { json: { models }, text: models.length > 0 ? table(models) : none };
+    }),
+  );
+
+model
+  .command("check")
+  .description("run a model in the lab: its real context, a tool call, its memory and its speed")
+  .argument("<name>")
+  .option("--memory <size>", "that of the machine where it will run, with its GPUs', such as 64GB")
+  .option("--quick", "take Ollama's word for the context, and send no long prompt")
+  .action(
+    action<{ memory?: string; quick?: boolean }>(async ({ job, args: [name = ""], options, site }) => {
+      const report = await checkModel(job, await site(), modelName(name), options);
+      const isKnownBad = report.checks.some(({ id, ok }) => !ok && id !== "runs");
+      const exitCode = report.ok ? Exit.yes : isKnownBad ? Exit.no : Exit.couldNotRun;
+      return { json: report, text: formatChecks(report.checks), exitCode };
+    }),
+  );
+
+model
+  .command("remove")
+  .description("take a model out of the store and the lock")
+  .argument("<name>")
+  .action(
+    action(async ({ job, args: [typed = ""], lab }) => {
+      const name = modelName(typed);
+      const freed = await removeModel(job, await lab(), name);
+      return { json: { name, freed }, text: `Removed ${name}, which freed ${formatBytes(freed)}.` };
+    }),
+  );
+
+function table(models: ListedModel[]): string {
+  const width = Math.max(4, ...models.map(({ name }) => name.length));
+  const row = (...cells: string[]) => cells.map((cell, i) => cell.padEnd([width, 12, 8, 8][i] ?? 0)).join("  ");
+  const rows = models.map((m) => row(m.name, shortHash(m.digest), formatBytes(m.bytes), m.state, m.source ?? "-"));
+  return printableLines([row("NAME", "DIGEST", "SIZE", "STATE", "SOURCE"), ...rows].join("\n"));
+}
+
+export default model;
