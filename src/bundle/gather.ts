@@ -49,7 +49,7 @@ export async function gatherContents(
   job.progress({ type: "step", text: "Gathering Node, the engine and airlab" });
   const [runtime, engine] = [await unpackRuntime(job, lock), await installEngineTools(job, lock)];
   const blobs = await imageBlobs(home, build);
-  const models = await gatherModels(home, lock, lab.config.context);
+  const models = await gatherModels(home, lock, lab.config);
   const layers = blobsOf(build).flatMap(({ chain, hash }) => (chain ? [blobPath(home, hash)] : []));
   // Line ends differ between checkouts of one lab, and mean nothing.
   const textOf = async (file: string) => (await readText(file)).replaceAll("\r\n", "\n");

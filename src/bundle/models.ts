@@ -1,6 +1,9 @@
 import { join } from "node:path";
 import type { Home } from "../home.ts";
+import type { LabConfig } from "../lab/config.ts";
 import type { Lock } from "../lock/lock-file.ts";
+import { estimateMemory } from "../model/check/judge.ts";
+import { readProfile } from "../model/check/profile.ts";
 import { modelFiles } from "../model/locked.ts";
 import { blobPath } from "../model/name.ts";
 import { readText } from "../system/files.ts";
@@ -10,7 +13,7 @@ import { type BundledFile, sourceOf } from "./contents.ts";
 export async function gatherModels(
   home: Home,
   lock: Lock,
-  _context: number,
+  { context, device }: LabConfig,
 ): Promise<{ files: BundledFile[]; licences: Map<string, string>; memoryBytes: number }> {
   const remedy = "Run `airlab fetch`, or add the model again.";
   const files: BundledFile[] = [];
@@ -23,10 +26,9 @@ export async function gatherModels(
   const licences = new Map<string, string>();
   let memoryBytes = 0;
   for (const { name, blobs } of lock.models ?? []) {
-    memoryBytes = Math.max(
-      memoryBytes,
-      blobs.reduce((sum, { bytes }) => sum + bytes, 0),
-    );
+    // Weights on a GPU take none of the memory that preflight can count.
+    const needed = device === "nvidia" ? 0 : estimateMemory(await readProfile(home.models, name), context).total;
+    memoryBytes = Math.max(memoryBytes, needed);
     const licence = blobs.find(({ type }) => type.endsWith(".license"));
     const [title] = licence ? (await readText(join(home.models, blobPath(licence.hash)))).trim().split("\n") : [];
     if (title) licences.set(name, title.trim().slice(0, 200));
