@@ -1,0 +1,190 @@
+import { spawn } from "node:child_process";
+import { createReadStream, createWriteStream } from "node:fs";
+import { appendFile, cp, rm, stat, symlink } from "node:fs/promises";
+import { join } from "node:path";
+import { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import { build } from "esbuild";
+import { $ } from "zx";
+import own from "../package.json" with { type: "json" };
+import { asset } from "../src/assets.ts";
+import { auditOf } from "../src/bundle/audited.ts";
+import { gatherContents } from "../src/bundle/gather.ts";
+import { inspectBundle } from "../src/bundle/open.ts";
+import { readObject } from "../src/bundle/read-object.ts";
+import { writeBundle } from "../src/bundle/write.ts";
+import type { Engine } from "../src/engine/engine.ts";
+import { readRecords } from "../src/engine/records.ts";
+import { blobPath } from "../src/image/blobs.ts";
+import { loadImages } from "../src/image/load.ts";
+import type { Job } from "../src/job.ts";
+import type { Site } from "../src/lab/site.ts";
+import { buildSite } from "../src/setup/provision.ts";
+import { ifPresent } from "../src/system/files.ts";
+import { withScratch } from "../src/system/scratch.ts";
+import { freeBytes } from "../src/system/space.ts";
+
+const GIB = 2 ** 30;
+const WEIGHT_SIZES = (process.env.AIRLAB_BENCH_GIB ?? "2,20").split(",").map(Number);
+
+type Figure = { name: string; unit: string; value: number; baseline?: number; target: string; met: boolean };
+
+async function seconds(work: () => Promise<unknown>): Promise<number> {
+  const started = performance.now();
+  await work();
+  return (performance.now() - started) / 1000;
+}
+
+const atMost = (name: string, value: number, limit: number, unit: string): Figure => ({
+  name,
+  unit,
+  value,
+  target: `at most ${limit} ${unit}`,
+  met: value <= limit,
+});
+
+function beside(name: string, value: number, baseline: number, ratio: number): Figure {
+  return { name, unit: "s", value, baseline, target: `a ratio of at most ${ratio}`, met: value <= baseline * ratio };
+}
+
+/** On a Docker of its own, which needs root. Both ways end with the data on the disk. */
+async function images(job: Job, site: Site, folder: string): Promise<Figure[]> {
+  // The tests' support has no types.
+  const { startDocker } = await import("../test/support/docker.ts" as string);
+  const { engine, stop }: { engine: Engine; stop(): Promise<void> } = await startDocker();
+  const { docker } = engine;
+  const empty = async () => {
+    for (const { Id } of await docker.listImages()) await docker.getImage(Id).remove({ force: true });
+    await $`sync`;
+  };
+  try {
+    await loadImages(job, engine, site.build, async (hash) => createReadStream(blobPath(job.home, hash)));
+    const contents = { ...(await gatherContents(job, site, { allowUnaudited: true })), files: [] };
+    const [archive, stick] = [join(folder, "images.tar.gz"), join(folder, "images")];
+    await $`sync`;
+    const saved = await seconds(async () => {
+      const names = Object.values(site.build.images).map(({ tag }) => tag);
+      const request = {
+        path: "/images/get?",
+        options: { names },
+        method: "GET",
+        isStream: true,
+        statusCodes: { 200: true },
+      };
+      const tar = await new Promise<Readable>((resolve, reject) =>
+        docker.modem.dial(request, (error, stream) => (error ? reject(error) : resolve(stream as Readable))),
+      );
+      const gzip = spawn("gzip");
+      await Promise.all([
+        pipeline(tar, gzip.stdin),
+        pipeline(gzip.stdout, createWriteStream(archive, { flush: true })),
+      ]);
+    });
+    let bytes = 0;
+    const bundled = await seconds(async () => (bytes = (await writeBundle(job, contents, stick)).imageBytes));
+
+    await empty();
+    const loaded = await seconds(async () => {
+      const failure = await readRecords(await docker.loadImage(archive));
+      if (failure) throw new Error(failure);
+    });
+    await empty();
+    const installed = await seconds(async () => {
+      const found = await inspectBundle(stick);
+      await loadImages(job, engine, site.build, async (hash) => {
+        const parts = found.manifest?.objects[hash]?.parts ?? [];
+        return Readable.from(readObject(found.stick, { hash, parts }, contents.zstd), { objectMode: false });
+      });
+    });
+    return [
+      beside("bundling the images, beside docker save and gzip", bundled, saved, 0.2),
+      { ...atMost("the images in a bundle", bytes / 1e6, 450, "MB"), baseline: (await stat(archive)).size / 1e6 },
+      beside("installing the images, beside docker load", installed, loaded, 1),
+    ];
+  } finally {
+    await stop();
+  }
+}
+
+/** Each step is a process of its own, so that its peak memory is its own too. */
+async function weights(folder: string, gib: number): Promise<Figure[]> {
+  const needed = (2 * gib + 2) * GIB;
+  if ((await freeBytes(folder)) < needed) {
+    return [
+      {
+        name: `${gib} GiB of weights`,
+        unit: "s",
+        value: NaN,
+        target: `not run: needs ${needed / GIB} GiB free`,
+        met: false,
+      },
+    ];
+  }
+  const outfile = join(folder, "dist", "weights.mjs");
+  await build({
+    entryPoints: [asset("bench/bundle-weights.ts")],
+    outfile,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    packages: "external",
+  });
+  const work = join(folder, "weights");
+  const step = async (name: string): Promise<{ seconds: number; megabytes: number }> => {
+    await $`sync`;
+    return (await $`${process.execPath} ${outfile} ${name} ${work} ${gib * GIB}`).json();
+  };
+  try {
+    await step("make");
+    const copied = await seconds(() => $`cp --reflink=never ${work}/source ${work}/copy && sync`);
+    await rm(join(work, "copy"));
+    const bundled = await step("bundle");
+    await rm(join(work, "source"));
+    const installed = await step("install");
+    return [
+      beside(`bundling ${gib} GiB of weights, beside cp and sync`, bundled.seconds, copied, 1.25),
+      beside(`installing ${gib} GiB of weights, beside cp and sync`, installed.seconds, copied, 1.25),
+      atMost(`memory for ${gib} GiB of weights`, Math.max(bundled.megabytes, installed.megabytes), 200, "MB"),
+    ];
+  } finally {
+    await rm(work, { recursive: true, force: true });
+  }
+}
+
+/** The real commands, from a copy of the package in which one file after another is changed. */
+async function updates(job: Job, site: Site, folder: string): Promise<Figure[]> {
+  const copy = join(folder, "package");
+  for (const entry of [...own.files, "package.json"])
+    await ifPresent(cp(asset(entry), join(copy, entry), { recursive: true }));
+  const env = { ...process.env, AIRLAB_HOME: job.home.root };
+  const airlab = async (...args: string[]) =>
+    (await $({ env, cwd: copy, quiet: true })`${process.execPath} bin/airlab.js ${args} --json`).json();
+  let base = await airlab("bundle", join(folder, "full"), "--allow-unaudited");
+  // The changed images have no audit yet, so the size of this build's report stands for theirs.
+  const reportBytes = Buffer.byteLength(Object.values((await auditOf(job.home, site.build)).report).join(""));
+  const figures: Figure[] = [];
+  try {
+    for (const [name, file, line] of [
+      ["policy", "policy/rules.yaml", "# changed\n"],
+      ["plugin", "dist/plugins/policy.mjs", "// changed\n"],
+    ] as const) {
+      await appendFile(join(copy, file), line);
+      await airlab("build");
+      base = await airlab("bundle", join(folder, name), "--allow-unaudited", "--since", base.folder);
+      figures.push(atMost(`an update after a ${name} change`, (base.bytes + reportBytes) / 1e6, 1, "MB"));
+    }
+  } finally {
+    await buildSite(job, site.lab);
+  }
+  return figures;
+}
+
+const benchmark = (job: Job, site: Site): Promise<Figure[]> =>
+  withScratch(job.home, async (folder) => {
+    for (const name of ["node_modules", "templates"]) await symlink(asset(name), join(folder, name));
+    const figures = [...(await images(job, site, folder)), ...(await updates(job, site, folder))];
+    for (const gib of WEIGHT_SIZES) figures.push(...(await weights(folder, gib)));
+    return figures;
+  });
+
+export default benchmark;
