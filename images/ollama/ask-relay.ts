@@ -2,11 +2,11 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
-import { RELAY_SOCKET } from "../../src/relay/forward.ts";
+import { relaySocket } from "../../src/relay/forward.ts";
 
 const answers = [];
 for (const { path, body } of JSON.parse(process.argv[2] ?? "")) {
-  const sent = request({ socketPath: RELAY_SOCKET, method: "POST", path }).end(JSON.stringify(body));
+  const sent = request({ socketPath: await relaySocket(), method: "POST", path }).end(JSON.stringify(body));
   const [reply] = await once(sent, "response");
   answers.push({ status: reply.statusCode, text: await text(reply) });
 }

@@ -31,8 +31,9 @@ export function withThrowawayLab<T>(
     const project = `${projectOf(job.home)}-${randomBytes(4).toString("hex")}`;
     const labels = { [Label.owner]: processStamp() };
     return withOwnRelay(scratch, site.lab.config, options, async (relay) => {
-      const lab = await launch(job, site, { ...options, folders, project, labels, relay });
+      const lab = await launch(job, site, { ...options, folders, project, labels, relay: relay?.folder });
       try {
+        await relay?.connect(lab.containers.ollama, job.signal);
         return await work(lab);
       } finally {
         await removeContainers(lab.containers);

@@ -1,10 +1,15 @@
 import { z } from "zod";
 import { badInput } from "../error.ts";
 
+export const apiSchema = z.enum(["ollama", "openai"], "Write ollama, or openai for any other server.");
+export type Api = z.output<typeof apiSchema>;
+
 /** The one server that a relay leads to. */
 export interface Upstream {
   /** The base of its OpenAI-compatible routes, such as http://127.0.0.1:11434/v1. */
   url: string;
+  /** Ollama also gets its own chat route, which can set the context and refuse a prompt that does not fit. */
+  api: Api;
   /** The models that the lab may ask for. Without it, any that is not one of Ollama's cloud models. */
   models?: string[];
   /** Sent as a bearer token. It never enters the lab. */
@@ -32,6 +37,7 @@ export const serverSchema = z.strictObject(
       .string({ error: URL_FORM })
       .refine(baseUrl, { error: URL_FORM })
       .overwrite((url) => baseUrl(url) ?? url),
+    api: apiSchema.default("ollama"),
     models: z
       .array(
         z
@@ -56,5 +62,5 @@ export function declaredUpstream(server: ServerConfig): Upstream {
 export function endpointUpstream(typed: string): Upstream {
   const url = baseUrl(typed);
   if (!url) throw badInput("The endpoint is not an http or https address.", URL_FORM);
-  return { url, key: process.env.AIRLAB_ENDPOINT_KEY?.trim() || undefined };
+  return { url, api: "openai", key: process.env.AIRLAB_ENDPOINT_KEY?.trim() || undefined };
 }

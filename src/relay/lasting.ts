@@ -1,25 +1,37 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { open, rm } from "node:fs/promises";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import type { ContainerInfo } from "dockerode";
 import { z } from "zod";
 import { asset } from "../assets.ts";
+import { findRunningEngine } from "../engine/find-engine.ts";
 import { AirlabError, badInput } from "../error.ts";
 import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";
+import { listContainers, serviceOf } from "../lab/containers.ts";
 import type { Lab } from "../lab/lab-file.ts";
 import { exists, readText, writeAtomically } from "../system/files.ts";
 import { exclusively } from "../system/mutex.ts";
 import { isRunning, processStamp } from "../system/owner.ts";
 import { lastLines } from "../system/program.ts";
-import { declaredUpstream } from "./config.ts";
+import { bridge, needsBridge } from "./bridge.ts";
+import { apiSchema, declaredUpstream } from "./config.ts";
 import { prepareFolder, withRelay } from "./listen.ts";
 import { SOCKET_NAME } from "./paths.ts";
 
 const START_WITHIN_MS = 60_000;
 
-const stateSchema = z.object({ format: z.literal(1), stamp: z.string(), url: z.string(), models: z.array(z.string()) });
+const stateSchema = z.object({
+  format: z.literal(1),
+  stamp: z.string(),
+  url: z.string(),
+  api: apiSchema,
+  models: z.array(z.string()),
+});
 export type RelayState = z.output<typeof stateSchema>;
 
 const pathsOf = ({ root }: Home) => ({
@@ -43,7 +55,19 @@ export async function runningRelay(home: Home): Promise<RelayState | undefined> 
   const state = await readText(pathsOf(home).state)
     .then((text) => stateSchema.parse(JSON.parse(text)))
     .catch(() => undefined);
-  return state && isRunning(state.stamp) ? state : undefined;
+  if (!state || !isRunning(state.stamp)) return undefined;
+  // Elsewhere a stamp is only a number, which another process may have by now.
+  return process.platform === "linux" || (await isListening(pathsOf(home).socket)) ? state : undefined;
+}
+
+function isListening(path: string): Promise<boolean> {
+  const socket = connect(path);
+  return once(socket, "connect")
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => socket.destroy());
 }
 
 /** A relay that runs is named even if lab.yaml has changed since. */
@@ -60,13 +84,25 @@ export async function serveRelay(job: Job, lab: Lab): Promise<void> {
   const { folder, socket, state } = pathsOf(job.home);
   await stopRelay(job.home);
   await exclusively(job, "relay", async () => {
-    await prepareFolder(folder, true);
-    await withRelay(folder, declaredUpstream(server), async () => {
+    await prepareFolder(folder, server.api);
+    await withRelay(folder, declaredUpstream(server), async (path) => {
       await writeAtomically(state, JSON.stringify({ format: 1, stamp: processStamp(), ...server }));
       job.progress({ type: "step", text: `Relaying inference to ${server.url}` });
-      while (!job.signal.aborted && (await exists(socket))) await sleep(5000, undefined, job).catch(() => {});
+      while (!job.signal.aborted && (await exists(socket))) {
+        // The lab may not be up yet, or may be restarting.
+        if (needsBridge()) await bridgeToLab(job, path).catch(() => {});
+        await sleep(needsBridge() ? 1000 : 5000, undefined, job).catch(() => {});
+      }
     });
   });
+}
+
+async function bridgeToLab(job: Job, socket: string): Promise<void> {
+  const engine = await findRunningEngine(job);
+  const listed = engine ? (await listContainers(engine, job.home)).lasting : [];
+  const ollama = listed.find((info) => serviceOf(info) === "ollama" && info.State === "running");
+  if (!engine || !ollama || !mountsRelay(job.home, [ollama])) return;
+  await (await bridge(engine.docker.getContainer(ollama.Id), socket, job.signal)).ended;
 }
 
 /** Leaves running, in the background, the relay that lab.yaml declares, and no other. */
@@ -76,12 +112,12 @@ export async function ensureRelay(job: Job, lab: Lab): Promise<void> {
   const paths = pathsOf(job.home);
   const isReady = async () => {
     const running = await runningRelay(job.home);
-    return running?.url === server.url && running.models.join() === server.models.join() && exists(paths.socket);
+    return isDeepStrictEqual(running, { ...running, ...server }) && exists(paths.socket);
   };
   if (await isReady()) return;
 
   await stopRelay(job.home);
-  await prepareFolder(paths.folder, true);
+  await prepareFolder(paths.folder, server.api);
   job.progress({ type: "notice", text: `Prompts will leave the lab, for the model server at ${server.url}.` });
   const log = await open(paths.log, "w");
   const child = spawn(process.execPath, [asset("bin/airlab.js"), "relay", "--lab", lab.file], {

@@ -2,23 +2,27 @@ import { once } from "node:events";
 import { chmod, mkdir, open, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { writeAtomically } from "../system/files.ts";
-import type { Upstream } from "./config.ts";
+import type { Api, Upstream } from "./config.ts";
 import { IN_USE_NAME, SOCKET_NAME } from "./paths.ts";
 import { relayServer } from "./server.ts";
 
 /**
  * Makes the folder that the ollama container mounts. That container may run as another user, so the folder is open
- * to all, and the one above it keeps the host's other users out.
+ * to all, and the one above it keeps the host's other users out. With no `api`, the lab runs its own Ollama.
  */
-export async function prepareFolder(folder: string, isInUse: boolean): Promise<void> {
+export async function prepareFolder(folder: string, api: Api | undefined): Promise<void> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
   await chmod(dirname(folder), 0o700);
   await chmod(folder, 0o755);
-  if (isInUse) await writeAtomically(join(folder, IN_USE_NAME), "");
+  if (api) await writeAtomically(join(folder, IN_USE_NAME), api);
 }
 
 /** Serves the relay on the socket in a prepared folder, while `work` runs. */
-export async function withRelay<T>(folder: string, upstream: Upstream, work: () => Promise<T>): Promise<T> {
+export async function withRelay<T>(
+  folder: string,
+  upstream: Upstream,
+  work: (socket: string) => Promise<T>,
+): Promise<T> {
   const socket = join(folder, SOCKET_NAME);
   const server = relayServer(upstream);
   const handle = await open(folder);
@@ -28,7 +32,7 @@ export async function withRelay<T>(folder: string, upstream: Upstream, work: () 
     const path = process.platform === "linux" ? `/proc/self/fd/${handle.fd}/${SOCKET_NAME}` : socket;
     await once(server.listen(path), "listening");
     await chmod(socket, 0o666);
-    return await work();
+    return await work(path);
   } finally {
     server.close().closeAllConnections();
     await handle.close();

@@ -2,8 +2,10 @@ import { chmod, mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import type { Home } from "../home.ts";
 import type { Lab } from "../lab/lab-file.ts";
+import { exists } from "../system/files.ts";
 import { declaredFolder } from "./lasting.ts";
 import { prepareFolder } from "./listen.ts";
+import { IN_USE_NAME } from "./paths.ts";
 
 /** What compose.yaml mounts in a lab with no relay. */
 export async function emptyFolder(home: Home): Promise<string> {
@@ -16,6 +18,6 @@ export async function emptyFolder(home: Home): Promise<string> {
 /** Makes the folder that compose.yaml mounts for this lab. */
 export async function lastingFolder(home: Home, lab: Lab): Promise<string> {
   const folder = declaredFolder(home, lab);
-  if (folder) await prepareFolder(folder, true);
+  if (folder && !(await exists(join(folder, IN_USE_NAME)))) await prepareFolder(folder, lab.config.server?.api);
   return folder ?? emptyFolder(home);
 }

@@ -1,8 +1,11 @@
 import type { ServerResponse } from "node:http";
 
-/** An error in OpenAI's form, which OpenCode shows to its user. */
+/** An error in the form that the route's clients read. OpenCode shows it to its user. */
 export function refuse(response: ServerResponse, status: number, message: string): void {
-  send(response, status, { error: { message: `airlab: ${message}`, type: "airlab_relay" } });
+  const text = `airlab: ${message}`;
+  send(response, status, {
+    error: response.req.url?.startsWith("/api/") ? text : { message: text, type: "airlab_relay" },
+  });
 }
 
 export function send(response: ServerResponse, status: number, value: object): void {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isCloudModel, type Upstream } from "./config.ts";
+import { type Api, isCloudModel, type Upstream } from "./config.ts";
 
 /** Settings that pass as they are. Servers have others that name a host or a file, so any other is left out. */
 const SETTINGS = [
@@ -30,15 +30,28 @@ const requestSchema = z.object({
   tools: z.array(z.object({ type: z.literal("function"), function: z.unknown() })).optional(),
 });
 
+// Without keep_alive, which can unload another user's model.
+const ollamaSchema = z.object({
+  ...Object.fromEntries(
+    ["tools", "options", "think", "format", "stream", "truncate", "shift"].map((name) => [
+      name,
+      z.unknown().optional(),
+    ]),
+  ),
+  model: z.string(),
+  messages: z.array(z.unknown()).min(1),
+});
+const SCHEMAS = { openai: requestSchema, ollama: ollamaSchema };
+
 export type Screened = { body: string } | { status: 400 | 403; refusal: string };
 
 /**
  * The request to send on, or why there is none. It is written anew from the fields that were checked, since a
  * server may read a repeated key, or one in other letter case, differently.
  */
-export function screenRequest(text: string, { models }: Pick<Upstream, "models">): Screened {
+export function screenRequest(text: string, { models }: Pick<Upstream, "models">, form: Api = "openai"): Screened {
   try {
-    const parsed = requestSchema.safeParse(JSON.parse(text));
+    const parsed = SCHEMAS[form].safeParse(JSON.parse(text));
     if (!parsed.success) {
       const [issue] = parsed.error.issues;
       return { status: 400, refusal: `The relay does not pass ${issue?.path.join(".") || "this"}: ${issue?.message}.` };

@@ -4,14 +4,18 @@ import { request as https } from "node:https";
 import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { messageOf } from "../error.ts";
-import { isCloudModel, type Upstream } from "./config.ts";
+import { type Api, isCloudModel, type Upstream } from "./config.ts";
 import { refuse, send } from "./reply.ts";
 import { screenRequest } from "./screen.ts";
 
-/** What the lab may post, and where that goes below the server's address. No other part of a request picks a URL. */
-const INFERENCE = new Map(
-  ["/chat/completions", "/completions", "/embeddings"].map((path) => [`POST /v1${path}`, path]),
-);
+/** What the lab may ask for, and the form of its body. No other part of a request picks a URL. */
+const ROUTES = new Map<string, Api>([
+  ["POST /v1/chat/completions", "openai"],
+  ["POST /v1/completions", "openai"],
+  ["POST /v1/embeddings", "openai"],
+  ["POST /api/chat", "ollama"],
+  ["GET /api/ps", "ollama"],
+]);
 const MAX_BODY_BYTES = 32_000_000;
 const LIST_WITHIN_MS = 10_000;
 
@@ -43,16 +47,31 @@ async function answer(
     const data = (await modelsOf(upstream)).map((id) => ({ id, object: "model" }));
     return send(response, 200, { object: "list", data });
   }
-  const path = INFERENCE.get(route);
-  if (!path) return refuse(response, 403, `The relay passes only inference, and not ${route.slice(0, 100)}.`);
+  const form = ROUTES.get(route);
+  if (!form || (form === "ollama" && upstream.api !== "ollama")) {
+    return refuse(response, 403, `The relay passes only inference, and not ${route.slice(0, 100)}.`);
+  }
 
-  const body = await readBody(request);
-  if (body === undefined) return refuse(response, 413, "The request is larger than 32 MB.");
-  const screened = screenRequest(body, upstream);
-  if ("refusal" in screened) return refuse(response, screened.status, screened.refusal);
-  const reply = await ask(upstream, path, signal, screened.body);
+  let body: string | undefined;
+  if (request.method === "POST") {
+    const text = await readBody(request);
+    if (text === undefined) return refuse(response, 413, "The request is larger than 32 MB.");
+    const screened = screenRequest(text, upstream, form);
+    if ("refusal" in screened) return refuse(response, screened.status, screened.refusal);
+    body = screened.body;
+  }
+  const reply = await ask(upstream, request.url ?? "", signal, body);
   const status = reply.statusCode ?? 502;
   if (status >= 300 && status < 400) throw new Error("it redirects, and the relay follows no redirect.");
+  // Ollama has this route, and answers 404 there only for a model that it lacks.
+  if (status === 404 && route === "POST /api/chat") {
+    const said = (await readBody(reply))?.slice(0, 200).trim();
+    return refuse(
+      response,
+      404,
+      `${upstream.url} answered ${said}. Check the model's name, or write api: openai in lab.yaml.`,
+    );
+  }
   response.writeHead(status, { "content-type": reply.headers["content-type"] ?? "application/json" }).flushHeaders();
   await pipeline(reply, response);
 }
@@ -72,7 +91,8 @@ async function readBody(request: IncomingMessage): Promise<string | undefined> {
 async function ask({ url, key }: Upstream, path: string, signal: AbortSignal, body?: string): Promise<IncomingMessage> {
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
   const options = { method: body ? "POST" : "GET", headers, signal, agent: false };
-  const sent = (url.startsWith("https:") ? https : http)(url + path, options);
+  const target = path.startsWith("/v1/") ? url + path.slice("/v1".length) : url.replace(/\/v1$/, "") + path;
+  const sent = (url.startsWith("https:") ? https : http)(target, options);
   const [reply] = await once(sent.on("error", () => {}).end(body), "response");
   return reply;
 }
@@ -81,7 +101,7 @@ async function ask({ url, key }: Upstream, path: string, signal: AbortSignal, bo
 async function modelsOf(upstream: Upstream): Promise<string[]> {
   if (upstream.models) return upstream.models;
   try {
-    const reply = await ask(upstream, "/models", AbortSignal.timeout(LIST_WITHIN_MS));
+    const reply = await ask(upstream, "/v1/models", AbortSignal.timeout(LIST_WITHIN_MS));
     const { data } = (await json(reply)) as { data: { id: string }[] };
     return data.map(({ id }) => String(id)).filter((name) => !isCloudModel(name));
   } catch {

@@ -1,5 +1,7 @@
 import { join } from "node:path";
+import type { Container } from "dockerode";
 import type { LabConfig } from "../lab/config.ts";
+import { bridge, needsBridge } from "./bridge.ts";
 import { declaredUpstream, endpointUpstream } from "./config.ts";
 import { prepareFolder, withRelay } from "./listen.ts";
 
@@ -10,17 +12,25 @@ export interface RelayOptions {
   ownOllama?: boolean;
 }
 
-/** Serves the relay of one throwaway lab from this process. `work` gets its folder, if the lab has one. */
+export interface OwnRelay {
+  folder: string;
+  /** To be called once the ollama container runs. */
+  connect(container: Container, signal: AbortSignal): Promise<unknown>;
+}
+
+/** Serves the relay of one throwaway lab from this process, if the lab has one. */
 export async function withOwnRelay<T>(
   scratch: string,
   { server }: LabConfig,
   { endpoint, ownOllama, ollama }: RelayOptions & { ollama?: boolean },
-  work: (folder?: string) => Promise<T>,
+  work: (relay?: OwnRelay) => Promise<T>,
 ): Promise<T> {
   const upstream =
     endpoint === undefined ? server && !ownOllama && declaredUpstream(server) : endpointUpstream(endpoint);
   if (!upstream || ollama === false) return work();
   const folder = join(scratch, "relay");
-  await prepareFolder(folder, !ownOllama);
-  return withRelay(folder, upstream, () => work(folder));
+  await prepareFolder(folder, ownOllama ? undefined : upstream.api);
+  return withRelay(folder, upstream, (socket) =>
+    work({ folder, connect: async (container, signal) => needsBridge() && bridge(container, socket, signal) }),
+  );
 }

@@ -1,7 +1,12 @@
+import { once } from "node:events";
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { OLLAMA } from "../../src/gateway/start-ollama.ts";
+import { findLab } from "../../src/lab/lasting.ts";
 import { withThrowawayLab } from "../../src/lab/throwaway.ts";
+import { PROBE_ANSWER, PROBE_MODEL, writeProbeModel } from "../../src/model/tiny-gguf.ts";
 import { runningRelay } from "../../src/relay/lasting.ts";
 import { isRunning } from "../../src/system/owner.ts";
 import { airlab, until } from "../support/cli.ts";
@@ -19,17 +24,17 @@ function streamAnswer(response) {
 }
 
 /** A command that posts a chat to a path of the lab's model port, once that is open, and prints what comes back. */
-const post = (path) => [
+const post = (path, model = "coder") => [
   "node",
   "-e",
-  `const body = '{"model":"coder","stream":true,"messages":[{"role":"user","content":"Hello"}]}';
+  `const body = '{"model":"${model}","stream":true,"messages":[{"role":"user","content":"Say something."}]}';
    const ask = () => fetch("http://127.0.0.1:11434${path}", { method: "POST", body })
      .then(async (reply) => console.log(reply.status, await reply.text()), () => setTimeout(ask, 200));
    ask();`,
 ];
 
 async function labWithServer(url) {
-  const cwd = labFolder({ "lab.yaml": (text) => `${text}server:\n  url: ${url}\n  models: [coder]\n` });
+  const cwd = labFolder({ "lab.yaml": (text) => `${text}server:\n  url: ${url}\n  models: [coder]\n  api: openai\n` });
   const run = (...args) => airlab(args, { cwd });
   expect((await run("lock")).exitCode).toBe(0);
   return { cwd, run };
@@ -47,6 +52,40 @@ test("a throwaway lab reaches its endpoint on 11434, and the relay ends with it"
   });
   expect(server.requests.map(({ url }) => url)).toEqual(["/v1/chat/completions"]);
   expect(existsSync(folder)).toBe(false);
+});
+
+test("the bridge carries the relay to a real Ollama", async () => {
+  const { job, site } = await testSite();
+  const models = folderWith();
+  await writeProbeModel(models, 8192);
+  vi.stubEnv("AIRLAB_RELAY_BRIDGE", "1");
+  onTestFinished(() => vi.unstubAllEnvs());
+
+  // The outside server is the Ollama of another sealed lab, without its gateway.
+  await withThrowawayLab(job, site, { models }, async (outside) => {
+    await outside.boxes.workbench.run(post("/api/version"));
+    const pipe = `const s = require("net").connect(${OLLAMA.port}, "127.0.0.1").on("close", () => process.exit());
+      process.stdin.pipe(s).pipe(process.stdout);`;
+    const front = createServer((socket) => {
+      const options = { input: socket.on("error", () => {}), onOutput: (chunk) => socket.write(chunk) };
+      outside.boxes.ollama
+        .run(["node", "-e", pipe], options)
+        .catch(() => {})
+        .then(() => socket.end());
+    });
+    await once(front.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void front.close());
+
+    const server = { url: `http://127.0.0.1:${front.address().port}/v1`, api: "ollama", models: [PROBE_MODEL] };
+    const relayed = { ...site, lab: { ...site.lab, config: { ...site.lab.config, server } } };
+    await withThrowawayLab(job, relayed, {}, async ({ boxes }) => {
+      expect((await boxes.ollama.run(["test", "-S", "/tmp/relay.sock"])).exitCode).toBe(0);
+      const { stdout } = await boxes.workbench.run(post("/v1/chat/completions", PROBE_MODEL));
+      const chunks = [...stdout.matchAll(/data: (\{.*)/g)].map(([, json]) => JSON.parse(json));
+      expect(chunks.map(({ choices }) => choices?.[0].delta.content).join("") || stdout).toContain(PROBE_ANSWER);
+      expect((await boxes.workbench.run(post("/api/pull"))).stdout).toMatch(/^403/);
+    });
+  });
 });
 
 test("an audit names the server, tries the relay on a stand-in, and sends the server nothing", async () => {
@@ -76,7 +115,11 @@ test("the relay serves OpenCode from up to down, outlives a crash, and needs lab
   process.kill(Number.parseInt(crashed, 10), "SIGKILL");
   await until(() => !isRunning(crashed));
   expect((await run("status")).stdout).toMatch(/Relay .*stopped/);
-  expect((await run("exec", "--", ...post("/v1/chat/completions"))).stdout).toContain(ANSWER);
+  // This time as on Docker Desktop.
+  await airlab(["exec", "--", "true"], { cwd, env: { AIRLAB_RELAY_BRIDGE: "1" } });
+  const { boxes } = await findLab(testJob(), (await testSite()).site.engine);
+  await boxes.ollama.run(["sh", "-c", "until test -S /tmp/relay.sock; do sleep 0.2; done"]);
+  expect((await boxes.workbench.run(post("/v1/chat/completions"))).stdout).toContain(ANSWER);
 
   const { stamp } = await runningRelay(home);
   writeFileSync(join(cwd, "lab.yaml"), readFileSync(join(cwd, "lab.yaml"), "utf8").replace(/^server:.*/ms, ""));

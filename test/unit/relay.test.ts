@@ -73,6 +73,7 @@ describe("the relay", () => {
       `/api/${name}`,
     ]),
     ["DELETE", "/api/delete"],
+    ["POST", "/api/chat"],
     ["PUT", CHAT],
     ["POST", `${CHAT}/../../../api/pull`],
     ["POST", `${CHAT}?to=other.invalid`],
@@ -84,6 +85,22 @@ describe("the relay", () => {
       403,
     );
     expect(server.requests).toEqual([]);
+  });
+
+  test("gives Ollama its own chat route, under the same rules", async () => {
+    const server = await modelServer();
+    const { ask } = await relayTo(server, { api: "ollama", models: ["coder"] });
+    const body = chat({ options: { num_ctx: 8192 }, truncate: false });
+    expect((await ask("POST", "/api/chat", { ...body, keep_alive: 0 })).text).toBe("an answer");
+    expect(JSON.parse((await ask("POST", "/api/chat", chat({ model: "other" }))).text).error).toMatch(/not among/);
+    expect((await ask("POST", "/api/pull", chat())).status).toBe(403);
+    expect(server.requests.map((seen) => [seen.url, JSON.parse(seen.body)])).toEqual([["/api/chat", body]]);
+  });
+
+  test("says what to write when the server is not Ollama", async () => {
+    const server = await modelServer((response) => response.writeHead(404).end("Not Found"));
+    const { ask } = await relayTo(server, { api: "ollama", models: ["coder"] });
+    expect((await ask("POST", "/api/chat", chat())).text).toContain("api: openai");
   });
 
   test("opens no tunnel", async () => {
@@ -127,7 +144,7 @@ describe("the relay", () => {
   test("listens in a folder of any length, closed to other users, and leaves no socket", async () => {
     const parent = join(folderWith(), "設計 ".repeat(20));
     const folder = join(parent, "relay");
-    await prepareFolder(folder, true);
+    await prepareFolder(folder, "openai");
     const socket = await withRelay(folder, { url: "http://unused.invalid" }, () => findSocket(folder));
     expect(socket).toBe(join(folder, "relay.sock"));
     expect([await findSocket(folder), statSync(parent).mode & 0o777]).toEqual([undefined, 0o700]);
