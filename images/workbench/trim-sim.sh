@@ -1,4 +1,4 @@
-# Removes the parts of the simulators' environment that no simulation uses.
+# Removes the parts of the simulators' environment that no simulation uses, and fits the rest to the image.
 set -eu
 cd /opt/sim
 sysroot=x86_64-conda-linux-gnu/sysroot
@@ -24,3 +24,6 @@ for file in bin/python3.*[0-9] lib/python3*/lib-dynload/*.so lib/libstdc++.so.6.
 done
 rm bin/strip-copy
 find . -xtype l -delete
+
+# FST needs the headers of lz4 and zlib, and this compiler looks for them only in an activated environment.
+echo 'CPPFLAGS += -idirafter /opt/sim/include' >> share/verilator/include/verilated.mk
