@@ -1,0 +1,29 @@
+// `npm run bench [NAME...]` measures the speed and size targets, on a lab that `npm start` has built.
+import { cpus } from "node:os";
+import { progressPrinter } from "../scripts/shared/output.ts";
+import { findHome } from "../src/home.ts";
+import { openLab } from "../src/lab/lab-file.ts";
+import { buildSite } from "../src/setup/provision.ts";
+import check from "./check.ts";
+import type { Benchmark, Figure } from "./figure.ts";
+import setup from "./setup.ts";
+
+const benchmarks: Record<string, Benchmark> = { setup, check };
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
+
+const job = { home: findHome(), progress: progressPrinter(), signal: new AbortController().signal };
+const site = await buildSite(job, await openLab());
+const round = (value: number) => Number(value.toPrecision(3));
+
+function row({ name, unit, value, baseline, target, met }: Figure): string {
+  const byHand = baseline === undefined ? ["", ""] : [`${round(baseline)} ${unit}`, round(value / baseline)];
+  return `| ${[name, `${round(value)} ${unit}`, ...byHand, target, met ? "yes" : "NO"].join(" | ")} |`;
+}
+
+console.log(`${cpus().length} cores, ${cpus()[0]?.model}\n`);
+console.log("| Measured | airlab | By hand | Ratio | Target | Met |\n|---|---|---|---|---|---|");
+for (const name of names) {
+  const benchmark = benchmarks[name];
+  if (!benchmark) throw new Error(`No benchmark is named ${name}. Use: ${Object.keys(benchmarks).join(", ")}.`);
+  for (const figure of await benchmark(job, site)) console.log(row(figure));
+}

@@ -1,0 +1,124 @@
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { storePath } from "../../src/store/store.ts";
+import { listFiles } from "../../src/system/files.ts";
+import { airlab, startAirlab, until } from "../support/cli.ts";
+import { NOT_ROOT } from "../support/docker.ts";
+import { containersOf, seedHome } from "../support/engine.ts";
+import { folderWith, labFolder } from "../support/folders.ts";
+import { testJob } from "../support/home.ts";
+import { testSite } from "../support/site.ts";
+
+const { job, site } = await testSite();
+const locked = (set, name) => site.lock.sets[set].packages.find((pkg) => pkg.name === name);
+
+async function homeWithout(...packages) {
+  const { home } = testJob(folderWith({}, "家 1 "));
+  await seedHome(home.root, ["store"]);
+  for (const { hash } of packages) rmSync(storePath(home, hash));
+  return { home, env: { AIRLAB_HOME: home.root } };
+}
+
+describe("the real clients", () => {
+  const small = [locked("debian/base", "netbase"), locked("conda/sim", "zlib"), locked("npm/workbench", "which")];
+
+  test("fetch only what the store lacks", async () => {
+    const { env } = await homeWithout(...small);
+    expect((await airlab(["fetch", "--json"], { env })).json.fetched).toBe(3);
+  });
+
+  test("bytes that are not the locked ones are refused, and leave nothing", async () => {
+    const { home, env } = await homeWithout(small[1]);
+    const before = await listFiles(home.root);
+    const cwd = labFolder({ "lab.lock.json": (text) => text.replaceAll(small[1].hash, `sha256:${"0".repeat(64)}`) });
+    expect(await airlab(["fetch"], { env, cwd })).toMatchObject({
+      exitCode: 3,
+      stderr: expect.stringMatching(/Corrupt download: zlib/),
+    });
+    expect(await listFiles(home.root)).toEqual(before);
+  });
+
+  test("a Debian version that the mirror dropped is refused by --frozen, and locked anew by lock --update", async () => {
+    const { env } = await homeWithout();
+    const gone = JSON.stringify({ ...small[0], version: "0.1", hash: `sha256:${"0".repeat(64)}` });
+    const cwd = labFolder({ "lab.lock.json": (text) => text.replace(JSON.stringify(small[0]), gone) });
+    expect((await airlab(["setup", "--frozen"], { env, cwd })).stderr).toMatch(/no longer has netbase 0.1/);
+    const { json } = await airlab(["lock", "--json", "--update", "netbase"], { env, cwd });
+    expect(json.changes).toContainEqual(expect.objectContaining({ name: "netbase", from: "0.1" }));
+  });
+
+  test("extra packages of each kind reach the workbench, without a new build of the simulators", async () => {
+    const add = (text) =>
+      text
+        .replace("debian: []", "debian: [bc]")
+        .replace("conda: []", "conda: [jq]")
+        .replace("npm: []", "npm: [semver@7]");
+    const cwd = labFolder({ "lab.yaml": add });
+    for (const command of [["fetch"], ["build"], ["up"], ["setup", "--frozen"]]) {
+      expect(await airlab(command, { cwd })).toMatchObject({
+        exitCode: 2,
+        stderr: expect.stringMatching(/stale.*\n.*airlab lock/),
+      });
+    }
+    for (const command of ["lock", "fetch"]) expect(await airlab([command], { cwd })).toMatchObject({ exitCode: 0 });
+    expect(readFileSync(join(cwd, "lab.lock.json"), "utf8")).not.toMatch(/:\/\//);
+    expect(await airlab(["build"], { cwd })).toMatchObject({
+      exitCode: 0,
+      stderr: expect.not.stringMatching(/sim-files/),
+    });
+    const line = "echo 6*7 | bc | jq -e '. == 42' && semver 1.2.3";
+    expect((await airlab(["audit", "--json", "--exec", line], { cwd })).json.verdict).toBe("air-gapped");
+  });
+});
+
+describe("build", () => {
+  test("the layers are at most 1.4 GB, and a change of settings replaces only a small top one", async () => {
+    const cwd = labFolder({ "lab.yaml": (text) => text.replace("32768", "4096") });
+    await airlab(["lock"], { cwd });
+    const { json, stderr } = await airlab(["build", "--json"], { cwd });
+    const known = Object.values(site.build.images).flatMap(({ layers }) => layers.map(({ hash }) => hash));
+    const fresh = json.images.workbench.layers.filter(({ hash }) => !known.includes(hash));
+    expect(fresh).toEqual([json.images.workbench.layers.at(-1)]);
+    expect(fresh[0].bytes).toBeLessThan(10e6);
+    expect(stderr).not.toMatch(/Building/);
+    expect(json.bytes).toBeLessThanOrEqual(1.4e9);
+  });
+
+  test.skipIf(NOT_ROOT)("a full disk is named, and leaves nothing (needs root)", async () => {
+    const env = { AIRLAB_HOME: folderWith() };
+    const script =
+      'mount -t tmpfs -o size=2m none "$AIRLAB_HOME"; "$@"; code=$?; find "$AIRLAB_HOME" ! -type d; exit $code';
+    const result = await airlab(["setup"], { env, prefix: ["unshare", "--mount", "sh", "-c", script, "sh"] });
+    expect(result).toMatchObject({
+      exitCode: 3,
+      stdout: "",
+      stderr: expect.stringMatching(/disk is (too )?full[\s\S]*Free some space/),
+    });
+  });
+});
+
+describe("Ctrl-C leaves no container and no scratch files", () => {
+  test.each([
+    ["build", ["build", "--no-cache"], "Building base-files"],
+    ["audit", ["audit", "--exec", "echo begun; sleep 600"], "begun"],
+  ])("during %s", async (_, args, cue) => {
+    const run = startAirlab(args, { cwd: folderWith() });
+    await until(() => run.seen.stderr.includes(cue));
+    run.child.kill("SIGINT");
+    expect(await run.done).toMatchObject({ exitCode: 130, stderr: expect.stringMatching(/Interrupted/) });
+    expect(await containersOf(site.engine, job.home)).toEqual([]);
+    expect([readdirSync(job.home.tmp), readdirSync(job.home.locks)]).toEqual([[], []]);
+  });
+
+  test("and what kill -9 leaves goes with the next audit", async () => {
+    const cwd = folderWith();
+    const run = startAirlab(["audit", "--exec", "echo begun; sleep 600"], { cwd });
+    await until(() => run.seen.stderr.includes("begun"));
+    run.child.kill("SIGKILL");
+    await run.done;
+    expect(await containersOf(site.engine, job.home)).toHaveLength(3);
+    expect((await airlab(["audit", "--exec", "true"], { cwd })).exitCode).toBe(0);
+    expect(await containersOf(site.engine, job.home)).toEqual([]);
+  });
+});
