@@ -41,6 +41,8 @@ export async function runLine(
       ({ pid, container }) => !before.has(pid) && !["sentinel", "ollama"].includes(container),
     );
   let left = await findLeft();
+  // The sentinel stamps a packet a moment late. With nothing left running, that can only be the command's own.
+  if (left.length === 0 && soakMs === 0) ran.ended = Date.now();
   while (left.length > 0 && Date.now() < deadline) {
     await sleep(500, undefined, { signal: job.signal });
     left = await findLeft();
