@@ -26,5 +26,7 @@ export async function check(
   if (!fresh) job.progress({ type: "step", text: "Starting a lab for this check; `airlab up` keeps one ready" });
   // The lasting lab's HOME holds the build cache.
   const history = fresh ? undefined : ownFolders(job.home, snapshot.task.folder).history;
-  return withThrowawayLab(job, site, { history }, (lab) => checkInBox(lab.boxes.workbench, snapshot, options));
+  return withThrowawayLab(job, site, { history, ollama: false }, (lab) =>
+    checkInBox(lab.boxes.workbench, snapshot, options),
+  );
 }
