@@ -161,7 +161,9 @@ async function updates(job: Job, site: Site, folder: string): Promise<Figure[]> 
     (await $({ env, cwd: copy, quiet: true })`${process.execPath} bin/airlab.js ${args} --json`).json();
   let base = await airlab("bundle", join(folder, "full"), "--allow-unaudited");
   // The changed images have no audit yet, so the size of this build's report stands for theirs.
-  const reportBytes = Buffer.byteLength(Object.values((await auditOf(job.home, site.build)).report).join(""));
+  const reportBytes = Buffer.byteLength(
+    Object.values((await auditOf(job.home, site.build, site.lock.config)).report).join(""),
+  );
   const figures: Figure[] = [];
   try {
     for (const [name, file, line] of [

@@ -16,7 +16,11 @@ const benchmark: Benchmark = (job, { lab }) =>
     const repaired = (await readFile(design, "utf8")).replace("4'd10", "4'd9");
 
     async function airlab(args: string[], exitCode = 0): Promise<void> {
-      const run = await $({ cwd, quiet: true, nothrow: true })`node ${asset("bin/airlab.js")} --lab ${lab.file} ${args}`;
+      const run = await $({
+        cwd,
+        quiet: true,
+        nothrow: true,
+      })`node ${asset("bin/airlab.js")} --lab ${lab.file} ${args}`;
       if (run.exitCode !== exitCode) throw new Error(`airlab ${args.join(" ")}: ${run.stdall}`);
     }
 
@@ -25,7 +29,10 @@ const benchmark: Benchmark = (job, { lab }) =>
       const times: number[] = [];
       while (times.length < runs) {
         const line = `  initial $display("${Math.random()}")${ending}\nendmodule`;
-        await writeFile(design, repaired.replace("endmodule", () => line));
+        await writeFile(
+          design,
+          repaired.replace("endmodule", () => line),
+        );
         times.push(await seconds(() => airlab(args, exitCode)));
       }
       return times.sort((a, b) => a - b)[runs >> 1] ?? Number.NaN;
@@ -38,7 +45,14 @@ const benchmark: Benchmark = (job, { lab }) =>
       const baseline = await afterEdit(1, plain);
       const value = await afterEdit(RUNS, ["check"]);
       return [
-        { name: "check, after a one-line edit", unit: "s", value, baseline, target: "at most a fifth of verilator --binary", met: value <= baseline / 5 },
+        {
+          name: "check, after a one-line edit",
+          unit: "s",
+          value,
+          baseline,
+          target: "at most a fifth of verilator --binary",
+          met: value <= baseline / 5,
+        },
         atMost("check, of a syntax error", await afterEdit(RUNS, ["check"], { ending: "", exitCode: 1 }), 1),
       ];
     } finally {

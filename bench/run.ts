@@ -4,11 +4,13 @@ import { progressPrinter } from "../scripts/shared/output.ts";
 import { findHome } from "../src/home.ts";
 import { openLab } from "../src/lab/lab-file.ts";
 import { buildSite } from "../src/setup/provision.ts";
+import bundle from "./bundle.ts";
 import check from "./check.ts";
 import type { Benchmark, Figure } from "./figure.ts";
 import setup from "./setup.ts";
+import tools from "./tools.ts";
 
-const benchmarks: Record<string, Benchmark> = { setup, check };
+const benchmarks: Record<string, Benchmark> = { setup, check, bundle, tools };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 
 const job = { home: findHome(), progress: progressPrinter(), signal: new AbortController().signal };

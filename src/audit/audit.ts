@@ -1,32 +1,27 @@
-import { cp, mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { asset } from "../assets.ts";
 import { describeEngine } from "../engine/engine.ts";
 import { AirlabError, badInput, Exit } from "../error.ts";
 import type { Job } from "../job.ts";
-import { findLab, isCurrent } from "../lab/lasting.ts";
 import type { LaunchedLab } from "../lab/launch.ts";
 import type { Site } from "../lab/site.ts";
-import { readSeal } from "../lab/status.ts";
 import { withThrowawayLab } from "../lab/throwaway.ts";
-import { resolveWorkspace } from "../lab/variables.ts";
 import { packagesOf } from "../lock/lock-file.ts";
 import { writeProbeModel } from "../model/tiny-gguf.ts";
 import { loadRules, type Rule, ruleFor } from "../policy/rules.ts";
 import { describeOutside, withStandIn } from "../relay/audit.ts";
 import { BrokenSeal } from "../seal/seal.ts";
-import { findSocket } from "../seal/sockets.ts";
 import { assignSteps } from "../sentinel/client.ts";
-import { exists, ifPresent } from "../system/files.ts";
 import { withScratch } from "../system/scratch.ts";
 import { suggest } from "../text/suggest.ts";
 import { chooseSmokes, runSmokes, suppliedVersions } from "../tools/audit.ts";
 import { runWorkload, type WorkloadResult } from "../workload/run.ts";
-import type { Check, Step } from "./evidence.ts";
+import type { Step } from "./evidence.ts";
 import { type ExecWorkload, runLine } from "./exec-workload.ts";
 import { readHost } from "./host.ts";
 import { failedStep, type Observation, observe } from "./observe.ts";
 import type { AuditReport } from "./report-schema.ts";
+import { auditWorkspace, requireUpLabSealed } from "./surroundings.ts";
 import { verdictOf } from "./verdict.ts";
 import { analyzeTraffic } from "./watched.ts";
 
@@ -42,7 +37,6 @@ export interface AuditOptions {
   soakMs?: number;
 }
 
-const PROJECT_SETTINGS = ["opencode.json", "opencode.jsonc", ".opencode", "AGENTS.md"];
 const EXEC_TIMEOUT_MS = 600_000;
 
 /** Audits a lab of its own, started from the same compose.yaml and images as the user's. */
@@ -121,6 +115,7 @@ export async function audit(job: Job, site: Site, options: AuditOptions = {}): P
     rules: rules.map(({ id, stops }) => ({ id, stops })),
     versions: { ...lockedVersions(site), ...work?.versions, ...suppliedVersions(site.lock.supplies) },
     images: Object.fromEntries(images),
+    config: site.lock.config,
     engine: describeEngine(site.engine),
     host: await readHost(),
   };
@@ -132,52 +127,6 @@ function droppedRules(typed: string[], rules: Rule[]): string[] {
   const unknown = wanted.find((id) => id !== "all" && !ids.includes(id));
   if (unknown !== undefined) throw badInput(`There is no rule named "${unknown}".`, suggest(unknown, [...ids, "all"]));
   return ids.filter((id) => wanted.includes(id) || wanted.includes("all"));
-}
-
-/** A sealed audit lab must not vouch for an unsealed one that the user has up. */
-async function requireUpLabSealed(job: Job, site: Site, notes: string[]): Promise<void> {
-  const lab = await findLab(job, site.engine);
-  if (!lab?.listed.some(({ State }) => State === "running")) return;
-  if (lab.workspace && !(await exists(lab.workspace))) {
-    notes.push("A lab is up on a folder that is gone, and this report does not cover it. Run `airlab down`.");
-    return;
-  }
-  // After a rebuild, the lab that is up runs the earlier images until its next use restarts it.
-  const isBehind =
-    lab.listed.every(({ Image }) => /airlab\/\w+:[0-9a-f]{12}$/.test(Image)) && !(await isCurrent(lab, site));
-  const checks = (await readSeal(job, lab, site)).filter(({ id }) => !(isBehind && id === "locked-images"));
-  if (checks.some(({ ok }) => !ok)) {
-    throw new BrokenSeal(
-      checks.map((check) => (check.ok ? check : { ...check, detail: `In the lab that is up, ${check.detail}` })),
-    );
-  }
-  notes.push(
-    isBehind
-      ? "The lab that is up runs another build, which this report does not cover. `airlab up` restarts it."
-      : `The lab that is up on ${lab.workspace} is sealed too. \`airlab status\` shows its attempts.`,
-  );
-}
-
-async function auditWorkspace({ exec, workspace }: AuditOptions, scratch: string): Promise<string | undefined> {
-  if (workspace === undefined) return undefined;
-  const folder = await resolveWorkspace(workspace);
-  if (exec) return folder;
-  const socket = await findSocket(folder);
-  if (socket) {
-    const check: Check = {
-      id: "no-host-socket",
-      title: "No socket of the host",
-      ok: false,
-      detail: `The workspace holds the socket ${socket}.`,
-      remedy: "Remove the socket, or give --workspace a folder that has none.",
-    };
-    throw new BrokenSeal([check]);
-  }
-  const copy = join(scratch, "workspace");
-  await mkdir(copy);
-  for (const name of PROJECT_SETTINGS)
-    await ifPresent(cp(join(folder, name), join(copy, name), { recursive: true, verbatimSymlinks: true }));
-  return copy;
 }
 
 function notesOn({ engine }: Site, lab: LaunchedLab): string[] {

@@ -31,6 +31,8 @@ export interface AuditReport {
   rules: { id: string; stops: string }[];
   versions: Record<string, string>;
   images: Record<string, { digest: string; bytes: number }>;
+  /** The lock's hash of lab.yaml's settings. Some, such as a model server, change no image. */
+  config: string;
   engine: string;
   host?: HostReport;
 }

@@ -8,8 +8,12 @@ import { renderHtml } from "../report/html.ts";
 import { readText } from "../system/files.ts";
 import type { Contents } from "./contents.ts";
 
-/** The latest full audit of exactly these images, if there is one that can be read. */
-export async function auditOf(home: Home, build: BuildRecord): Promise<Pick<Contents, "audit" | "report">> {
+/** The latest full audit of exactly these images and settings, if there is one that can be read. */
+export async function auditOf(
+  home: Home,
+  build: BuildRecord,
+  config: string,
+): Promise<Pick<Contents, "audit" | "report">> {
   try {
     const text = await readText(join(reportFolderOf(home, build), "report.json"));
     const report: AuditReport = JSON.parse(text);
@@ -18,7 +22,7 @@ export async function auditOf(home: Home, build: BuildRecord): Promise<Pick<Cont
     );
     const isFull = report.workload.kind === "full" && report.workload.without.length === 0;
     // The verdict counts only if the evidence beside it gives the same.
-    if (isOfTheseImages && isFull && verdictOf(report) === report.verdict) {
+    if (isOfTheseImages && report.config === config && isFull && verdictOf(report) === report.verdict) {
       return { audit: report.verdict, report: { "report.json": text, "report.html": renderHtml(report) } };
     }
   } catch {

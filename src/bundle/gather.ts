@@ -36,7 +36,7 @@ export async function gatherContents(
   { sources, allowUnaudited }: GatherOptions = {},
 ): Promise<Contents> {
   const { home } = job;
-  const { audit, report } = await auditOf(home, build);
+  const { audit, report } = await auditOf(home, build, lock.config);
   if (audit !== "air-gapped" && !allowUnaudited) {
     throw new AirlabError(
       audit === "none"

@@ -106,17 +106,18 @@ test("part sizes are read as split reads them, within FAT32's limit", () => {
 });
 
 describe("the audit that a bundle carries", () => {
-  const { images } = sampleReport();
+  const { images, config } = sampleReport();
   const build = { key: hashOf("key"), images };
   const verdictFor = async (text) => {
     const { home } = testJob(folderWith({ [join("reports", shortHash(build.key), "report.json")]: text }));
-    return (await auditOf(home, build)).audit;
+    return (await auditOf(home, build, config)).audit;
   };
 
   test.each([
     ["a pass", {}, "air-gapped"],
     ["a failure", { verdict: "inconclusive", watched: [] }, "inconclusive"],
     ["other images", { images: { workbench: { digest: hashOf("other") } } }, "none"],
+    ["other settings", { config: hashOf("other") }, "none"],
     ["one line only", { workload: { kind: "exec", without: [] } }, "none"],
     ["a pass with no evidence", { exercised: [] }, "none"],
   ])("%s", async (_, changes, verdict) => {
