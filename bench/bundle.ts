@@ -23,25 +23,10 @@ import { buildSite } from "../src/setup/provision.ts";
 import { ifPresent } from "../src/system/files.ts";
 import { withScratch } from "../src/system/scratch.ts";
 import { freeBytes } from "../src/system/space.ts";
+import { atMost, type Figure, seconds } from "./figure.ts";
 
 const GIB = 2 ** 30;
 const WEIGHT_SIZES = (process.env.AIRLAB_BENCH_GIB ?? "2,20").split(",").map(Number);
-
-type Figure = { name: string; unit: string; value: number; baseline?: number; target: string; met: boolean };
-
-async function seconds(work: () => Promise<unknown>): Promise<number> {
-  const started = performance.now();
-  await work();
-  return (performance.now() - started) / 1000;
-}
-
-const atMost = (name: string, value: number, limit: number, unit: string): Figure => ({
-  name,
-  unit,
-  value,
-  target: `at most ${limit} ${unit}`,
-  met: value <= limit,
-});
 
 function beside(name: string, value: number, baseline: number, ratio: number): Figure {
   return { name, unit: "s", value, baseline, target: `a ratio of at most ${ratio}`, met: value <= baseline * ratio };

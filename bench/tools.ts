@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Job } from "../src/job.ts";
 import { withScratch } from "../src/system/scratch.ts";
 import { hashSource } from "../src/tools/local-source.ts";
+import { seconds } from "./figure.ts";
 
 /** What a supplied folder of 20,000 files and 400 MB adds to each command, against reading it every time. */
 export default function tools(job: Job) {
@@ -16,12 +17,8 @@ export default function tools(job: Job) {
     }
     // Files that have just changed are not remembered.
     await sleep(2100);
-    async function seconds(): Promise<number> {
-      const started = performance.now();
-      await hashSource({ ...job.home, root: scratch }, source, []);
-      return (performance.now() - started) / 1000;
-    }
-    const [baseline, value] = [await seconds(), await seconds()];
+    const hash = () => hashSource({ ...job.home, root: scratch }, source, []);
+    const [baseline, value] = [await seconds(hash), await seconds(hash)];
     const name = "Check that a supplied folder of 20,000 files is unchanged";
     return [{ name, unit: "s", value, baseline, target: "under 0.5 s", met: value < 0.5 }];
   });
