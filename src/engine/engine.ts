@@ -14,6 +14,8 @@ export interface Engine {
 }
 
 const ANSWER_WITHIN_MS = 15_000;
+/** A private engine that does not answer is restarted, which ends every run on it. It may only be busy. */
+const PRIVATE_WITHIN_MS = 90_000;
 
 /** Rejects, with the reason, unless an engine that can run the lab answers on this socket. */
 export async function connect(address: string, isPrivate = false): Promise<Engine> {
@@ -24,7 +26,7 @@ export async function connect(address: string, isPrivate = false): Promise<Engin
   // Left to itself, dockerode would mix in DOCKER_HOST and its TLS settings.
   const unset = { host: undefined, port: undefined, ca: undefined, cert: undefined, key: undefined };
   const docker = new Dockerode({ ...unset, socketPath, protocol: "http" });
-  const abortSignal = AbortSignal.timeout(ANSWER_WITHIN_MS);
+  const abortSignal = AbortSignal.timeout(isPrivate ? PRIVATE_WITHIN_MS : ANSWER_WITHIN_MS);
   const ask = <T>(path: string) =>
     new Promise<T>((resolve, reject) => {
       const request = { path, method: "GET", abortSignal, statusCodes: { 200: true } };

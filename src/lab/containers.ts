@@ -61,7 +61,9 @@ export async function removeContainers({ sentinel, ...others }: Record<string, D
 async function remove(container: Dockerode.Container): Promise<void> {
   // Podman's forced removal waits ten seconds first.
   await container.kill().catch(() => {});
-  await ifFound(container.remove({ force: true, v: true }));
+  const removeOnce = () => ifFound(container.remove({ force: true, v: true }));
+  // On a busy machine, runc gives up on processes that are slow to end.
+  await removeOnce().catch(removeOnce).catch(removeOnce);
 }
 
 /** Removes the throwaway labs of airlab processes that were killed. */
