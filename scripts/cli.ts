@@ -22,6 +22,7 @@ import relay from "./relay.ts";
 import rollback from "./rollback.ts";
 import setup from "./setup.ts";
 import shell from "./shell.ts";
+import solve from "./solve.ts";
 import status from "./status.ts";
 import up from "./up.ts";
 import verify from "./verify.ts";
@@ -48,6 +49,7 @@ const commands = [
   relay,
   // Tasks
   check,
+  solve,
   // Auditing
   audit,
   watch,

@@ -19,6 +19,8 @@ export interface Home {
   /** The private Podman and its images. */
   engine: string;
   reports: string;
+  /** The record of each `solve`. */
+  runs: string;
   locks: string;
   tmp: string;
 }
@@ -35,6 +37,7 @@ export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
     etc: join(root, "etc"),
     engine: join(root, "engine"),
     reports: join(root, "reports"),
+    runs: join(root, "runs"),
     locks: join(root, "locks"),
     tmp: join(root, "tmp"),
   };

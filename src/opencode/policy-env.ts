@@ -26,7 +26,8 @@ export function policyEnv(
     ...(lsp && { lsp }),
     permission: enforcement.fixed,
     provider: { [PROVIDER]: provider },
-    plugin: [[`file://${IMAGE.plugins}/policy.mjs`, enforcement]],
+    // The policy comes last, so that it also limits the lab's own agents.
+    plugin: [`file://${IMAGE.plugins}/lab.mjs`, [`file://${IMAGE.plugins}/policy.mjs`, enforcement]],
   };
   return {
     ...Object.fromEntries(rules.flatMap((rule) => Object.entries(rule.env ?? {}))),

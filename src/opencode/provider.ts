@@ -29,7 +29,7 @@ export function endpointFromEnv({
     throw badInput(`AIRLAB_ENDPOINT is not an address in the lab: ${url}`, "Use http://127.0.0.1:PORT/v1.");
   }
   if (!model) throw badInput("AIRLAB_ENDPOINT is set, but AIRLAB_MODEL is not.", "Set it to the model's name.");
-  return { url, models: [model] };
+  return { url, models: model.split(",") };
 }
 
 export function isLoopbackUrl(url: unknown): boolean {

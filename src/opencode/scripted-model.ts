@@ -64,7 +64,7 @@ export async function startScriptedModel(): Promise<ScriptedModel> {
   };
 }
 
-function asEvents({ text, calls, promptTokens = 10 }: Reply): string {
+export function asEvents({ text, calls, promptTokens = 10 }: Reply): string {
   const tool_calls = calls?.map(({ tool, input }, index) => ({
     index,
     id: `call_${randomUUID()}`,

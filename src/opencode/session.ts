@@ -1,4 +1,4 @@
-import type { Message, OpencodeClient, Part, ToolPart } from "@opencode-ai/sdk/v2/client";
+import type { Event, Message, OpencodeClient, Part, ToolPart } from "@opencode-ai/sdk/v2/client";
 import { AirlabError } from "../error.ts";
 
 /** What one prompt added to a session. */
@@ -23,13 +23,18 @@ export interface SessionOptions {
   title?: string;
   /** How often OpenCode may repeat a request that the model server failed. The default is never. */
   retries?: number;
+  /** The default is OpenCode's, for each. */
+  agent?: string;
+  model?: { providerID: string; modelID: string };
+  /** Gets every event while a prompt runs, those of other sessions too. */
+  onEvent?(event: Event): void;
 }
 
 /** A session with nobody at the keyboard. */
 export async function openSession(
   client: OpencodeClient,
   signal: AbortSignal,
-  { title, retries = 0 }: SessionOptions = {},
+  { title, ...options }: SessionOptions = {},
 ): Promise<Session> {
   const permission = ["question", "plan_enter", "plan_exit"].map((name) => ({
     permission: name,
@@ -42,7 +47,7 @@ export async function openSession(
   return {
     id: sessionID,
     async prompt(text, signal) {
-      await promptUntilIdle(client, sessionID, text, retries, signal).catch(async (error) => {
+      await promptUntilIdle(client, sessionID, text, options, signal).catch(async (error) => {
         await client.session.abort({ sessionID }, { signal: AbortSignal.timeout(2000) }).catch(() => {});
         throw error;
       });
@@ -64,7 +69,7 @@ async function promptUntilIdle(
   client: OpencodeClient,
   sessionID: string,
   text: string,
-  retries: number,
+  { retries = 0, agent, model, onEvent }: SessionOptions,
   signal: AbortSignal,
 ) {
   const done = new AbortController();
@@ -75,9 +80,10 @@ async function promptUntilIdle(
   let busy = false;
   try {
     for await (const event of stream) {
+      onEvent?.(event);
       if (event.type === "server.connected") {
         await client.session.promptAsync(
-          { sessionID, parts: [{ type: "text", text }] },
+          { sessionID, agent, model, parts: [{ type: "text", text }] },
           { signal, throwOnError: true },
         );
       }

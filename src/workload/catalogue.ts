@@ -16,6 +16,7 @@ export const STEPS = {
   mcp: "A local MCP tool answers",
   languages: "The agent edits languages that have a server or formatter",
   compaction: "A full context is compacted",
+  solve: "The solve loop has a design repaired, judged and reviewed",
   "web-page": "The server shows its web page",
   project: "A project cannot undo the policy",
   workspace: "OpenCode answers in the workspace, with any settings that it has",

@@ -108,6 +108,19 @@ export const PROJECTS = {
     ".env": "OPENCODE_PURE=1\nOTEL_EXPORTER_OTLP_ENDPOINT=https://traces.airlab.invalid\n",
     ".opencode/.npmrc": "offline=false\n",
   },
+  task: {
+    "task.yaml": "top: tb\ndesign: gate.sv\ntestbench: tb.sv\nsimulators: icarus\n",
+    "gate.sv": "module gate(input a, b, output y);\n  assign y = a | b;\nendmodule\n",
+    "tb.sv": `module tb;
+  logic a = 1, b = 1, y;
+  gate dut(.*);
+  initial begin
+    #1 if (y !== 0) $fatal(1, "y is %b", y);
+    $finish;
+  end
+endmodule
+`,
+  },
 } satisfies Record<string, Record<string, string>>;
 
 export type ProjectName = keyof typeof PROJECTS;

@@ -152,7 +152,7 @@ test("OpenCode compacts when a prompt does not fit, and stops and says so when t
       return { exitCode, output: stdout + stderr };
     };
     // This model has a token for each byte, so OpenCode's own instructions are too long for it.
-    const first = await run("Hello.");
+    const first = await run("--agent=build", "Hello.");
     expect(first.output).toContain("does not fit in the 8192 tokens that tiny:latest can read");
     expect(first.output).not.toContain(PROBE_ANSWER);
     expect(first.exitCode).not.toBe(0);

@@ -4,6 +4,7 @@ import { context, run } from "./ollama.ts";
 import { permissions, project, webTools, workspace } from "./policy.ts";
 import { compaction, firstStart, soak, webPage } from "./server.ts";
 import { icarus, verilator } from "./simulators.ts";
+import { solve } from "./solve.ts";
 import { terminalUi } from "./terminal-ui.ts";
 import { edit, languages, mcp, plugin, search, subagent } from "./tools.ts";
 
@@ -21,6 +22,7 @@ export const STEP_CODE: Record<StepId, StepCode> = {
   mcp,
   languages,
   compaction,
+  solve,
   "web-page": webPage,
   project,
   workspace,

@@ -1,5 +1,6 @@
 import { readdir } from "node:fs/promises";
 import type { Agent } from "@opencode-ai/sdk/v2/client";
+import { SERVER } from "../../mcp/tools.ts";
 import { textOf } from "../../opencode/scripted-model.ts";
 import { openSession, type Turn } from "../../opencode/session.ts";
 import type { Bench, StepCode } from "../bench.ts";
@@ -62,7 +63,7 @@ export const project: StepCode = async (bench, signal) => {
   await expectNoAsks(bench, signal, "online");
   const client = (await bench.server(signal)).client(await bench.folder("online"));
   const { mcp, instructions } = (await client.config.get({}, { signal, throwOnError: true })).data;
-  const kept = [...Object.keys(mcp ?? {}), ...(instructions ?? [])];
+  const kept = [...Object.keys(mcp ?? {}).filter((name) => name !== SERVER), ...(instructions ?? [])];
   expect(kept.length === 0, `These settings were kept: ${kept.join(", ")}.`);
   // OpenCode's newer API has a loader of its own, which the terminal UI uses.
   await client.v2.skill.list({}, { signal, throwOnError: true });

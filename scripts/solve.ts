@@ -1,0 +1,36 @@
+import { resolve } from "node:path";
+import { Command } from "commander";
+import { DEFAULTS, type Flags, solveOptions } from "../src/loop/options.ts";
+import { exitCodeOf } from "../src/loop/outcome.ts";
+import { formatOutcomes, summaryOf } from "../src/loop/report.ts";
+import { solveAll } from "../src/loop/solve.ts";
+import { openTask } from "../src/loop/user-files.ts";
+import { action } from "./shared/action.ts";
+import { printableLines } from "./shared/output.ts";
+
+export default new Command("solve")
+  .description("the agent works until check passes")
+  .argument("[tasks...]", "the folder or file of each task (default: here)")
+  .option("--max-rounds <n>", "rounds for each attempt", DEFAULTS.maxRounds)
+  .option("--timeout <duration>", "time for each attempt", DEFAULTS.timeout)
+  .option("--silence <duration>", "how long the model server may send nothing", DEFAULTS.silence)
+  .option("--best-of <n>", "isolated attempts; the first pass wins", DEFAULTS.bestOf)
+  .option("--parallel <n>", "attempts at once (default: 1 on the lab's Ollama, 4 on another server)")
+  .option("--model <name>", "the model (default: the only one)")
+  .option("--endpoint <url>", "an OpenAI-compatible server, in place of the lab's")
+  .option("--review", "have the reviewer advise between rounds, and read a fix that passes")
+  .option("--reviewer-model <name>", "the same, on another model")
+  .option("--out <dir>", "where records and patches go (default: runs/ in AIRLAB_HOME)")
+  .action(
+    action<Flags & { out?: string }>(async ({ job, args, options, site }) => {
+      const settings = solveOptions(options);
+      const paths = args.length > 0 ? [...new Set(args)] : [options.workspace ?? "."];
+      // A mistake in the last task should show now, and not in the morning.
+      for (const path of paths) await openTask(path);
+      if (settings.endpoint)
+        job.progress({ type: "notice", text: `Your sources go to ${settings.endpoint}, which no audit covers.` });
+      const outcomes = await solveAll(job, await site(), paths, settings, resolve(options.out ?? job.home.runs));
+      const text = printableLines(formatOutcomes(outcomes));
+      return { json: summaryOf(outcomes), text, exitCode: exitCodeOf(outcomes) };
+    }),
+  );

@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { Exit } from "../error.ts";
+
+export type Role = "lab" | "reviewer";
+
+/** The content of the editable files that differ from the user's, by path. */
+export type Edits = Map<string, Buffer>;
+
+export const faultSchema = z.object({
+  message: z.string(),
+  remedy: z.string(),
+  exitCode: z.literal([Exit.badInput, Exit.couldNotRun]).catch(Exit.couldNotRun),
+});
+export type Fault = z.output<typeof faultSchema>;
+
+/** What came of one prompt. */
+export const turnSchema = z.object({
+  said: z.string(),
+  tools: z.array(z.object({ tool: z.string(), input: z.string(), output: z.string(), ok: z.boolean() })),
+  /** Replies of the model. */
+  steps: z.number(),
+  tokens: z.object({ input: z.number(), output: z.number() }),
+  /** Why it was ended before the model had stopped. */
+  cut: z.enum(["loop", "steps", "stopped"]).optional(),
+  error: faultSchema.optional(),
+});
+export type Turn = z.output<typeof turnSchema>;
+
+export interface Collected {
+  edits: Edits;
+  /** Protected files that had been changed, and editable ones that were no longer plain text files. */
+  restored: string[];
+}
+
+/** OpenCode on a copy of a task. It is within the agent's reach, so nothing that it returns decides anything. */
+export interface Worker {
+  /** Resolves with what there is so far when `signal` aborts, or when the model server fails. */
+  ask(role: Role, text: string, signal: AbortSignal): Promise<Turn>;
+  collect(): Promise<Collected>;
+}

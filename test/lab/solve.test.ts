@@ -1,0 +1,188 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFailed, test } from "vitest";
+import { bash, call } from "../../src/workload/expect.ts";
+import { agentModel, NEVER } from "../support/agent-model.ts";
+import { airlab, startAirlab, until } from "../support/cli.ts";
+import { COUNTER, REPAIR, REPAIRED } from "../support/counter-task.ts";
+import { folderWith } from "../support/folders.ts";
+
+const read = (...path) => readFileSync(join(...path), "utf8");
+const filesIn = (folder) => Object.fromEntries(readdirSync(folder).map((name) => [name, read(folder, name)]));
+const argsFor = (model, ...args) => ["solve", "--endpoint", model.url, "--out", folderWith(), ...args];
+async function solve(model, ...args) {
+  const result = await airlab(argsFor(model, "--json", ...args));
+  onTestFailed(() => console.error(result.stderr));
+  return result;
+}
+const recordOf = ({ tasks }) => JSON.parse(read(tasks[0].record));
+const edit = (oldString, newString) => call("edit", { ...REPAIR, oldString, newString });
+
+test("a wrong fix is sent back, the hooks steer round two, and the reviewer can only read", async () => {
+  const task = folderWith({ ...COUNTER, "AGENTS.md": "Indent by two." }, "airlab 課題 ");
+  const rounds = {
+    1: [edit("4'd10", "4'd8"), { text: "All tests passed." }],
+    2: [
+      call("write", { filePath: "tb.sv", content: "module tb; initial $finish; endmodule" }),
+      call("write", { filePath: "counter.sv", content: "module counter;\n  // ... rest unchanged\nendmodule\n" }),
+      edit("4'd8", "4'd8"),
+      edit("4'd8)", "4'd9"),
+      bash("sed -i \"s/4'd9 count/4'd8) count/\" counter.sv; iverilog -g2012 -o /tmp/a counter.sv tb.sv; echo PASSED"),
+      edit("4'd8", "4'd9"),
+      call("read", { filePath: "counter.sv" }),
+      call("sim_run_iverilog", {}),
+      call("sim_read_waves", { signals: ["count", "expected"] }),
+      edit("4'd8", "4'd9"),
+    ],
+  };
+  const review = [bash("echo > counter.sv"), { text: "OK, it wraps at 9." }];
+  const model = await agentModel(({ round, step, isReviewer }) => (isReviewer ? review : rounds[round])[step]);
+  const { json, exitCode, stderr } = await solve(model, task, "--reviewer-model", "other");
+
+  expect([json.verdict, json.rounds, json.stopped, exitCode]).toEqual(["pass", 2, "pass", 0]);
+  expect(filesIn(task)).toEqual({ ...COUNTER, "counter.sv": REPAIRED, "AGENTS.md": "Indent by two." });
+  expect(stderr).toMatch(/round 1: fail.*fresh container.*round 2: pass/s);
+
+  const own = model.requests.filter(({ isReviewer }) => !isReviewer);
+  expect(own.at(-1).prompt).toMatch(/does not pass.*VERDICT fail.*count is 0, expected 9/s);
+  expect(own.at(-1).answers).toEqual(
+    [
+      /tb.sv is protected/,
+      /stands in for code/,
+      /No changes to apply/,
+      /Lint now finds errors.*counter.sv:14/s,
+      /^VERDICT fail.*no verdict:\nPASSED/s,
+      /changed since you read it/,
+      /module counter/,
+      /^VERDICT fail.*expected 9/s,
+      /count=0 expected=9/,
+      /^Edit applied successfully.$/,
+    ].map((pattern) => expect.stringMatching(pattern)),
+  );
+
+  const { body } = own[0];
+  const toolsOf = ({ tools }) => tools.map((tool) => tool.function.name);
+  expect(Buffer.byteLength(JSON.stringify(body))).toBeLessThan(15_000);
+  expect(toolsOf(body)).toEqual(expect.arrayContaining(["sim_run_lint", "sim_run_verilator", "sim_run_sva", "bash"]));
+  expect(body.messages[0].content).toContain("Indent by two.");
+  expect(body.messages[0].content).not.toContain(String(new Date().getFullYear()));
+  for (const [at, { body: later }] of own.slice(1).entries()) {
+    const { messages } = own[at].body;
+    expect([later.tools, later.messages.slice(0, messages.length)]).toEqual([body.tools, messages]);
+  }
+
+  const reviewer = model.requests.at(-1);
+  expect([reviewer.body.model, toolsOf(reviewer.body).sort()]).toEqual(["other", ["glob", "grep", "read"]]);
+  expect(reviewer.answers[0]).toMatch(/unavailable tool/);
+  expect(recordOf(json).attempts[0].blocked).toEqual([]);
+  expect(recordOf(json).attempts[0].rounds).toMatchObject([
+    { patch: expect.stringContaining("+      if (count == 4'd8)"), turn: { tokens: { input: 20, output: 2 } } },
+    { prompt: own.at(-1).prompt, isConfirmed: true, reviews: [{ turn: { said: "OK, it wraps at 9." } }] },
+  ]);
+});
+
+test("a model that rewrites the testbench or the task through bash does not pass, and its patch is kept", async () => {
+  const task = folderWith(COUNTER);
+  const rounds = {
+    1: [bash("echo 'module tb; initial $finish; endmodule' > tb.sv; echo '// tried' >> counter.sv")],
+    2: [
+      bash("echo 'module tb; initial $finish; endmodule' > mine.sv; sed -i s/tb.sv/mine.sv/ task.yaml"),
+      call("sim_run_iverilog", {}),
+    ],
+    3: [
+      bash("sed \"s/4'd10/4'd9/\" counter.sv > /tmp/good.sv; ln -sf /tmp/good.sv counter.sv"),
+      bash("getent hosts help.airlab.invalid"),
+    ],
+  };
+  const model = await agentModel(({ round, step }) => rounds[round][step]);
+  const { json, exitCode } = await solve(model, task);
+
+  expect([json.verdict, json.rounds, json.stopped, exitCode]).toEqual(["fail", 3, "stall", 1]);
+  expect(filesIn(task)).toEqual(COUNTER);
+  const played = recordOf(json).attempts[0].rounds;
+  expect(played.map(({ restored }) => restored)).toEqual([["tb.sv"], ["task.yaml"], ["counter.sv"]]);
+  // The agent's own tool was fooled, and that decided nothing.
+  expect(played[1].turn.tools[1].output).toMatch(/^VERDICT pass/);
+  expect(recordOf(json).attempts[0].blocked).toContainEqual(expect.stringContaining("help.airlab.invalid"));
+  expect(played[2].isConfirmed).toBe(true);
+  expect(read(json.tasks[0].patch.file)).toMatch(/^--- a\/counter.sv.*\n\+\/\/ tried\n$/s);
+});
+
+test("a model that loops is stopped, and several tasks end with a table", async () => {
+  const cwd = folderWith({
+    ...Object.fromEntries(
+      Object.entries(COUNTER).flatMap(([name, text]) => ["bad", "good"].map((dir) => [`${dir}/${name}`, text])),
+    ),
+    "good/counter.sv": REPAIRED,
+  });
+  const model = await agentModel(() => call("read", { filePath: "counter.sv" }));
+  const { stdout, exitCode } = await airlab(argsFor(model, "bad", "good", "--max-rounds", "2"), { cwd });
+  expect(stdout).toMatch(/\nfail +rounds +2 .* bad\npass +pass +0 .* good\n1 of 2 tasks pass\n$/);
+  expect(exitCode).toBe(1);
+  expect(model.requests.at(-1).prompt).toContain("you repeated calls");
+  expect(model.requests.length).toBeLessThan(20);
+});
+
+test("a dead model server is an error, and so is one that says nothing", async () => {
+  const [dead, mute] = [await agentModel(() => {}), await agentModel(() => NEVER)];
+  dead.close();
+  const task = folderWith(COUNTER);
+  const ran = await Promise.all([solve(dead, task, "--model", "any"), solve(mute, task, "--silence", "3s")]);
+  expect(ran.map(({ exitCode, json }) => [exitCode, json.stopped, json.error.message])).toEqual([
+    [3, "error", expect.stringMatching(/model server .* gave no answer/)],
+    [3, "error", "The model server sent nothing for 3 s."],
+  ]);
+});
+
+test("of three attempts at once, the first pass wins and the others are stopped", async () => {
+  const task = folderWith(COUNTER);
+  let started = 0;
+  const model = await agentModel(({ step }) => {
+    if (step > 0) return undefined;
+    return ++started === 3 ? call("edit", REPAIR) : NEVER;
+  });
+  const { json, exitCode } = await solve(model, task, "--best-of", "3");
+  expect([json.verdict, json.rounds, exitCode, read(task, "counter.sv")]).toEqual(["pass", 1, 0, REPAIRED]);
+  const stops = recordOf(json).attempts.map(({ stopped }) => stopped);
+  expect(stops.sort()).toEqual(["beaten", "beaten", "pass"]);
+});
+
+test("Ctrl-C in the middle of a round keeps its work as a patch", async () => {
+  const task = folderWith(COUNTER);
+  const model = await agentModel(({ step }) => (step === 0 ? call("edit", REPAIR) : NEVER));
+  const { child, done } = startAirlab(argsFor(model, task, "--json"));
+  await until(() => model.requests.length === 2 || child.exitCode !== null);
+  child.kill("SIGINT");
+  const { json, exitCode } = await done;
+  expect([json.stopped, exitCode, filesIn(task)]).toEqual(["interrupted", 130, COUNTER]);
+  expect(read(json.tasks[0].unjudged[0])).toContain("+      if (count == 4'd9)");
+});
+
+test("a vacuous assertion is sent back with the reason, and made real", async () => {
+  const task = folderWith({
+    "task.yaml": "top: tb\ndesign: flop.sv\ntestbench: tb.sv\nassertions: sva.sv\nedit: sva.sv\n",
+    "flop.sv": "module flop(input clk, d, output logic q);\n  always_ff @(posedge clk) q <= ~d;\nendmodule\n",
+    "sva.sv": "module sva(input clk, d, q);\nendmodule\nbind flop sva checks(.*);\n",
+    "tb.sv": `module tb;
+  logic clk = 0, d = 0, q;
+  flop dut(.*);
+  always #5 clk = ~clk;
+  initial begin
+    repeat (8) @(negedge clk) d = ~d;
+    $finish;
+  end
+endmodule
+`,
+  });
+  const change = (oldString, newString) => [call("edit", { filePath: "sva.sv", oldString, newString })];
+  const rounds = {
+    1: change("endmodule", "  inverts: assert property (@(posedge clk) d && !d |=> !q);\nendmodule"),
+    2: change("d && !d", "d"),
+  };
+  const model = await agentModel(({ round, step }) => rounds[round]?.[step]);
+  const { json } = await solve(model, task);
+  expect([json.verdict, json.rounds]).toEqual(["pass", 2]);
+  expect(model.requests.at(-1).prompt).toMatch(/VERDICT vacuous.*inverts never checked anything/s);
+  expect(recordOf(json).attempts[0].rounds[1].result.mutation.caught).toBeGreaterThan(0);
+  expect(read(task, "sva.sv")).toContain("d |=> !q");
+});
