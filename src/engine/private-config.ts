@@ -56,6 +56,8 @@ events_logger = "file"
 lock_type = "file"
 cdi_spec_dirs = ${quote(["/etc/cdi", "/var/run/cdi", paths.cdi])}
 conmon_path = [${quote(join(tools, "bin/conmon"))}]
+# Or conmon refuses a path that is not ASCII.
+conmon_env_vars = ["CHARSET=UTF-8"]
 helper_binaries_dir = ${quote(["lib/podman", "libexec/podman", "bin"].map((folder) => join(tools, folder)))}
 tmp_dir = ${quote(join(paths.run, "libpod"))}
 image_copy_tmp_dir = ${quote(join(paths.storage, "tmp"))}
