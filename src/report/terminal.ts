@@ -42,7 +42,7 @@ export function renderTerminal(report: AuditReport, options: TerminalOptions = {
     ...rules.map(({ id, stops }) => field("Rule", `${id}: ${stops}`)),
     field("Workload", `${describeWorkload(report)} (${seconds(report.ended - report.started)})`),
     ...(context.tokens === null ? [] : [field("Context", `${context.tokens} tokens, measured`)]),
-    ...(report.notExercised.length > 0 ? [field("Not tried", report.notExercised.join(" "))] : []),
+    ...(report.notExercised.length > 0 ? [field("Not tried", report.notExercised.join("; "))] : []),
     ...report.outside.map((text) => field("Outside", text)),
     ...report.notes.map((text) => field("Note", text)),
     "",
