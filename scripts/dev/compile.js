@@ -33,6 +33,14 @@ const common = {
   },
 };
 
+/** airlab uses neither dockerode's SSH transport nor its BuildKit sessions, and loading them slows every command. */
+const withoutUnusedTransports = {
+  name: "without-unused-transports",
+  setup(build) {
+    build.onLoad({ filter: /(docker-modem.lib.ssh|dockerode.lib.(session|buildkit))\.js$/ }, () => ({ contents: "" }));
+  },
+};
+
 rmSync(join(root, "dist"), { recursive: true, force: true });
 const { metafile } = await build({
   ...common,
@@ -41,7 +49,6 @@ const { metafile } = await build({
     { in: "scripts/cli.ts", out: "cli" },
     ...["images/sentinel", "images/ollama", "images/workbench", "plugins"].flatMap(programsIn),
   ],
-  // Optional native accelerators of dockerode's SSH transport.
-  external: ["*.node", "cpu-features"],
+  plugins: [withoutUnusedTransports],
 });
 writeLibraries(root, metafile);

@@ -1,3 +1,4 @@
+import type { IncomingMessage } from "node:http";
 import Dockerode from "dockerode";
 
 /** A Docker or Podman that has answered. */
@@ -27,19 +28,27 @@ export async function connect(address: string, isPrivate = false): Promise<Engin
   const unset = { host: undefined, port: undefined, ca: undefined, cert: undefined, key: undefined };
   const docker = new Dockerode({ ...unset, socketPath, protocol: "http" });
   const abortSignal = AbortSignal.timeout(isPrivate ? PRIVATE_WITHIN_MS : ANSWER_WITHIN_MS);
-  const ask = <T>(path: string) =>
+  const ask = <T>(path: string, isStream = false) =>
     new Promise<T>((resolve, reject) => {
-      const request = { path, method: "GET", abortSignal, statusCodes: { 200: true } };
+      const request = { path, method: "GET", abortSignal, isStream, statusCodes: { 200: true } };
       docker.modem.dial(request, (error, answer) => (error ? reject(error) : resolve(answer as T)));
     });
+  const common = { docker, address: `unix://${socketPath}`, isPrivate };
+  if (isPrivate) {
+    // To answer /version or /info, Podman runs the host's package manager, which would slow every command.
+    const { headers } = (await ask<IncomingMessage>("/_ping", true)).resume();
+    return {
+      ...common,
+      kind: "podman",
+      version: `${headers["libpod-api-version"]}`,
+      isRootless: process.getuid?.() !== 0,
+    };
+  }
   const { Version, Os, Components } = await ask<Dockerode.DockerVersion>("/version");
   if (Os !== "linux") throw new Error(`it runs ${Os} containers, not Linux ones`);
   const kind = Components?.some(({ Name }) => Name.includes("Podman")) ? "podman" : "docker";
-  // Podman takes long over /info, and a private one is rootless exactly when its user is not root.
-  const isRootless = isPrivate
-    ? process.getuid?.() !== 0
-    : ((await ask<{ SecurityOptions?: string[] }>("/info")).SecurityOptions ?? []).includes("name=rootless");
-  return { docker, kind, version: Version, address: `unix://${socketPath}`, isRootless, isPrivate };
+  const { SecurityOptions } = await ask<{ SecurityOptions?: string[] }>("/info");
+  return { ...common, kind, version: Version, isRootless: SecurityOptions?.includes("name=rootless") ?? false };
 }
 
 export function describeEngine({ kind, version, isRootless, isPrivate }: Engine): string {

@@ -57,7 +57,10 @@ async function start(job: Job, lock?: Lock): Promise<Engine> {
   service.on("exit", () => (hasEnded = true)).on("error", () => (hasEnded = true));
   for (const deadline = Date.now() + START_WITHIN_MS; !hasEnded && Date.now() < deadline; await sleep(50)) {
     try {
-      return await connect(paths.socket, true);
+      const engine = await connect(paths.socket, true);
+      // This fails if Podman cannot run runc or conmon.
+      await engine.docker.version();
+      return engine;
     } catch (error) {
       if (statusOf(error) === 500) break;
     }
