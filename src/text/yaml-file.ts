@@ -32,6 +32,16 @@ export function parseYaml<Schema extends z.ZodType>(text: string, schema: Schema
   const lineCounter = new LineCounter();
   const document = parseDocument(text.replace(/\r\n?/g, "\n"), { lineCounter, prettyErrors: false, merge: true });
   const refuse = (problems: Problem[]): Error => {
+    // These look right on the screen, and the parser's own message would not name them.
+    const lookalike = /^[^#"'\n]*?(?:^|:|\w(?=\uff1a)) *([\u00a0\u3000\uff1a]|```)/m.exec(text);
+    if (lookalike) {
+      const what = lookalike[1] === "```" ? "a Markdown fence" : "a full-width or no-break space or colon";
+      problems.push({
+        offset: lookalike.index,
+        text: `this line has ${what}`,
+        fix: "Remove it, or type it again in plain ASCII.",
+      });
+    }
     const shown = problems.sort((a, b) => a.offset - b.offset).slice(0, MAX_PROBLEMS);
     const lines = shown.map(({ offset, text }) =>
       printable(`${file}:${lineCounter.linePos(offset).line || 1}: ${text}`),
