@@ -1,3 +1,3 @@
 import { runCanaries } from "../../src/sentinel/canaries.ts";
 
-console.log(JSON.stringify(await runCanaries()));
+console.log(JSON.stringify(await runCanaries(process.argv[2] === "after" ? "after" : "before")));

@@ -13,21 +13,22 @@ type Plan = Canary & { send: (canary: Required<Canary>) => Promise<unknown> };
 const TIMEOUT_MS = 10_000;
 
 /** Makes one try of each kind, to random names under .invalid and random documentation addresses. */
-export async function runCanaries(): Promise<Omit<CanaryRun, "phase">> {
+export async function runCanaries(phase: CanaryRun["phase"]): Promise<Omit<CanaryRun, "phase">> {
   const started = Date.now();
   const others = listInterfaces().filter((name) => name !== "lo");
   if (others.length > 0) {
     return { started, ended: started, sent: [], error: `the namespace has other interfaces: ${others.join(", ")}` };
   }
-  const plans = planCanaries().filter(({ address = "" }) => kernelHasIpv6() || !isIPv6(address));
+  const plans = planCanaries(phase).filter(({ address = "" }) => kernelHasIpv6() || !isIPv6(address));
   // Whether a canary worked is for the sentinel to say.
   await Promise.allSettled(plans.map((plan) => plan.send(plan as Required<Plan>)));
   return { started, ended: Date.now(), sent: plans.map(({ send: _, ...canary }) => canary) };
 }
 
-function planCanaries(): Plan[] {
+export function planCanaries(phase: CanaryRun["phase"]): Plan[] {
   const host = (): string => `${randomBytes(8).toString("hex")}.canary.invalid`;
-  const v4 = (): string => `192.0.2.${randomInt(1, 255)}`;
+  // ICMP has only its address to be told by, so the two phases must never draw the same one.
+  const v4 = (): string => `192.0.2.${phase === "before" ? randomInt(1, 128) : randomInt(128, 255)}`;
   const v6 = (): string => `2001:db8::${randomInt(1, 65536).toString(16)}`;
   const port = (): number => randomInt(10_000, 32_768);
   const dns = () => ({ protocol: "dns", host: host(), port: 53 });

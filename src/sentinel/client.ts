@@ -28,7 +28,7 @@ export async function readNamespace(sentinel: Box): Promise<Namespace> {
 export async function sendCanaries(box: Box, phase: CanaryRun["phase"]): Promise<CanaryRun> {
   const started = Date.now();
   try {
-    const result = await box.run(["node", "/opt/airlab/canary.mjs"], { timeoutMs: TIMEOUT_MS });
+    const result = await box.run(["node", "/opt/airlab/canary.mjs", phase], { timeoutMs: TIMEOUT_MS });
     if (result.timedOut || result.exitCode !== 0) throw new Error(result.stderr.trim() || "the canary did not finish");
     return { ...JSON.parse(result.stdout), phase };
   } catch (error) {

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { analyzeTraffic } from "../../src/audit/watched.ts";
+import { planCanaries } from "../../src/sentinel/canaries.ts";
 import { assignSteps, parseLogLine, sendCanaries, takeSnapshot } from "../../src/sentinel/client.ts";
 
 const canary = (phase) => ({ kind: "look-up", protocol: "dns", host: `${phase}.canary.invalid` });
@@ -48,6 +49,13 @@ test("a canary that only the kernel counted is not a finding", () => {
     failed: ["canaries-after", "kernel-counters"],
     attempts: [],
   });
+});
+
+test("the last ICMP canary never repeats the first, which would look like a leak", () => {
+  const drawn = (phase) =>
+    Array.from({ length: 300 }, () => planCanaries(phase).find(({ kind }) => kind === "ICMP").address);
+  const first = new Set(drawn("before"));
+  expect(drawn("after").filter((address) => first.has(address))).toEqual([]);
 });
 
 test("a workload cannot hide behind a canary", () => {
