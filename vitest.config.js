@@ -11,6 +11,7 @@ export default defineConfig({
           name: "lab",
           include: ["test/lab/**/*.test.ts"],
           globalSetup: ["test/support/global-setup.ts"],
+          setupFiles: ["test/support/after-each-file.ts"],
           testTimeout: minutes(10),
           hookTimeout: minutes(15),
           fileParallelism: false,

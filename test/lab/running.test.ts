@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { $ } from "zx";
 import { asset } from "../../src/assets.ts";
 import { privatePaths } from "../../src/engine/private-config.ts";
@@ -11,7 +11,6 @@ import { testSite } from "../support/site.ts";
 
 const sh = (line, options) => airlab(["exec", "--", "sh", "-c", line], options);
 const status = async () => (await airlab(["status", "--json"])).json;
-afterAll(() => airlab(["down"]));
 
 describe("the lab on the private Podman", () => {
   test("its files are the user's, it is not root, and history survives down", async () => {
