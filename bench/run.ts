@@ -1,8 +1,8 @@
 // `npm run bench [NAME...]` measures the speed and size targets, on a lab that `npm start` has built.
 import { cpus } from "node:os";
 import { progressPrinter } from "../scripts/shared/output.ts";
+import { openLab } from "../src/config/lab-file.ts";
 import { findHome } from "../src/home.ts";
-import { openLab } from "../src/lab/lab-file.ts";
 import { buildSite } from "../src/setup/provision.ts";
 import bundle from "./bundle.ts";
 import check from "./check.ts";

@@ -1,8 +1,8 @@
 import { dirname, resolve } from "node:path";
 import { Command, Option } from "commander";
 import { badInput } from "../src/error.ts";
-import { check } from "../src/sim/check.ts";
-import { formatDigest, formatResult } from "../src/sim/report.ts";
+import { check } from "../src/judge/check.ts";
+import { formatDigest, formatResult } from "../src/judge/report.ts";
 import { exitCodeOf } from "../src/sim/result.ts";
 import { findTask } from "../src/task/load.ts";
 import { isFolder } from "../src/task/paths.ts";

@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { findRunningEngine } from "../src/engine/find-engine.ts";
 import { hasStarted, startPrivate, stopPrivate } from "../src/engine/private-engine.ts";
 import { removeLab } from "../src/lab/lasting.ts";
-import { stopRelay } from "../src/relay/lasting.ts";
+import { stopRelay } from "../src/lab/relay.ts";
 import { action } from "./shared/action.ts";
 
 export default new Command("down").description("stop the lab, and a private engine; history is kept").action(

@@ -3,8 +3,8 @@ import { Exit } from "../src/error.ts";
 import { requireFreshLock } from "../src/lock/lock-file.ts";
 import { describeMissing, restoreModels } from "../src/model/restore.ts";
 import { withClients } from "../src/packages/clients.ts";
-import { fetchPackages } from "../src/store/fetch.ts";
-import { fetchSupplies } from "../src/tools/fetch.ts";
+import { fetchPackages } from "../src/setup/fetch-packages.ts";
+import { fetchSupplies } from "../src/setup/fetch-supplies.ts";
 import { action } from "./shared/action.ts";
 import { printableLines } from "./shared/output.ts";
 

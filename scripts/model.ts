@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { modelName } from "../src/config/model-name.ts";
 import { Exit } from "../src/error.ts";
 import { type AddOptions, addModel } from "../src/model/add.ts";
 import { checkModel } from "../src/model/check/check.ts";
@@ -7,7 +8,6 @@ import { readProfile } from "../src/model/check/profile.ts";
 import { targetOf } from "../src/model/check/target.ts";
 import { type ListedModel, listModels, removeModel } from "../src/model/inventory.ts";
 import { totalBytes } from "../src/model/manifest.ts";
-import { modelName } from "../src/model/name.ts";
 import { shortHash } from "../src/system/hash.ts";
 import { formatBytes } from "../src/text/bytes.ts";
 import { action } from "./shared/action.ts";

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { serveRelay } from "../src/relay/lasting.ts";
+import { serveRelay } from "../src/lab/relay.ts";
 import { action } from "./shared/action.ts";
 
 export default new Command("relay")

@@ -2,10 +2,10 @@
 import { json } from "node:stream/consumers";
 import { parseArgs } from "node:util";
 import { AirlabError, badInput, Exit, messageOf } from "../../src/error.ts";
-import { judge } from "../../src/sim/judge.ts";
-import { formatDigest, formatResult } from "../../src/sim/report.ts";
+import { judge } from "../../src/judge/judge.ts";
+import { formatDigest, formatResult } from "../../src/judge/report.ts";
+import { type Reply, type Request, snapshotOf, WIRE_FORMAT } from "../../src/judge/wire.ts";
 import { exitCodeOf } from "../../src/sim/result.ts";
-import { type Reply, type Request, snapshotOf, WIRE_FORMAT } from "../../src/sim/wire.ts";
 import { findTask } from "../../src/task/load.ts";
 import { takeSnapshot } from "../../src/task/snapshot.ts";
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
+import { type Lab, openLab } from "../../src/config/lab-file.ts";
 import { findHome } from "../../src/home.ts";
 import type { Job } from "../../src/job.ts";
-import { type Lab, openLab } from "../../src/lab/lab-file.ts";
 import { openSite, type Site } from "../../src/lab/site.ts";
 import { explain } from "./explain.ts";
 import { printableLines, progressPrinter } from "./output.ts";

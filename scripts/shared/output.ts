@@ -1,5 +1,5 @@
 import { chalk } from "zx";
-import type { Check } from "../../src/audit/evidence.ts";
+import type { Check } from "../../src/evidence.ts";
 import type { Progress } from "../../src/progress.ts";
 import { formatBytes } from "../../src/text/bytes.ts";
 import { printable } from "../../src/text/printable.ts";

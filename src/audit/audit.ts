@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { asset } from "../assets.ts";
 import { describeEngine } from "../engine/engine.ts";
 import { AirlabError, badInput, Exit } from "../error.ts";
+import type { Step } from "../evidence.ts";
 import type { Job } from "../job.ts";
 import type { LaunchedLab } from "../lab/launch.ts";
 import type { Site } from "../lab/site.ts";
@@ -9,21 +10,20 @@ import { withThrowawayLab } from "../lab/throwaway.ts";
 import { packagesOf } from "../lock/lock-file.ts";
 import { writeProbeModel } from "../model/tiny-gguf.ts";
 import { loadRules, type Rule, ruleFor } from "../policy/rules.ts";
-import { describeOutside, withStandIn } from "../relay/audit.ts";
+import type { AuditReport } from "../report/schema.ts";
 import { BrokenSeal } from "../seal/seal.ts";
 import { assignSteps } from "../sentinel/client.ts";
+import { analyzeTraffic } from "../sentinel/watched.ts";
 import { withScratch } from "../system/scratch.ts";
 import { suggest } from "../text/suggest.ts";
-import { chooseSmokes, runSmokes, suppliedVersions } from "../tools/audit.ts";
 import { runWorkload, type WorkloadResult } from "../workload/run.ts";
-import type { Step } from "./evidence.ts";
 import { type ExecWorkload, runLine } from "./exec-workload.ts";
 import { readHost } from "./host.ts";
 import { failedStep, type Observation, observe } from "./observe.ts";
-import type { AuditReport } from "./report-schema.ts";
+import { describeOutside, withStandIn } from "./relay.ts";
 import { auditWorkspace, requireUpLabSealed } from "./surroundings.ts";
+import { chooseSmokes, runSmokes, suppliedVersions } from "./tools.ts";
 import { verdictOf } from "./verdict.ts";
-import { analyzeTraffic } from "./watched.ts";
 
 export interface AuditOptions {
   /** A shell line to run in place of the full workload, in the workbench or in `image`. */

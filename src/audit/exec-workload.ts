@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Boxes, RunOptions } from "../engine/box.ts";
+import type { Step } from "../evidence.ts";
 import type { Job } from "../job.ts";
-import type { Boxes, RunOptions } from "../lab/box.ts";
 import { readNamespace } from "../sentinel/client.ts";
-import type { Step } from "./evidence.ts";
 
 export interface ExecWorkload {
   line: string;

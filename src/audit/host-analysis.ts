@@ -1,6 +1,6 @@
-import type { Check } from "./evidence.ts";
+import type { Check } from "../evidence.ts";
+import type { HostReport } from "../report/schema.ts";
 import type { HostFacts } from "./host-facts.ts";
-import type { HostReport } from "./report-schema.ts";
 
 /** A live link or radio is a connection. Settings for a network that is not there now only raise a doubt. */
 export function analyzeHost({ interfaces, routes, radios, resolvers, proxies }: HostFacts): HostReport {

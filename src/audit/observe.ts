@@ -1,4 +1,5 @@
 import { messageOf } from "../error.ts";
+import type { Check, Step } from "../evidence.ts";
 import type { Job } from "../job.ts";
 import { stopContainers } from "../lab/containers.ts";
 import type { LaunchedLab } from "../lab/launch.ts";
@@ -6,8 +7,7 @@ import { analyzeSeal } from "../seal/analyze.ts";
 import { readKernel } from "../seal/facts.ts";
 import { readContainers } from "../seal/seal.ts";
 import { sendCanaries, takeSnapshot } from "../sentinel/client.ts";
-import type { Check, Step } from "./evidence.ts";
-import type { Traffic } from "./watched.ts";
+import type { Traffic } from "../sentinel/watched.ts";
 
 export interface Observation extends Traffic {
   sealed: Check[];

@@ -3,9 +3,9 @@ import type { Home } from "../home.ts";
 import type { BuildRecord } from "../image/record.ts";
 import { renderHtml } from "../report/html.ts";
 import { renderJunit } from "../report/junit.ts";
+import type { AuditReport } from "../report/schema.ts";
 import { writeAtomically } from "../system/files.ts";
 import { shortHash } from "../system/hash.ts";
-import type { AuditReport } from "./report-schema.ts";
 
 /** Where the latest full audit of a build, with every rule in force, is kept. */
 export function reportFolderOf(home: Home, build: BuildRecord): string {

@@ -1,5 +1,6 @@
 import { cp, mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import type { Check } from "../evidence.ts";
 import type { Job } from "../job.ts";
 import { findLab, isCurrent } from "../lab/lasting.ts";
 import type { Site } from "../lab/site.ts";
@@ -8,7 +9,6 @@ import { resolveWorkspace } from "../lab/variables.ts";
 import { BrokenSeal } from "../seal/seal.ts";
 import { findSocket } from "../seal/sockets.ts";
 import { exists, ifPresent } from "../system/files.ts";
-import type { Check } from "./evidence.ts";
 
 const PROJECT_SETTINGS = ["opencode.json", "opencode.jsonc", ".opencode", "AGENTS.md"];
 

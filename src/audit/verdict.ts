@@ -1,6 +1,6 @@
 import { Exit, type ExitCode } from "../error.ts";
-import type { Check } from "./evidence.ts";
-import type { AuditReport } from "./report-schema.ts";
+import type { Check } from "../evidence.ts";
+import type { AuditReport } from "../report/schema.ts";
 
 export type Verdict = AuditReport["verdict"];
 

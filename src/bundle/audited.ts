@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import type { AuditReport } from "../audit/report-schema.ts";
 import { reportFolderOf } from "../audit/save-report.ts";
 import { verdictOf } from "../audit/verdict.ts";
 import type { Home } from "../home.ts";
 import type { BuildRecord } from "../image/record.ts";
 import { renderHtml } from "../report/html.ts";
+import type { AuditReport } from "../report/schema.ts";
 import { readText } from "../system/files.ts";
 import type { Contents } from "./contents.ts";
 

@@ -1,6 +1,6 @@
+import type { Lab } from "../config/lab-file.ts";
 import { badInput } from "../error.ts";
 import type { Job } from "../job.ts";
-import type { Lab } from "../lab/lab-file.ts";
 import { openBuilt } from "../lab/site.ts";
 import { type GatherOptions, gatherContents } from "./gather.ts";
 import { parsePartSize } from "./part-size.ts";

@@ -1,11 +1,11 @@
 import { join } from "node:path";
+import type { LabConfig } from "../config/lab-schema.ts";
+import { blobPath } from "../config/model-name.ts";
 import type { Home } from "../home.ts";
-import type { LabConfig } from "../lab/config.ts";
 import type { Lock } from "../lock/lock-file.ts";
+import { modelFiles } from "../lock/locked-model.ts";
 import { estimateMemory } from "../model/check/judge.ts";
 import { readProfile } from "../model/check/profile.ts";
-import { modelFiles } from "../model/locked.ts";
-import { blobPath } from "../model/name.ts";
 import { readText } from "../system/files.ts";
 import { type BundledFile, sourceOf } from "./contents.ts";
 

@@ -1,9 +1,9 @@
 import { rename, rm } from "node:fs/promises";
 import { IMAGE_NAMES } from "../image/names.ts";
 import type { BuildRecord } from "../image/record.ts";
-import { type TarEntry, tarBlocks } from "../image/tar-blocks.ts";
 import type { Job } from "../job.ts";
 import { hashOf, splitHash } from "../system/hash.ts";
+import { type TarEntry, tarBlocks } from "../tar/tar-blocks.ts";
 import { startMeter, watched } from "./chunks.ts";
 import { writeDurably } from "./durable.ts";
 import { blobsOf } from "./manifest.ts";

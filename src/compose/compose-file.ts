@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { asset } from "../assets.ts";
-import type { Lab } from "../lab/lab-file.ts";
+import type { Lab } from "../config/lab-file.ts";
 import { ifPresent, readText } from "../system/files.ts";
 import { readYamlFile } from "../text/yaml-file.ts";
 

@@ -1,12 +1,11 @@
 import { which } from "zx";
-import type { Check } from "../audit/evidence.ts";
+import { openLab } from "../config/lab-file.ts";
 import { describeEngine } from "../engine/engine.ts";
 import { findEngine } from "../engine/find-engine.ts";
 import { AirlabError, messageOf } from "../error.ts";
-import { diagnoseGpu } from "../gpu/diagnose.ts";
+import type { Check } from "../evidence.ts";
 import type { Job } from "../job.ts";
 import type { RunningLab } from "../lab/containers.ts";
-import { openLab } from "../lab/lab-file.ts";
 import { findLab } from "../lab/lasting.ts";
 import { openSite, requireImages } from "../lab/site.ts";
 import { readSeal } from "../lab/status.ts";
@@ -17,6 +16,7 @@ import { BrokenSeal } from "../seal/seal.ts";
 import { stateInStore } from "../store/store.ts";
 import { freeBytes, requireSpace } from "../system/space.ts";
 import { formatBytes } from "../text/bytes.ts";
+import { diagnoseGpu } from "./gpu.ts";
 
 const WORKING_BYTES = 1e9;
 

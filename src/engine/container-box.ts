@@ -2,7 +2,7 @@ import { type Duplex, Readable, Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Dockerode from "dockerode";
-import type { Box, RunOptions, RunResult } from "../lab/box.ts";
+import type { Box, RunOptions, RunResult } from "./box.ts";
 
 const KEPT_BYTES = 16_000_000;
 

@@ -1,6 +1,6 @@
 import { type Diagnostic, finding } from "../sim/result.ts";
+import { type Located, nodesOf, type Tree, type TreeNode } from "../sim/source/tree.ts";
 import { type Origin, originAt, originOf, placeIn, type Unit } from "../sim/source/unit.ts";
-import { type Located, nodesOf, type Tree, type TreeNode } from "./tree.ts";
 
 const REFERENCE = /^(VARREF|VARXREF|FUNCREF|TASKREF|METHODCALL|NEW)$/;
 const SHARED_NET = /^(pull(up|down)|(bufif|notif|r?tran)\w*|tri\w{0,3}|wand|wor|\d*'\w*[zZ]\w*)$/;

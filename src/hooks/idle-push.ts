@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../error.ts";
+import { formatDigest } from "../judge/report.ts";
 import { hasStalled, STALL_ROUNDS, stateOf } from "../loop/standing.ts";
-import { formatDigest } from "../sim/report.ts";
 import { changesOf } from "./changes.ts";
 import { type Hooks, isOpen, type Surroundings, textIn } from "./hooks.ts";
 import type { PromptGate, Reservation, Voice } from "./prompt-gate.ts";

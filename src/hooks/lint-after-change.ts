@@ -1,5 +1,5 @@
 import { messageOf } from "../error.ts";
-import { formatDigest } from "../sim/report.ts";
+import { formatDigest } from "../judge/report.ts";
 import { isError } from "../sim/result.ts";
 import { changesOf } from "./changes.ts";
 import type { Hooks, Surroundings } from "./hooks.ts";

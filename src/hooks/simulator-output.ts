@@ -1,7 +1,7 @@
 import { basename, resolve } from "node:path";
 import { messageOf } from "../error.ts";
+import { formatDigest } from "../judge/report.ts";
 import { JUDGE_TOOLS, SERVER } from "../mcp/tools.ts";
-import { formatDigest } from "../sim/report.ts";
 import type { CheckResult } from "../sim/result.ts";
 import type { Hooks, Surroundings } from "./hooks.ts";
 import { taskAround } from "./tasks.ts";

@@ -1,9 +1,9 @@
 import type { Engine } from "../engine/engine.ts";
 import { readRecords } from "../engine/records.ts";
 import { AirlabError } from "../error.ts";
+import { tarStream } from "../tar/tar-stream.ts";
 import { inlineFile } from "./context.ts";
 import type { Stage } from "./stages.ts";
-import { tarStream } from "./tar-stream.ts";
 
 /** Has the engine build one stage, whose parents exist, with networking off. */
 export async function buildStage(engine: Engine, stage: Stage, signal: AbortSignal): Promise<void> {

@@ -8,6 +8,8 @@ import type { Job } from "../job.ts";
 import { hashFile, shortHash } from "../system/hash.ts";
 import { exclusively } from "../system/mutex.ts";
 import { requireSpace } from "../system/space.ts";
+import { FIXED_TIME } from "../tar/tar-blocks.ts";
+import { tarStream } from "../tar/tar-stream.ts";
 import { type Blob, blobPath, writeBlob } from "./blobs.ts";
 import { type BuiltLayerRecipe, exportLayer, rememberedLayer } from "./layer.ts";
 import { load, loadImages } from "./load.ts";
@@ -17,8 +19,6 @@ import { type ImageRecipe, recipeOf } from "./recipe.ts";
 import { type BuildRecord, type BuiltImage, writeBuildRecord } from "./record.ts";
 import { StageBuilder } from "./stage-builder.ts";
 import type { Stage } from "./stages.ts";
-import { FIXED_TIME } from "./tar-blocks.ts";
-import { tarStream } from "./tar-stream.ts";
 
 /** What a build from nothing needs under the home: the layers, and a private engine's stages and images. */
 const FULL_BUILD_BYTES = { layers: 2e9, privateEngine: 4e9 };

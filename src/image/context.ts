@@ -1,17 +1,17 @@
 import { readFile } from "node:fs/promises";
 import { asset } from "../assets.ts";
+import type { LabConfig } from "../config/lab-schema.ts";
 import type { Home } from "../home.ts";
-import type { LabConfig } from "../lab/config.ts";
 import { type Lock, packagesOf, setsOf } from "../lock/lock-file.ts";
 import type { SetName } from "../lock/requests.ts";
 import type { Package } from "../packages/client.ts";
 import { checkedPath } from "../store/store.ts";
 import { listFiles } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
+import type { ContextFile } from "../tar/tar-stream.ts";
 import { supplyFiles } from "../tools/context.ts";
 import { debData } from "./deb.ts";
 import { IMAGE_NAMES, type ImageName } from "./names.ts";
-import type { ContextFile } from "./tar-stream.ts";
 
 /** Everything that the Dockerfile may copy; its first lines describe the layout. It reads nothing from the store yet. */
 export async function buildContext(home: Home, config: LabConfig, lock: Lock): Promise<ContextFile[]> {

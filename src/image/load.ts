@@ -4,9 +4,9 @@ import { readRecords } from "../engine/records.ts";
 import { AirlabError } from "../error.ts";
 import type { Job } from "../job.ts";
 import { splitHash } from "../system/hash.ts";
+import { type TarEntry, tarBlocks } from "../tar/tar-blocks.ts";
 import { IMAGE_NAMES, repositoryOf } from "./names.ts";
 import type { BuildRecord, BuiltImage } from "./record.ts";
-import { type TarEntry, tarBlocks } from "./tar-blocks.ts";
 
 export type OpenBlob = (hash: string) => Promise<Readable>;
 

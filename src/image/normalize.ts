@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { closeSync, openSync, readSync, writeSync } from "node:fs";
 import { posix } from "node:path";
 import { Parser, type ReadEntry } from "tar";
-import { type TarEntry, tarBlocks } from "./tar-blocks.ts";
+import { type TarEntry, tarBlocks } from "../tar/tar-blocks.ts";
 
 /** An entry whose content lies in a spool file. */
 export interface IndexedEntry extends Omit<TarEntry, "content"> {

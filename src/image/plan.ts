@@ -1,7 +1,7 @@
 import { asset } from "../assets.ts";
+import type { Lab } from "../config/lab-file.ts";
 import { AirlabError } from "../error.ts";
 import type { Home } from "../home.ts";
-import type { Lab } from "../lab/lab-file.ts";
 import type { Lock } from "../lock/lock-file.ts";
 import { readText } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";

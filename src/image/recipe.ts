@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { hashOf } from "../system/hash.ts";
+import type { ContextFile } from "../tar/tar-stream.ts";
 import { invalidDockerfile, type Stage } from "./stages.ts";
-import type { ContextFile } from "./tar-stream.ts";
 
 /** One COPY line of an image: a tree that the engine built, or files of the context at their final paths. */
 export type LayerRecipe = { instruction: string } & (

@@ -1,7 +1,7 @@
 import { AirlabError } from "../error.ts";
 import { hashOf, shortHash } from "../system/hash.ts";
+import type { ContextFile } from "../tar/tar-stream.ts";
 import { repositoryOf } from "./names.ts";
-import type { ContextFile } from "./tar-stream.ts";
 
 /** One stage of the Dockerfile, as a build of its own. */
 export interface Stage {

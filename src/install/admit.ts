@@ -2,11 +2,11 @@ import { auditWarning, type Manifest } from "../bundle/manifest.ts";
 import { type Inspection, inspectBundle } from "../bundle/open.ts";
 import { describeProblem, Refusal } from "../bundle/problem.ts";
 import { readKeys, type TrustedKey } from "../bundle/trust.ts";
+import { installPaths } from "../config/installed.ts";
 import { AirlabError, badInput, Exit } from "../error.ts";
 import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";
 import { exists } from "../system/files.ts";
-import { installPaths } from "./places.ts";
 
 export interface TrustOptions {
   /** The public key's file. */

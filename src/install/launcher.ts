@@ -1,8 +1,8 @@
 import { appendFile, lstat, mkdir, readlink } from "node:fs/promises";
 import { delimiter, join, resolve } from "node:path";
+import { installPaths, versionPaths } from "../config/installed.ts";
 import type { Home } from "../home.ts";
 import { exists, ifPresent, readText } from "../system/files.ts";
-import { installPaths, versionPaths } from "./places.ts";
 import { replaceLink, type Version } from "./versions.ts";
 
 /** Where the user's shell looks for commands, and how it can be told of another folder. */

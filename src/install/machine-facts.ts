@@ -1,9 +1,9 @@
 import { statfs } from "node:fs/promises";
 import { totalmem } from "node:os";
 import { $, which } from "zx";
-import type { Check } from "../audit/evidence.ts";
 import { describeEngine } from "../engine/engine.ts";
 import { candidates } from "../engine/find-engine.ts";
+import type { Check } from "../evidence.ts";
 import type { Job } from "../job.ts";
 import { formatBytes } from "../text/bytes.ts";
 

@@ -1,8 +1,8 @@
-import type { Check } from "../audit/evidence.ts";
-import type { AuditReport } from "../audit/report-schema.ts";
 import type { Manifest } from "../bundle/manifest.ts";
+import type { Check } from "../evidence.ts";
 import type { OpenBlob } from "../image/load.ts";
 import type { Job } from "../job.ts";
+import type { AuditReport } from "../report/schema.ts";
 import type { Version } from "./versions.ts";
 
 /** What installing asks of the workstation, beyond its files. */

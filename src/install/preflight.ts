@@ -1,8 +1,8 @@
 import { access, constants } from "node:fs/promises";
 import { dirname } from "node:path";
-import type { Check } from "../audit/evidence.ts";
 import { blobsOf } from "../bundle/manifest.ts";
 import { AirlabError, Exit } from "../error.ts";
+import type { Check } from "../evidence.ts";
 import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";
 import { exists } from "../system/files.ts";

@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { blobsOf } from "../bundle/manifest.ts";
 import { runtimeAsEngine } from "../bundle/programs.ts";
 import { storedHashes } from "../bundle/sources.ts";
+import { currentIdOf, installPaths } from "../config/installed.ts";
 import { privatePaths } from "../engine/private-config.ts";
 import { engineToolsOf } from "../engine/private-install.ts";
 import { AirlabError } from "../error.ts";
@@ -20,7 +21,6 @@ import { shortHash } from "../system/hash.ts";
 import { exclusively } from "../system/mutex.ts";
 import type { Machine } from "./machine.ts";
 import { PARTIAL } from "./place-file.ts";
-import { currentIdOf, installPaths } from "./places.ts";
 import { engineFolderOf, type Installed, placeOf, readInstalled, type Version } from "./versions.ts";
 
 /** The lab that the command was run on, which is kept whether or not it was installed. */

@@ -3,13 +3,13 @@ import { basename, dirname, join } from "node:path";
 import { startMeter } from "../bundle/chunks.ts";
 import { AUDIT, LAB_FILES, Name } from "../bundle/layout.ts";
 import type { FileEntry } from "../bundle/manifest.ts";
+import { versionPaths } from "../config/installed.ts";
 import type { Job } from "../job.ts";
 import { exists, ifPresent, readText, writeAtomically } from "../system/files.ts";
 import type { Admitted } from "./admit.ts";
 import { installedCopies, wrongBase } from "./base.ts";
 import { launcherText } from "./launcher.ts";
 import { PARTIAL, placeFile } from "./place-file.ts";
-import { versionPaths } from "./places.ts";
 import { engineFolderOf, type Installed, placeOf, type Version } from "./versions.ts";
 
 /** The installed runtime's zstd. It travels uncompressed, so it can unpack everything else. */

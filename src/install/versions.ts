@@ -4,10 +4,10 @@ import { z } from "zod";
 import { flushFolder } from "../bundle/durable.ts";
 import { Name } from "../bundle/layout.ts";
 import { type FileEntry, type Manifest, parseManifest, versionSchema } from "../bundle/manifest.ts";
+import { currentIdOf, installPaths, versionPaths } from "../config/installed.ts";
 import type { Home } from "../home.ts";
 import { ifPresent, readText, writeAtomically } from "../system/files.ts";
 import { parseStored } from "../text/stored-json.ts";
-import { currentIdOf, installPaths, versionPaths } from "./places.ts";
 
 const recordSchema = z.object({
   format: z.literal(1),

@@ -1,11 +1,11 @@
 import type Dockerode from "dockerode";
+import type { Boxes } from "../engine/box.ts";
 import { containerBox } from "../engine/container-box.ts";
 import { type Engine, ifFound } from "../engine/engine.ts";
 import { Label } from "../engine/labels.ts";
 import type { Home } from "../home.ts";
 import type { ImageName } from "../image/names.ts";
 import { isRunning } from "../system/owner.ts";
-import type { Boxes } from "./box.ts";
 
 export type Containers = Record<ImageName, Dockerode.Container>;
 

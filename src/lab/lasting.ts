@@ -5,7 +5,6 @@ import { Label } from "../engine/labels.ts";
 import { AirlabError } from "../error.ts";
 import { IMAGE_NAMES } from "../image/names.ts";
 import type { Job } from "../job.ts";
-import { declaredFolder, ensureRelay, mountsRelay, stopRelay } from "../relay/lasting.ts";
 import { readNamespace } from "../sentinel/client.ts";
 import { inodeOf } from "../system/files.ts";
 import { exclusively } from "../system/mutex.ts";
@@ -21,6 +20,7 @@ import {
   stopContainers,
 } from "./containers.ts";
 import { launch } from "./launch.ts";
+import { declaredFolder, ensureRelay, mountsRelay, stopRelay } from "./relay.ts";
 import { lockedDigests, type Site } from "./site.ts";
 import { ownFolders, projectOf, resolveWorkspace } from "./variables.ts";
 

@@ -1,23 +1,23 @@
 import type { ContainerCreateOptions } from "dockerode";
 import { asset } from "../assets.ts";
-import type { Check } from "../audit/evidence.ts";
 import { readComposeFile } from "../compose/compose-file.ts";
 import { containerOptions } from "../compose/container-options.ts";
 import { ifFound } from "../engine/engine.ts";
+import { addGpu } from "../engine/gpu.ts";
 import { Label } from "../engine/labels.ts";
 import { readLog } from "../engine/log.ts";
 import { AirlabError, badInput, messageOf } from "../error.ts";
-import { addGpu } from "../gpu/device.ts";
-import { orWithoutGpu } from "../gpu/fallback.ts";
+import type { Check } from "../evidence.ts";
 import { IMAGE_NAMES, type ImageName } from "../image/names.ts";
 import type { Job } from "../job.ts";
-import { emptyFolder } from "../relay/mount.ts";
 import { type ContainerFacts, readKernel } from "../seal/facts.ts";
 import { readContainers, requireSeal } from "../seal/seal.ts";
 import { waitUntilWatching } from "../sentinel/client.ts";
 import { inodeOf, readText } from "../system/files.ts";
 import { lastLines } from "../system/program.ts";
 import { type Containers, type RunningLab, removeContainers, runningLab } from "./containers.ts";
+import { orWithoutGpu } from "./gpu-fallback.ts";
+import { emptyFolder } from "./relay-mount.ts";
 import { lockedDigests, requireImages, type Site } from "./site.ts";
 import { type Folders, hostUser, prepareVariables } from "./variables.ts";
 

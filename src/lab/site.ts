@@ -1,3 +1,4 @@
+import type { Lab } from "../config/lab-file.ts";
 import { type Engine, ifFound } from "../engine/engine.ts";
 import { findEngine } from "../engine/find-engine.ts";
 import { AirlabError } from "../error.ts";
@@ -6,7 +7,6 @@ import { planBuild } from "../image/plan.ts";
 import { type BuildRecord, readBuildRecord } from "../image/record.ts";
 import type { Job } from "../job.ts";
 import { type Lock, requireFreshLock } from "../lock/lock-file.ts";
-import type { Lab } from "./lab-file.ts";
 
 /** A lab that has been built, and the engine that holds its images. */
 export interface Site {

@@ -1,22 +1,22 @@
-import type { Check } from "../audit/evidence.ts";
-import { analyzeTraffic } from "../audit/watched.ts";
+import type { Lab } from "../config/lab-file.ts";
 import { describeEngine } from "../engine/engine.ts";
 import { findRunningEngine } from "../engine/find-engine.ts";
 import { messageOf } from "../error.ts";
+import type { Check } from "../evidence.ts";
 import { planBuild } from "../image/plan.ts";
 import { readBuildRecord } from "../image/record.ts";
 import type { Job } from "../job.ts";
 import { readLock, whyStale } from "../lock/lock-file.ts";
-import { declaredFolder, relayStatus } from "../relay/lasting.ts";
 import { analyzeSeal } from "../seal/analyze.ts";
 import { readKernel } from "../seal/facts.ts";
 import { readContainers } from "../seal/seal.ts";
 import { takeSnapshot } from "../sentinel/client.ts";
 import type { Attempt } from "../sentinel/snapshot.ts";
+import { analyzeTraffic } from "../sentinel/watched.ts";
 import { type SuppliedStatus, suppliedStatus } from "../tools/status.ts";
 import { serviceOf } from "./containers.ts";
-import type { Lab } from "./lab-file.ts";
 import { findLab, type LastingLab } from "./lasting.ts";
+import { declaredFolder, relayStatus } from "./relay.ts";
 import { lockedDigests, type Site } from "./site.ts";
 
 export interface Status {

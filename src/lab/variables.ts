@@ -5,13 +5,13 @@ import { writeEnvFile } from "../compose/env-file.ts";
 import type { Variables } from "../compose/interpolate.ts";
 import type { Engine } from "../engine/engine.ts";
 import { badInput } from "../error.ts";
-import { gpuVariables } from "../gpu/compose.ts";
 import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";
-import { lastingFolder } from "../relay/mount.ts";
 import { exists, ifPresent, writeAtomically } from "../system/files.ts";
 import { hashOf, shortHash } from "../system/hash.ts";
 import { runProgram } from "../system/program.ts";
+import { gpuVariables } from "./gpu-variables.ts";
+import { lastingFolder } from "./relay-mount.ts";
 import type { Site } from "./site.ts";
 
 export interface Folders {

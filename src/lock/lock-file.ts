@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import type { Lab } from "../config/lab-file.ts";
+import type { LabConfig } from "../config/lab-schema.ts";
 import { badInput } from "../error.ts";
 import { findHome } from "../home.ts";
-import type { LabConfig } from "../lab/config.ts";
-import type { Lab } from "../lab/lab-file.ts";
-import { readHomeLock } from "../model/home-lock.ts";
-import { lockedModelSchema } from "../model/locked.ts";
 import { type Package, type PackageSet, packageSchema } from "../packages/client.ts";
 import { ifPresent, readText } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
 import { parseStored } from "../text/stored-json.ts";
 import { whySuppliesStale } from "../tools/lock.ts";
 import { lockedSuppliesSchema } from "../tools/locked.ts";
+import { readHomeLock } from "./home-models.ts";
+import { lockedModelSchema } from "./locked-model.ts";
 import { requestsOf, type SetName } from "./requests.ts";
 
 const lockSchema = z.object({

@@ -1,5 +1,5 @@
 import { asset } from "../assets.ts";
-import type { LabConfig } from "../lab/config.ts";
+import type { LabConfig } from "../config/lab-schema.ts";
 import type { Source } from "../packages/client.ts";
 import { ifPresent, readText } from "../system/files.ts";
 

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { asset } from "../assets.ts";
+import type { Lab } from "../config/lab-file.ts";
 import { badInput } from "../error.ts";
 import type { Job } from "../job.ts";
-import type { Lab } from "../lab/lab-file.ts";
 import type { Package, PackageSet } from "../packages/client.ts";
 import type { Clients } from "../packages/clients.ts";
 import { writeAtomically } from "../system/files.ts";

@@ -1,13 +1,13 @@
-import { analyzeTraffic } from "../audit/watched.ts";
+import type { Box } from "../engine/box.ts";
 import { AirlabError } from "../error.ts";
 import type { Job } from "../job.ts";
-import type { Box } from "../lab/box.ts";
+import { check } from "../judge/check.ts";
+import { checkInBox } from "../judge/in-lab.ts";
 import type { Site } from "../lab/site.ts";
 import { withThrowawayLab } from "../lab/throwaway.ts";
 import { describeAttempt } from "../report/describe-attempt.ts";
 import { takeSnapshot } from "../sentinel/client.ts";
-import { check } from "../sim/check.ts";
-import { checkInBox } from "../sim/in-lab.ts";
+import { analyzeTraffic } from "../sentinel/watched.ts";
 import type { CheckResult } from "../sim/result.ts";
 import { type Snapshot, withEdits } from "../task/snapshot.ts";
 import { faultOf } from "./fault.ts";

@@ -1,5 +1,5 @@
+import { endpointUpstream } from "../config/server.ts";
 import { badInput } from "../error.ts";
-import { endpointUpstream } from "../relay/config.ts";
 import { parseDuration } from "../text/duration.ts";
 
 export interface SolveOptions {

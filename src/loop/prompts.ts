@@ -1,4 +1,4 @@
-import { formatDigest } from "../sim/report.ts";
+import { formatDigest } from "../judge/report.ts";
 import { type CheckResult, isError } from "../sim/result.ts";
 import type { Snapshot } from "../task/snapshot.ts";
 import type { Turn } from "./worker.ts";

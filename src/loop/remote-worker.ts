@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
 import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
+import type { Box } from "../engine/box.ts";
 import { AirlabError } from "../error.ts";
-import type { Box } from "../lab/box.ts";
-import { toRequest } from "../sim/wire.ts";
+import { toRequest } from "../judge/wire.ts";
 import type { Snapshot } from "../task/snapshot.ts";
 import { errorOf } from "./fault.ts";
 import { type Answer, answerSchema, type Opening, type Order } from "./wire.ts";

@@ -1,4 +1,4 @@
-import { formatDiagnostic } from "../sim/report.ts";
+import { formatDiagnostic } from "../judge/report.ts";
 import { isError } from "../sim/result.ts";
 import type { Outcome } from "./outcome.ts";
 import { STALL_ROUNDS } from "./standing.ts";

@@ -1,6 +1,6 @@
+import { snapshotOf } from "../judge/wire.ts";
 import { endpointEnv, ollamaEndpoint } from "../opencode/provider.ts";
 import { type Server, startServer } from "../opencode/server.ts";
-import { snapshotOf } from "../sim/wire.ts";
 import { chooseModel } from "./choose-model.ts";
 import { faultOf } from "./fault.ts";
 import { localWorker } from "./local-worker.ts";

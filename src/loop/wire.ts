@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Request } from "../sim/wire.ts";
+import type { Request } from "../judge/wire.ts";
 import { faultSchema, type Role, turnSchema } from "./worker.ts";
 
 export interface Opening {

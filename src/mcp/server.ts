@@ -5,8 +5,8 @@ import type { CallToolResult, ServerNotification, ServerRequest } from "@modelco
 import pLimit from "p-limit";
 import { z } from "zod";
 import { AirlabError, badInput, messageOf } from "../error.ts";
+import { formatDigest, formatResult } from "../judge/report.ts";
 import type { JudgeOptions } from "../sim/job.ts";
-import { formatDigest, formatResult } from "../sim/report.ts";
 import type { CheckResult } from "../sim/result.ts";
 import { findTask } from "../task/load.ts";
 import type { SimulatorName } from "../task/schema.ts";

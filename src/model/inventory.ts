@@ -1,7 +1,7 @@
+import type { Lab } from "../config/lab-file.ts";
 import { AirlabError } from "../error.ts";
 import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";
-import type { Lab } from "../lab/lab-file.ts";
 import { hashFile } from "../system/hash.ts";
 import { exclusively } from "../system/mutex.ts";
 import { totalBytes } from "./manifest.ts";

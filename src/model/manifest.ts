@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { badInput } from "../error.ts";
-import { type Blob, sha256Schema } from "./locked.ts";
+import { type Blob, sha256Schema } from "../lock/locked-model.ts";
 
 export const MANIFEST_TYPE = "application/vnd.docker.distribution.manifest.v2+json";
 

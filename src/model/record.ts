@@ -1,9 +1,9 @@
+import type { Lab } from "../config/lab-file.ts";
 import { badInput } from "../error.ts";
-import type { Lab } from "../lab/lab-file.ts";
+import { readHomeLock } from "../lock/home-models.ts";
 import { formatLock, type Lock, readLock } from "../lock/lock-file.ts";
+import type { LockedModel } from "../lock/locked-model.ts";
 import { writeAtomically } from "../system/files.ts";
-import { readHomeLock } from "./home-lock.ts";
-import type { LockedModel } from "./locked.ts";
 
 /** The models that a lab has locked. They do not depend on lab.yaml, so the lock may be stale. */
 export async function lockedModels(lab: Lab): Promise<LockedModel[]> {

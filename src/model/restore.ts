@@ -1,13 +1,13 @@
 import { join } from "node:path";
+import type { Lab } from "../config/lab-file.ts";
+import { manifestPath } from "../config/model-name.ts";
 import { AirlabError } from "../error.ts";
 import type { Job } from "../job.ts";
-import type { Lab } from "../lab/lab-file.ts";
+import type { LockedModel } from "../lock/locked-model.ts";
 import { ifPresent } from "../system/files.ts";
 import { hashFile, hashOf } from "../system/hash.ts";
 import { withIntake } from "./add.ts";
-import type { LockedModel } from "./locked.ts";
 import { formatManifest } from "./manifest.ts";
-import { manifestPath } from "./name.ts";
 import { lockedModels } from "./record.ts";
 import { hubSource } from "./source.ts";
 import { fromHub } from "./sources/hub.ts";

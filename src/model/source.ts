@@ -1,8 +1,8 @@
 import { stat } from "node:fs/promises";
 import { resolve } from "node:path";
+import { modelName } from "../config/model-name.ts";
 import { badInput } from "../error.ts";
 import { exists, ifPresent } from "../system/files.ts";
-import { modelName } from "./name.ts";
 
 export type Source =
   | { from: "registry"; name: string }

@@ -1,12 +1,12 @@
 import { chmod, chown, copyFile, mkdir, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { blobPath, DEFAULT_HOST, manifestPath } from "../config/model-name.ts";
 import { badInput } from "../error.ts";
+import type { Blob } from "../lock/locked-model.ts";
 import { errorCode, exists, ifPresent, listFiles, readText, writeAtomically } from "../system/files.ts";
 import { hashFile } from "../system/hash.ts";
 import { suggest } from "../text/suggest.ts";
-import type { Blob } from "./locked.ts";
 import { formatManifest, parseManifest } from "./manifest.ts";
-import { blobPath, DEFAULT_HOST, manifestPath } from "./name.ts";
 
 /** A blob whose hash has been checked. Without `file`, it is in the store already. */
 export interface Staged extends Blob {

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { z } from "zod";
+import { permissionsSchema } from "../config/permissions.ts";
 import { readYamlFile } from "../text/yaml-file.ts";
 import type { Permissions } from "./layer-permissions.ts";
-import { permissionsSchema } from "./permissions.ts";
 
 const schema = z.strictObject({ format: z.literal("1"), permissions: permissionsSchema });
 

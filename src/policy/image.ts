@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import type { LanguageServers } from "../tools/config.ts";
+import type { LanguageServers } from "../config/supplied.ts";
 import type { Permissions } from "./layer-permissions.ts";
 
 /** Where things are inside the images. */

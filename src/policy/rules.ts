@@ -2,8 +2,6 @@ import { join } from "node:path";
 import { z } from "zod";
 import { readYamlFile } from "../text/yaml-file.ts";
 
-export { permissionsSchema } from "./permissions.ts";
-
 const ruleSchema = z.strictObject({
   id: z.string().regex(/^[a-z][a-z-]*$/, "Use lower-case words with hyphens."),
   program: z.enum(["opencode", "ollama"]),

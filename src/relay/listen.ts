@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { chmod, mkdir, open, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import type { Api, Upstream } from "../config/server.ts";
 import { writeAtomically } from "../system/files.ts";
-import type { Api, Upstream } from "./config.ts";
 import { IN_USE_NAME, SOCKET_NAME } from "./paths.ts";
 import { relayServer } from "./server.ts";
 

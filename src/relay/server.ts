@@ -3,8 +3,8 @@ import { createServer, request as http, type IncomingMessage, type Server, type 
 import { request as https } from "node:https";
 import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
+import { type Api, isCloudModel, type Upstream } from "../config/server.ts";
 import { messageOf } from "../error.ts";
-import { type Api, isCloudModel, type Upstream } from "./config.ts";
 import { refuse, send } from "./reply.ts";
 import { screenRequest } from "./screen.ts";
 

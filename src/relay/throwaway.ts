@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Container } from "dockerode";
-import type { LabConfig } from "../lab/config.ts";
+import type { LabConfig } from "../config/lab-schema.ts";
+import { declaredUpstream, endpointUpstream } from "../config/server.ts";
 import { bridge, needsBridge } from "./bridge.ts";
-import { declaredUpstream, endpointUpstream } from "./config.ts";
 import { prepareFolder, withRelay } from "./listen.ts";
 
 export interface RelayOptions {

@@ -1,6 +1,6 @@
-import type { AuditReport } from "../audit/report-schema.ts";
 import { describeAttempt } from "./describe-attempt.ts";
 import { type Markup, markup } from "./markup.ts";
+import type { AuditReport } from "./schema.ts";
 import { seconds } from "./summary.ts";
 
 /** Each step as a bar, and each attempt as a mark that links to its row, on one scale of time. */

@@ -1,10 +1,10 @@
-import type { Check } from "../audit/evidence.ts";
-import type { AuditReport } from "../audit/report-schema.ts";
+import type { Check } from "../evidence.ts";
 import { printable } from "../text/printable.ts";
 import { senderOf, targetOf } from "./describe-attempt.ts";
 import { STYLE } from "./html-style.ts";
 import { timeline } from "./html-timeline.ts";
 import { type Markup, markup } from "./markup.ts";
+import type { AuditReport } from "./schema.ts";
 import { describeWorkload, HOST_CLAIMS, LAB_CLAIMS, LIMITS, partsOf, seconds } from "./summary.ts";
 
 /** One page with no script, which loads nothing and prints well. */

@@ -1,7 +1,7 @@
-import type { Check, Step } from "../audit/evidence.ts";
-import type { AuditReport } from "../audit/report-schema.ts";
+import type { Check, Step } from "../evidence.ts";
 import { describeAttempt, targetOf } from "./describe-attempt.ts";
 import { type Markup, markup } from "./markup.ts";
+import type { AuditReport } from "./schema.ts";
 import { HOST_CLAIMS, LAB_CLAIMS, partsOf } from "./summary.ts";
 
 interface Case {

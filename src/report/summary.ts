@@ -1,5 +1,5 @@
-import type { Check } from "../audit/evidence.ts";
-import type { AuditReport, HostReport } from "../audit/report-schema.ts";
+import type { Check } from "../evidence.ts";
+import type { AuditReport, HostReport } from "./schema.ts";
 
 /** One of the four things that "air-gapped" means. */
 export interface Part {

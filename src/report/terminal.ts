@@ -1,7 +1,7 @@
-import type { Check } from "../audit/evidence.ts";
-import type { AuditReport, HostReport } from "../audit/report-schema.ts";
+import type { Check } from "../evidence.ts";
 import { printable } from "../text/printable.ts";
 import { describeAttempt } from "./describe-attempt.ts";
+import type { AuditReport, HostReport } from "./schema.ts";
 import { describeWorkload, HOST_CLAIMS, LAB_CLAIMS, partsOf, seconds } from "./summary.ts";
 
 export interface TerminalOptions {

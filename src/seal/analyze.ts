@@ -1,5 +1,5 @@
-import type { Check } from "../audit/evidence.ts";
-import { isGpu } from "../gpu/device.ts";
+import { isGpu } from "../engine/gpu.ts";
+import type { Check } from "../evidence.ts";
 import { SENTINEL_CAPABILITIES } from "../sentinel/client.ts";
 import type { ContainerFacts } from "./facts.ts";
 import { isSystemFolder } from "./sockets.ts";

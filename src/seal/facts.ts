@@ -1,6 +1,6 @@
 import type Dockerode from "dockerode";
 import { containerBox } from "../engine/container-box.ts";
-import { devicesOf } from "../gpu/device.ts";
+import { devicesOf } from "../engine/gpu.ts";
 import { RELAY_MOUNT, SOCKET_NAME } from "../relay/paths.ts";
 import { exists } from "../system/files.ts";
 import { findSocket } from "./sockets.ts";

@@ -1,6 +1,6 @@
 import type Dockerode from "dockerode";
-import type { Check } from "../audit/evidence.ts";
 import { AirlabError, Exit } from "../error.ts";
+import type { Check } from "../evidence.ts";
 import { printable } from "../text/printable.ts";
 import { analyzeSeal } from "./analyze.ts";
 import { type ContainerFacts, readContainer } from "./facts.ts";

@@ -1,4 +1,4 @@
-import type { Step } from "../audit/evidence.ts";
+import type { Step } from "../evidence.ts";
 import type { Attempt } from "./snapshot.ts";
 
 /** Names the step that was running. An attempt that recurs in several steps becomes one attempt for each. */

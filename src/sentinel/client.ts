@@ -1,5 +1,5 @@
+import type { Box } from "../engine/box.ts";
 import { AirlabError, messageOf } from "../error.ts";
-import type { Box } from "../lab/box.ts";
 import { printable } from "../text/printable.ts";
 import type { Attempt, CanaryRun, Namespace, Snapshot } from "./snapshot.ts";
 

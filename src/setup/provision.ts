@@ -1,16 +1,16 @@
+import type { Lab } from "../config/lab-file.ts";
 import { findEngine } from "../engine/find-engine.ts";
 import { buildImages } from "../image/build.ts";
 import { planBuild } from "../image/plan.ts";
 import { holdImages } from "../install/holds.ts";
 import type { Job } from "../job.ts";
-import type { Lab } from "../lab/lab-file.ts";
 import type { Site } from "../lab/site.ts";
 import { offerToCompose } from "../lab/variables.ts";
 import { type Lock, readLock, requireFreshLock, whyStale } from "../lock/lock-file.ts";
 import { describeChange, updateLock } from "../lock/update-lock.ts";
 import type { Clients } from "../packages/clients.ts";
-import { DroppedPackages, fetchPackages } from "../store/fetch.ts";
-import { fetchSupplies } from "../tools/fetch.ts";
+import { DroppedPackages, fetchPackages } from "./fetch-packages.ts";
+import { fetchSupplies } from "./fetch-supplies.ts";
 
 /** The online half of `setup`: a fresh lock and a full store. With `frozen`, the lock is never written. */
 export async function lockAndFetch(job: Job, clients: Clients, lab: Lab, { frozen = false } = {}): Promise<Lock> {

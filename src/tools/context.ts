@@ -1,9 +1,9 @@
 import { posix } from "node:path";
+import type { LabConfig } from "../config/lab-schema.ts";
 import type { Home } from "../home.ts";
-import type { ContextFile } from "../image/tar-stream.ts";
-import type { LabConfig } from "../lab/config.ts";
 import { checkedPath } from "../store/store.ts";
 import { hashOf } from "../system/hash.ts";
+import type { ContextFile } from "../tar/tar-stream.ts";
 import type { LockedSupplies } from "./locked.ts";
 import { shellQuote } from "./shell-quote.ts";
 import { SUKIMASIM_HOME, type Supply, suppliesOf, titleOf } from "./supplies.ts";

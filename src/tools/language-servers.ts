@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
+import type { LanguageServers } from "../config/supplied.ts";
 import { readYamlFile } from "../text/yaml-file.ts";
-import type { LanguageServers } from "./config.ts";
 
 export type LspSettings = Record<string, LanguageServers[string] | { disabled: true }>;
 

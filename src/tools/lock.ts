@@ -1,10 +1,10 @@
 import { stat } from "node:fs/promises";
+import type { Lab } from "../config/lab-file.ts";
+import { isUrl } from "../config/supplied.ts";
 import { badInput } from "../error.ts";
 import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";
-import type { Lab } from "../lab/lab-file.ts";
 import { hashOf } from "../system/hash.ts";
-import { isUrl } from "./config.ts";
 import { findSource, hashSource, sourcePath, storeSource } from "./local-source.ts";
 import type { LockedSupplies } from "./locked.ts";
 import { type Supply, suppliesOf, titleOf } from "./supplies.ts";

@@ -1,4 +1,4 @@
-import type { LabConfig } from "../lab/config.ts";
+import type { LabConfig } from "../config/lab-schema.ts";
 import { manifestOf } from "./context.ts";
 import { shellQuote } from "./shell-quote.ts";
 import { type Supply, suppliesOf, titleOf } from "./supplies.ts";

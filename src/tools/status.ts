@@ -1,4 +1,4 @@
-import type { LabConfig } from "../lab/config.ts";
+import type { LabConfig } from "../config/lab-schema.ts";
 
 export interface SuppliedStatus {
   sukimasim: "installed" | "not installed";

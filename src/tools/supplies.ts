@@ -1,5 +1,5 @@
-import type { LabConfig } from "../lab/config.ts";
-import type { LibraryConfig, ToolConfig } from "./config.ts";
+import type { LabConfig } from "../config/lab-schema.ts";
+import type { LibraryConfig, ToolConfig } from "../config/supplied.ts";
 
 /** A tool or library that lab.yaml supplies. */
 export interface Supply extends Partial<ToolConfig & LibraryConfig> {

@@ -2,8 +2,8 @@ import type { BigIntStats } from "node:fs";
 import { lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { badInput } from "../error.ts";
-import type { ContextFile } from "../image/tar-stream.ts";
 import { hashOf } from "../system/hash.ts";
+import type { ContextFile } from "../tar/tar-stream.ts";
 
 /** A folder or one file, as far as that can be told without reading content. */
 export interface Tree {

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { Step } from "../audit/evidence.ts";
+import type { Boxes } from "../engine/box.ts";
 import { badInput, messageOf } from "../error.ts";
-import type { Boxes } from "../lab/box.ts";
+import type { Step } from "../evidence.ts";
 import { suggest } from "../text/suggest.ts";
 import { type Facts, LONGEST_TIMER_MS, MAX_SLOWDOWN, type Plan, STEPS, type StepId, timeLimitMs } from "./catalogue.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { diagnoseGpu, diagnosePlacement } from "../../src/gpu/diagnose.ts";
+import { diagnoseGpu, diagnosePlacement } from "../../src/doctor/gpu.ts";
 import { withThrowawayLab } from "../../src/lab/throwaway.ts";
 import { PROBE_MODEL, writeProbeModel } from "../../src/model/tiny-gguf.ts";
 import { analyzeSeal } from "../../src/seal/analyze.ts";

@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { openLab } from "../../src/lab/lab-file.ts";
+import { openLab } from "../../src/config/lab-file.ts";
 import { withThrowawayLab } from "../../src/lab/throwaway.ts";
 import { addModel } from "../../src/model/add.ts";
 import { checkModel } from "../../src/model/check/check.ts";

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import { $ } from "zx";
 import { asset } from "../../src/assets.ts";
 import { readBase } from "../../src/bundle/since.ts";
+import { openLab } from "../../src/config/lab-file.ts";
 import { readRecords } from "../../src/engine/records.ts";
 import { assembleImages } from "../../src/image/build.ts";
 import { planBuild } from "../../src/image/plan.ts";
@@ -11,7 +12,6 @@ import { writeBuildRecord } from "../../src/image/record.ts";
 import { holdImages } from "../../src/install/holds.ts";
 import { thisMachine } from "../../src/install/this-machine.ts";
 import { readInstalled } from "../../src/install/versions.ts";
-import { openLab } from "../../src/lab/lab-file.ts";
 import { requireFreshLock } from "../../src/lock/lock-file.ts";
 import { hashOf } from "../../src/system/hash.ts";
 import { airlab } from "../support/cli.ts";

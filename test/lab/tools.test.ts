@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { asset } from "../../src/assets.ts";
-import { openLab } from "../../src/lab/lab-file.ts";
+import { openLab } from "../../src/config/lab-file.ts";
 import { updateLock } from "../../src/lock/update-lock.ts";
 import { buildSite } from "../../src/setup/provision.ts";
 import { airlab } from "../support/cli.ts";

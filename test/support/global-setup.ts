@@ -1,5 +1,5 @@
 import { asset } from "../../src/assets.ts";
-import { openLab } from "../../src/lab/lab-file.ts";
+import { openLab } from "../../src/config/lab-file.ts";
 import { withClients } from "../../src/packages/clients.ts";
 import { buildSite, lockAndFetch } from "../../src/setup/provision.ts";
 import { airlab } from "./cli.ts";

@@ -1,5 +1,5 @@
 import { asset } from "../../src/assets.ts";
-import { openLab } from "../../src/lab/lab-file.ts";
+import { openLab } from "../../src/config/lab-file.ts";
 import { openSite } from "../../src/lab/site.ts";
 import { TEST_ENV, testJob } from "./home.ts";
 

@@ -7,7 +7,7 @@ import { readComposeFile } from "../../src/compose/compose-file.ts";
 import { containerOptions } from "../../src/compose/container-options.ts";
 import { writeEnvFile } from "../../src/compose/env-file.ts";
 import { interpolate } from "../../src/compose/interpolate.ts";
-import { openLab } from "../../src/lab/lab-file.ts";
+import { openLab } from "../../src/config/lab-file.ts";
 import { folderWith, labFolder } from "../support/folders.ts";
 
 const variable = (text) => `$\{${text}}`;

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { addGpu, devicesOf } from "../../src/gpu/device.ts";
-import { labSchema } from "../../src/lab/config.ts";
+import { labSchema } from "../../src/config/lab-schema.ts";
+import { addGpu, devicesOf } from "../../src/engine/gpu.ts";
 import { configHash } from "../../src/lock/lock-file.ts";
 import { requestsOf } from "../../src/lock/requests.ts";
 import { analyzeSeal } from "../../src/seal/analyze.ts";

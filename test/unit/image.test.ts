@@ -9,8 +9,8 @@ import { inlineFile } from "../../src/image/context.ts";
 import { indexTar, normalizedLayer } from "../../src/image/normalize.ts";
 import { recipeOf } from "../../src/image/recipe.ts";
 import { planStages } from "../../src/image/stages.ts";
-import { tarStream } from "../../src/image/tar-stream.ts";
 import { hashOf } from "../../src/system/hash.ts";
+import { tarStream } from "../../src/tar/tar-stream.ts";
 import { folderWith } from "../support/folders.ts";
 
 describe("stages", () => {

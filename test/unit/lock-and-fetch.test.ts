@@ -2,11 +2,11 @@ import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { asset } from "../../src/assets.ts";
-import { openLab } from "../../src/lab/lab-file.ts";
+import { openLab } from "../../src/config/lab-file.ts";
 import { readLock, requireFreshLock } from "../../src/lock/lock-file.ts";
 import { updateLock } from "../../src/lock/update-lock.ts";
+import { fetchPackages } from "../../src/setup/fetch-packages.ts";
 import { lockAndFetch } from "../../src/setup/provision.ts";
-import { fetchPackages } from "../../src/store/fetch.ts";
 import { stateInStore, storePath } from "../../src/store/store.ts";
 import { listFiles } from "../../src/system/files.ts";
 import { folderWith, labFolder } from "../support/folders.ts";

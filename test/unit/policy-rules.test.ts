@@ -2,13 +2,14 @@ import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promis
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { permissionsSchema } from "../../src/config/permissions.ts";
 import { needsModel } from "../../src/opencode/launch.ts";
 import { policyEnv } from "../../src/opencode/policy-env.ts";
 import { endpointFromEnv } from "../../src/opencode/provider.ts";
 import { fillGrammarCache, loadGrammars } from "../../src/policy/grammars.ts";
 import { hideCommands } from "../../src/policy/hide-commands.ts";
 import { ollamaEnv } from "../../src/policy/ollama-env.ts";
-import { loadRules, meansOf, permissionsSchema, ruleFor, rulesInForce } from "../../src/policy/rules.ts";
+import { loadRules, meansOf, ruleFor, rulesInForce } from "../../src/policy/rules.ts";
 import { parseYaml } from "../../src/text/yaml-file.ts";
 
 const rules = await loadRules("policy");

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { analyzeTraffic } from "../../src/audit/watched.ts";
 import { planCanaries } from "../../src/sentinel/canaries.ts";
 import { assignSteps, parseLogLine, sendCanaries, takeSnapshot } from "../../src/sentinel/client.ts";
+import { analyzeTraffic } from "../../src/sentinel/watched.ts";
 
 const canary = (phase) => ({ kind: "look-up", protocol: "dns", host: `${phase}.canary.invalid` });
 const seen = (phase, time, changes = {}) => ({

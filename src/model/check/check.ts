@@ -1,5 +1,5 @@
-import type { Check } from "../../audit/evidence.ts";
 import { AirlabError } from "../../error.ts";
+import type { Check } from "../../evidence.ts";
 import type { Job } from "../../job.ts";
 import type { RunningLab } from "../../lab/containers.ts";
 import { findLab, isCurrent } from "../../lab/lasting.ts";

@@ -1,4 +1,4 @@
-import type { Check } from "../../audit/evidence.ts";
+import type { Check } from "../../evidence.ts";
 import { formatBytes } from "../../text/bytes.ts";
 import { CHAT_FORMATS } from "../formats/chat-formats.ts";
 import type { Profile } from "./profile.ts";

@@ -1,9 +1,9 @@
 import { join } from "node:path";
+import { blobPath } from "../../config/model-name.ts";
 import { AirlabError } from "../../error.ts";
 import { readText } from "../../system/files.ts";
 import { type Metadata, numbersOf, readGguf } from "../formats/gguf.ts";
 import { requireWeights, Type, totalBytes } from "../manifest.ts";
-import { blobPath } from "../name.ts";
 import { blobsOf, isComplete } from "../store.ts";
 
 /** What a model's files say about it. */

@@ -1,6 +1,6 @@
 import { totalmem } from "node:os";
+import type { LabConfig } from "../../config/lab-schema.ts";
 import { badInput } from "../../error.ts";
-import type { LabConfig } from "../../lab/config.ts";
 import { runProgram } from "../../system/program.ts";
 import type { Target } from "./judge.ts";
 

@@ -1,9 +1,9 @@
 import { stat } from "node:fs/promises";
 import { join } from "node:path";
+import { blobPath } from "../../config/model-name.ts";
 import { badInput } from "../../error.ts";
 import { ifPresent, readText } from "../../system/files.ts";
 import { Type } from "../manifest.ts";
-import { blobPath } from "../name.ts";
 import { type Intake, stageText } from "../stage.ts";
 import type { Staged } from "../store.ts";
 import { CHAT_FORMATS, type ChatFormat, detectFormat } from "./chat-formats.ts";

@@ -1,12 +1,12 @@
 import { chmod, link, mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
+import { blobPath } from "../../config/model-name.ts";
 import { AirlabError, badInput } from "../../error.ts";
 import { exists, readText } from "../../system/files.ts";
 import { hashFile } from "../../system/hash.ts";
 import { lastLines } from "../../system/program.ts";
 import { Type } from "../manifest.ts";
-import { blobPath } from "../name.ts";
 import type { Intake } from "../stage.ts";
 import { blobsOf, hasBlob, type Staged } from "../store.ts";
 import { assemble } from "./assemble.ts";

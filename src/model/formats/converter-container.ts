@@ -1,9 +1,9 @@
 import { chown } from "node:fs/promises";
 import { join } from "node:path";
+import type { RunResult } from "../../engine/box.ts";
 import { containerBox } from "../../engine/container-box.ts";
 import { Label } from "../../engine/labels.ts";
 import type { Job } from "../../job.ts";
-import type { RunResult } from "../../lab/box.ts";
 import { listContainers, removeAbandoned, removeContainers } from "../../lab/containers.ts";
 import { requireImages, type Site } from "../../lab/site.ts";
 import { userInside } from "../../lab/variables.ts";

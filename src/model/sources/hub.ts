@@ -1,5 +1,6 @@
 import { rm } from "node:fs/promises";
 import { basename } from "node:path";
+import { nameFrom } from "../../config/model-name.ts";
 import { badInput } from "../../error.ts";
 import { hashFile } from "../../system/hash.ts";
 import { download, type Remote, requireRoom } from "../download.ts";
@@ -8,7 +9,6 @@ import { CONVERSION_ROOM, convert, requireConvertible } from "../formats/convert
 import { isGguf, isWeightsGguf, refuseSplit } from "../formats/gguf.ts";
 import { chooseFiles, isSafetensors } from "../formats/safetensors.ts";
 import { Type, totalBytes } from "../manifest.ts";
-import { nameFrom } from "../name.ts";
 import type { Source } from "../source.ts";
 import { type Intake, refuseOptions } from "../stage.ts";
 import { hasBlob, type Staged } from "../store.ts";

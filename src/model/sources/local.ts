@@ -1,5 +1,6 @@
 import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import { blobPath, NAME_PATTERN, nameFrom } from "../../config/model-name.ts";
 import { badInput } from "../../error.ts";
 import { exists, readText } from "../../system/files.ts";
 import { requireSpace } from "../../system/space.ts";
@@ -8,7 +9,6 @@ import { CONVERSION_ROOM, convert } from "../formats/convert.ts";
 import { isWeightsGguf, readGguf, refuseSplit } from "../formats/gguf.ts";
 import { checkSafetensors, chooseFiles, isSafetensors } from "../formats/safetensors.ts";
 import { parseManifest, requireWeights, Type } from "../manifest.ts";
-import { blobPath, NAME_PATTERN, nameFrom } from "../name.ts";
 import { type Intake, refuseOptions, stageFile } from "../stage.ts";
 import { hasBlob, manifestsIn, type Staged } from "../store.ts";
 import type { Found } from "./found.ts";

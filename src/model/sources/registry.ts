@@ -1,11 +1,11 @@
+import { DEFAULT_HOST, splitName } from "../../config/model-name.ts";
 import { AirlabError, badInput } from "../../error.ts";
 import type { Job } from "../../job.ts";
+import type { Blob } from "../../lock/locked-model.ts";
 import { shortHash } from "../../system/hash.ts";
 import { download, type Remote, requireRoom } from "../download.ts";
 import { endpoint, get, NETWORK_REMEDY } from "../http.ts";
-import type { Blob } from "../locked.ts";
 import { MANIFEST_TYPE, parseManifest, requireWeights } from "../manifest.ts";
-import { DEFAULT_HOST, splitName } from "../name.ts";
 import { hasBlob, type Staged } from "../store.ts";
 import type { Found } from "./found.ts";
 

@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Tree } from "../../gate/tree.ts";
 import type { Job } from "../job.ts";
 import { type Diagnostic, isError } from "../result.ts";
 import { runTool } from "../run/confined.ts";
 import { type Simulator, type Texts, withFailure, writeTexts } from "../simulator.ts";
 import { plainTexts } from "../source/instrument.ts";
+import type { Tree } from "../source/tree.ts";
 import { originAt, PART_PLACE, placeIn, type Unit } from "../source/unit.ts";
 import { buildModel } from "./build.ts";
 import { readVerilatorLine, readVerilatorMessages } from "./messages.ts";

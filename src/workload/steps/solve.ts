@@ -1,10 +1,10 @@
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import { judge } from "../../judge/judge.ts";
 import { localWorker } from "../../loop/local-worker.ts";
 import { type Round, runRounds } from "../../loop/rounds.ts";
 import type { Edits } from "../../loop/worker.ts";
 import { WorkingCopy } from "../../loop/working-copy.ts";
-import { judge } from "../../sim/judge.ts";
 import { loadTask } from "../../task/load.ts";
 import { takeSnapshot, withEdits } from "../../task/snapshot.ts";
 import type { StepCode } from "../bench.ts";

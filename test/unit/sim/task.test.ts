@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { snapshotOf, toRequest } from "../../../src/sim/wire.ts";
+import { snapshotOf, toRequest } from "../../../src/judge/wire.ts";
 import { findTask, loadTask } from "../../../src/task/load.ts";
 import { compilePattern } from "../../../src/task/pattern.ts";
 import { takeSnapshot, withEdits } from "../../../src/task/snapshot.ts";

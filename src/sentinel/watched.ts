@@ -1,5 +1,5 @@
-import type { Attempt, Canary, CanaryRun, Snapshot } from "../sentinel/snapshot.ts";
-import type { Check } from "./evidence.ts";
+import type { Check } from "../evidence.ts";
+import type { Attempt, Canary, CanaryRun, Snapshot } from "./snapshot.ts";
 
 export interface Traffic {
   /** Absent when the sentinel did not answer. */

@@ -1,5 +1,5 @@
+import type { Check, Step } from "../evidence.ts";
 import type { Attempt } from "../sentinel/snapshot.ts";
-import type { Check, Step } from "./evidence.ts";
 
 /** The workstation's own state: a claim apart from the lab's. */
 export interface HostReport {

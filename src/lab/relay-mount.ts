@@ -1,11 +1,11 @@
 import { chmod, mkdir } from "node:fs/promises";
 import { join } from "node:path";
+import type { Lab } from "../config/lab-file.ts";
 import type { Home } from "../home.ts";
-import type { Lab } from "../lab/lab-file.ts";
+import { prepareFolder } from "../relay/listen.ts";
+import { IN_USE_NAME } from "../relay/paths.ts";
 import { exists } from "../system/files.ts";
-import { declaredFolder } from "./lasting.ts";
-import { prepareFolder } from "./listen.ts";
-import { IN_USE_NAME } from "./paths.ts";
+import { declaredFolder } from "./relay.ts";
 
 /** What compose.yaml mounts in a lab with no relay. */
 export async function emptyFolder(home: Home): Promise<string> {

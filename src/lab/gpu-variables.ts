@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { ownComposeFile } from "../compose/compose-file.ts";
 import type { Variables } from "../compose/interpolate.ts";
+import { gpuOverride } from "../engine/gpu.ts";
 import type { Home } from "../home.ts";
-import type { Site } from "../lab/site.ts";
 import { writeAtomically } from "../system/files.ts";
-import { gpuOverride } from "./device.ts";
+import type { Site } from "./site.ts";
 
 /** Compose has no optional device, so a lab for a GPU gets a second file. */
 export async function gpuVariables(home: Home, { lab, engine }: Pick<Site, "lab" | "engine">): Promise<Variables> {

@@ -4,7 +4,7 @@ import { startScriptedModel } from "../opencode/scripted-model.ts";
 import { startServer } from "../opencode/server.ts";
 import { openSession } from "../opencode/session.ts";
 import { readLabSettings } from "../policy/image.ts";
-import { call, expect, outputsOf } from "../workload/expect.ts";
+import { call, expect, outputsOf } from "./expect.ts";
 
 /** Wrong in any language, so that a server which reports errors has one to report. */
 const BROKEN = "module broken(;\n";

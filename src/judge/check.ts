@@ -3,9 +3,9 @@ import { findLab, isCurrent } from "../lab/lasting.ts";
 import type { Site } from "../lab/site.ts";
 import { withThrowawayLab } from "../lab/throwaway.ts";
 import { ownFolders } from "../lab/variables.ts";
+import type { CheckResult } from "../sim/result.ts";
 import type { Snapshot } from "../task/snapshot.ts";
 import { checkInBox, type InLabOptions } from "./in-lab.ts";
-import type { CheckResult } from "./result.ts";
 
 export interface CheckOptions extends Pick<InLabOptions, "until" | "simulators" | "waves"> {
   /** Use new containers and an empty HOME, so that nothing an agent left behind can touch the verdict. */

@@ -1,9 +1,9 @@
 import type { ExitCode } from "../error.ts";
 import type { ProgressEvent } from "../progress.ts";
+import type { JudgeOptions } from "../sim/job.ts";
+import type { CheckResult } from "../sim/result.ts";
 import type { Task } from "../task/schema.ts";
 import type { Snapshot } from "../task/snapshot.ts";
-import type { JudgeOptions } from "./job.ts";
-import type { CheckResult } from "./result.ts";
 
 export const WIRE_FORMAT = 1;
 

@@ -1,8 +1,8 @@
 import { vacuityFaults, weaknessFaults } from "../gate/grading.ts";
+import type { Job } from "../sim/job.ts";
+import type { AssertionSummary, Diagnostic, Outcome } from "../sim/result.ts";
 import type { Examination } from "./examine.ts";
-import type { Job } from "./job.ts";
 import { mutate } from "./mutation.ts";
-import type { AssertionSummary, Diagnostic, Outcome } from "./result.ts";
 
 /** The vacuity and mutation stages, for a task that has passed its runs. */
 export async function grade(job: Job, examined: Examination[], outcome: Outcome): Promise<Outcome> {

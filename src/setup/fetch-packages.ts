@@ -6,9 +6,9 @@ import { type Lock, packagesOf, setsOf } from "../lock/lock-file.ts";
 import { sourceOf } from "../lock/requests.ts";
 import { type Client, type Package, SOURCES, type Source } from "../packages/client.ts";
 import type { Clients } from "../packages/clients.ts";
+import { adopt, stateInStore, storePath } from "../store/store.ts";
 import { exclusively } from "../system/mutex.ts";
 import { requireSpace } from "../system/space.ts";
-import { adopt, stateInStore, storePath } from "./store.ts";
 
 /** The mirror no longer has these locked versions. */
 export class DroppedPackages extends AirlabError {

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
+import type { Box } from "../engine/box.ts";
 import { AirlabError } from "../error.ts";
-import type { Box } from "../lab/box.ts";
+import type { JudgeOptions } from "../sim/job.ts";
+import type { CheckResult } from "../sim/result.ts";
 import type { Snapshot } from "../task/snapshot.ts";
-import type { JudgeOptions } from "./job.ts";
-import type { CheckResult } from "./result.ts";
 import { type Reply, toRequest } from "./wire.ts";
 
 export interface InLabOptions extends Omit<JudgeOptions, "libraryFolder"> {

@@ -8,20 +8,20 @@ import { isDeepStrictEqual } from "node:util";
 import type { ContainerInfo } from "dockerode";
 import { z } from "zod";
 import { asset } from "../assets.ts";
+import type { Lab } from "../config/lab-file.ts";
+import { apiSchema, declaredUpstream } from "../config/server.ts";
 import { findRunningEngine } from "../engine/find-engine.ts";
 import { AirlabError, badInput } from "../error.ts";
 import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";
-import { listContainers, serviceOf } from "../lab/containers.ts";
-import type { Lab } from "../lab/lab-file.ts";
+import { bridge, needsBridge } from "../relay/bridge.ts";
+import { prepareFolder, withRelay } from "../relay/listen.ts";
+import { SOCKET_NAME } from "../relay/paths.ts";
 import { exists, readText, writeAtomically } from "../system/files.ts";
 import { exclusively } from "../system/mutex.ts";
 import { isRunning, processStamp } from "../system/owner.ts";
 import { lastLines } from "../system/program.ts";
-import { bridge, needsBridge } from "./bridge.ts";
-import { apiSchema, declaredUpstream } from "./config.ts";
-import { prepareFolder, withRelay } from "./listen.ts";
-import { SOCKET_NAME } from "./paths.ts";
+import { listContainers, serviceOf } from "./containers.ts";
 
 const START_WITHIN_MS = 60_000;
 

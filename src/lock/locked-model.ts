@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { blobPath, manifestPath, NAME_PATTERN } from "./name.ts";
+import { blobPath, manifestPath, NAME_PATTERN } from "../config/model-name.ts";
 
 export const sha256Schema = z.string().regex(/^sha256:[0-9a-f]{64}$/);
 const content = { hash: sha256Schema, bytes: z.number().int().nonnegative() };

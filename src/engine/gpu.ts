@@ -1,17 +1,6 @@
 import type { ContainerCreateOptions, HostConfig } from "dockerode";
 import { stringify } from "yaml";
-import { z } from "zod";
-import type { Engine } from "../engine/engine.ts";
-
-const error = "Write cpu or nvidia. For any other GPU, run the model outside the lab: see docs/relay.md.";
-
-/** lab.yaml's `device`. `cpu` is the same as leaving it out, for the lock too. */
-export const deviceSchema = z
-  .string({ error })
-  .toLowerCase()
-  .pipe(z.enum(["cpu", "nvidia"], { error }))
-  .transform((device) => (device === "nvidia" ? device : undefined))
-  .optional();
+import type { Engine } from "./engine.ts";
 
 /** Podman knows a GPU by its CDI name. Docker asks the NVIDIA toolkit, which needs no CDI file. */
 const CDI_NAME = "nvidia.com/gpu=all";

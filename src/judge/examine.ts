@@ -3,15 +3,15 @@ import pLimit from "p-limit";
 import { badInput } from "../error.ts";
 import { testbenchNeedsFourStates } from "../gate/opinions.ts";
 import { judgeRun, type RunVerdict } from "../gate/run-verdict.ts";
+import { cachedSecret } from "../sim/cache.ts";
+import type { Job } from "../sim/job.ts";
+import { type Diagnostic, finding, isError, type Verdict } from "../sim/result.ts";
+import { type Run, type Simulation, simulate } from "../sim/run/simulate.ts";
+import type { Conditions } from "../sim/simulator.ts";
+import { instrument, type Program, programTexts } from "../sim/source/instrument.ts";
 import type { Task } from "../task/schema.ts";
 import { printable } from "../text/printable.ts";
 import { type Admission, isLimitation, type View } from "./admit.ts";
-import { cachedSecret } from "./cache.ts";
-import type { Job } from "./job.ts";
-import { type Diagnostic, finding, isError, type Verdict } from "./result.ts";
-import { type Run, type Simulation, simulate } from "./run/simulate.ts";
-import type { Conditions } from "./simulator.ts";
-import { instrument, type Program, programTexts } from "./source/instrument.ts";
 
 /** What one simulator made of the task. */
 export interface Examination extends Simulation {

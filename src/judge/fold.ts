@@ -1,5 +1,5 @@
-import { type Diagnostic, isError } from "./result.ts";
-import { type Unit, withUserPlaces } from "./source/unit.ts";
+import { type Diagnostic, isError } from "../sim/result.ts";
+import { type Unit, withUserPlaces } from "../sim/source/unit.ts";
 
 const MAX_DIAGNOSTICS = 50;
 const SEVERITIES = ["error", "warning", "note"];

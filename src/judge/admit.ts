@@ -2,12 +2,12 @@ import { forbiddenText } from "../gate/forbidden.ts";
 import { changedByMacros, withoutEditableMacros } from "../gate/macros.ts";
 import { forbiddenReach, isRestricted } from "../gate/reach.ts";
 import { reachByName } from "../gate/reach-by-name.ts";
-import type { Job } from "./job.ts";
-import { type Diagnostic, finding, isError, type Verdict } from "./result.ts";
-import type { Simulator } from "./simulator.ts";
-import { preprocess, sourcesOf } from "./source/preprocess.ts";
-import type { Unit } from "./source/unit.ts";
-import { elaborate, verilator } from "./verilator/adapter.ts";
+import type { Job } from "../sim/job.ts";
+import { type Diagnostic, finding, isError, type Verdict } from "../sim/result.ts";
+import type { Simulator } from "../sim/simulator.ts";
+import { preprocess, sourcesOf } from "../sim/source/preprocess.ts";
+import type { Unit } from "../sim/source/unit.ts";
+import { elaborate, verilator } from "../sim/verilator/adapter.ts";
 
 /** A simulator, and the sources as it would see them. */
 export interface View {

@@ -2,18 +2,18 @@ import { createWriteStream } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
+import type { Lab } from "../config/lab-file.ts";
+import { isUrl } from "../config/supplied.ts";
 import { AirlabError, badInput, messageOf } from "../error.ts";
 import type { Job } from "../job.ts";
-import type { Lab } from "../lab/lab-file.ts";
 import { get } from "../model/http.ts";
 import { adopt, stateInStore, storePath } from "../store/store.ts";
 import { hashFile } from "../system/hash.ts";
 import { withScratch } from "../system/scratch.ts";
 import { requireSpace } from "../system/space.ts";
-import { isUrl } from "./config.ts";
-import { findSource, sourcePath, storeSource } from "./local-source.ts";
-import type { LockedSupplies } from "./locked.ts";
-import { type Supply, suppliesOf, titleOf } from "./supplies.ts";
+import { findSource, sourcePath, storeSource } from "../tools/local-source.ts";
+import type { LockedSupplies } from "../tools/locked.ts";
+import { type Supply, suppliesOf, titleOf } from "../tools/supplies.ts";
 
 /** Fills the store with each supply of a fresh lock. */
 export async function fetchSupplies(job: Job, lab: Lab, locked: LockedSupplies = {}): Promise<void> {

@@ -1,5 +1,5 @@
+import { type CheckResult, type Diagnostic, isError, type Verdict } from "../sim/result.ts";
 import { printable } from "../text/printable.ts";
-import { type CheckResult, type Diagnostic, isError, type Verdict } from "./result.ts";
 
 const MEANINGS: Record<Verdict, string> = {
   pass: "the testbench finished, and nothing failed",

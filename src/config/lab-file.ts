@@ -2,10 +2,10 @@ import { basename, dirname, extname, join, resolve } from "node:path";
 import { asset } from "../assets.ts";
 import { badInput } from "../error.ts";
 import { findHome } from "../home.ts";
-import { installedLabFile } from "../install/places.ts";
 import { exists } from "../system/files.ts";
 import { readYamlFile } from "../text/yaml-file.ts";
-import { type LabConfig, labSchema } from "./config.ts";
+import { installedLabFile } from "./installed.ts";
+import { type LabConfig, labSchema } from "./lab-schema.ts";
 
 export interface Lab {
   file: string;

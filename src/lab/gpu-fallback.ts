@@ -1,7 +1,7 @@
 import { messageOf } from "../error.ts";
 import type { Job } from "../job.ts";
-import type { Site } from "../lab/site.ts";
 import { BrokenSeal } from "../seal/seal.ts";
+import type { Site } from "./site.ts";
 
 const NO_GPU = /.*(\bCDI\b|select device driver|nvidia-container).*/i;
 

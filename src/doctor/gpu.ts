@@ -1,10 +1,10 @@
-import type { Check } from "../audit/evidence.ts";
-import type { Box } from "../lab/box.ts";
+import type { Box } from "../engine/box.ts";
+import { devicesOf, GPU_REMEDY, isGpu } from "../engine/gpu.ts";
+import type { Check } from "../evidence.ts";
 import type { RunningLab } from "../lab/containers.ts";
 import { placementCheck } from "../model/check/judge.ts";
 import type { Loaded } from "../model/check/trial.ts";
 import { OLLAMA_URL } from "../policy/image.ts";
-import { devicesOf, GPU_REMEDY, isGpu } from "./device.ts";
 
 const LIST_LOADED = `fetch("${OLLAMA_URL}/api/ps").then((reply) => reply.text()).then(console.log)`;
 const check = { id: "gpu", title: "GPU" };

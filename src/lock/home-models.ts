@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { ifPresent, readText } from "../system/files.ts";
 import { parseStored } from "../text/stored-json.ts";
-import { type LockedModel, lockedModelSchema } from "./locked.ts";
+import { type LockedModel, lockedModelSchema } from "./locked-model.ts";
 
 const schema = z.object({ format: z.literal(1), models: z.array(lockedModelSchema) });
 

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { deviceSchema } from "../gpu/device.ts";
-import { permissionsSchema } from "../policy/rules.ts";
-import { serverSchema } from "../relay/config.ts";
-import { suppliedKeys } from "../tools/config.ts";
+import { deviceSchema } from "./device.ts";
+import { permissionsSchema } from "./permissions.ts";
+import { serverSchema } from "./server.ts";
+import { suppliedKeys } from "./supplied.ts";
 
 const version = (example: string) => {
   const error = `Write a version, such as ${example}.`;

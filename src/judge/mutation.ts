@@ -3,13 +3,13 @@ import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import pLimit from "p-limit";
 import { judgeRun } from "../gate/run-verdict.ts";
+import type { Job } from "../sim/job.ts";
+import { isError, type MutationSummary } from "../sim/result.ts";
+import { simulate } from "../sim/run/simulate.ts";
+import { assertionBodies } from "../sim/source/assertions.ts";
+import { programTexts } from "../sim/source/instrument.ts";
+import { describeMutant, findMutants, type Mutant } from "../sim/source/mutants.ts";
 import type { Examination } from "./examine.ts";
-import type { Job } from "./job.ts";
-import { isError, type MutationSummary } from "./result.ts";
-import { simulate } from "./run/simulate.ts";
-import { assertionBodies } from "./source/assertions.ts";
-import { programTexts } from "./source/instrument.ts";
-import { describeMutant, findMutants, type Mutant } from "./source/mutants.ts";
 
 /** A share is measured on this many, drawn by the seed. */
 const SAMPLE = 20;

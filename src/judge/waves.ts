@@ -1,11 +1,11 @@
 import { copyFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { Job } from "../sim/job.ts";
+import { finding, isError, type Outcome } from "../sim/result.ts";
+import { simulate, WAVES } from "../sim/run/simulate.ts";
+import { dumpEdits, programTexts } from "../sim/source/instrument.ts";
 import { isFile } from "../task/paths.ts";
 import type { Examination } from "./examine.ts";
-import type { Job } from "./job.ts";
-import { finding, isError, type Outcome } from "./result.ts";
-import { simulate, WAVES } from "./run/simulate.ts";
-import { dumpEdits, programTexts } from "./source/instrument.ts";
 
 /** Repeats the most telling run with dumping on, so that the waveform cannot affect the verdict. */
 export async function recordWaves(

@@ -1,15 +1,15 @@
-import type { Step } from "../audit/evidence.ts";
-import { runLine } from "../audit/exec-workload.ts";
+import type { LabConfig } from "../config/lab-schema.ts";
+import type { Boxes } from "../engine/box.ts";
 import { badInput } from "../error.ts";
+import type { Step } from "../evidence.ts";
 import type { Job } from "../job.ts";
-import type { Boxes } from "../lab/box.ts";
-import type { LabConfig } from "../lab/config.ts";
 import { shortHash } from "../system/hash.ts";
 import { suggest } from "../text/suggest.ts";
+import type { LockedSupplies } from "../tools/locked.ts";
+import { shellQuote } from "../tools/shell-quote.ts";
+import { type Smoke, smokesOf } from "../tools/smoke.ts";
 import { STEPS } from "../workload/catalogue.ts";
-import type { LockedSupplies } from "./locked.ts";
-import { shellQuote } from "./shell-quote.ts";
-import { type Smoke, smokesOf } from "./smoke.ts";
+import { runLine } from "./exec-workload.ts";
 
 const SMOKE_WITHIN_MS = 600_000;
 const SHOWN_CHARACTERS = 400;
