@@ -62,7 +62,7 @@ RUN sh /build/debian.sh
 # The packet log's reader, compiled with the simulators' compiler.
 FROM sim-files AS tap
 COPY images/sentinel/tap.c /build/
-RUN ln -s /out/opt/sim /opt/sim && mkdir /tap && /opt/sim/bin/x86_64-conda-linux-gnu-gcc -O2 -Wall -Werror -s -o /tap/tap /build/tap.c
+RUN ln -s /out/opt/sim /opt/sim && mkdir /tap && /opt/sim/bin/$(uname -m)-conda-linux-gnu-gcc -O2 -Wall -Werror -s -o /tap/tap /build/tap.c
 
 FROM runtime AS sentinel-tools
 COPY --from=sentinel-files /out/ /

@@ -5,7 +5,17 @@ const minutes = (count) => count * 60_000;
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: "unit", include: ["test/unit/**/*.test.ts"], testTimeout: minutes(1) } },
+      {
+        test: {
+          name: "unit",
+          include: ["test/unit/**/*.test.ts"],
+          testTimeout: minutes(1),
+          // Loading the modules anew for each file would take as long as the tests do.
+          isolate: false,
+          unstubEnvs: true,
+          maxWorkers: "100%",
+        },
+      },
       {
         test: {
           name: "lab",

@@ -9,13 +9,14 @@ import { writeBundle } from "../src/bundle/write.ts";
 import { findHome } from "../src/home.ts";
 import { IMAGE_NAMES } from "../src/image/names.ts";
 import { placeFile } from "../src/install/place-file.ts";
+import { createJob } from "../src/job.ts";
 import { readText } from "../src/system/files.ts";
 import { hashFile, hashOf } from "../src/system/hash.ts";
 
 const [step = "", folder = "", size] = process.argv.slice(2);
 const bytes = Number(size);
 const [source, hashText, stick] = [join(folder, "source"), join(folder, "hash"), join(folder, "stick")];
-const job = { home: findHome({ AIRLAB_HOME: folder }), progress() {}, signal: new AbortController().signal };
+const job = { ...createJob(), home: findHome({ AIRLAB_HOME: folder }) };
 
 const steps: Record<string, () => Promise<unknown>> = {
   async make() {
@@ -38,6 +39,8 @@ const steps: Record<string, () => Promise<unknown>> = {
       build: { format: 1, key: hashOf(""), bytes: 0, images },
       blobs: [config],
       files: [{ ...(await sourceOf(source, { ...plain, hash: await readText(hashText) })), path: "models/blobs/a" }],
+      platform: "linux-64",
+      needsAvx2: true,
       ...{ sbom: "", audit: "none", report: {}, memoryBytes: 0, engine: "0".repeat(12), zstd: "" },
     };
     await writeBundle(job, contents, stick);

@@ -2,7 +2,7 @@
 import { cpus } from "node:os";
 import { progressPrinter } from "../scripts/shared/output.ts";
 import { openLab } from "../src/config/lab-file.ts";
-import { findHome } from "../src/home.ts";
+import { createJob } from "../src/job.ts";
 import { buildSite } from "../src/setup/provision.ts";
 import bundle from "./bundle.ts";
 import check from "./check.ts";
@@ -13,7 +13,7 @@ import tools from "./tools.ts";
 const benchmarks: Record<string, Benchmark> = { setup, check, bundle, tools };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 
-const job = { home: findHome(), progress: progressPrinter(), signal: new AbortController().signal };
+const job = createJob({ progress: progressPrinter() });
 const site = await buildSite(job, await openLab());
 const round = (value: number) => Number(value.toPrecision(3));
 

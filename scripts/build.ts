@@ -1,17 +1,39 @@
 import { Command } from "commander";
+import { openBundleImages } from "../src/bundle/images.ts";
+import { Exit } from "../src/error.ts";
+import { describeDifference } from "../src/image/compare.ts";
+import type { BuildRecord } from "../src/image/record.ts";
+import { checkBuild } from "../src/setup/check-build.ts";
 import { buildSite } from "../src/setup/provision.ts";
 import { formatBytes } from "../src/text/bytes.ts";
 import { action } from "./shared/action.ts";
+import { printableLines } from "./shared/output.ts";
 
 export default new Command("build")
   .description("build the images from the store, with networking off")
   .option("--no-cache", "build every stage again")
+  .option("--check [bundle]", "build again, and name each file that differs from the last build or from a bundle")
   .action(
-    action<{ cache: boolean }>(async ({ job, lab, options }) => {
-      const { images, bytes } = (await buildSite(job, await lab(), options)).build;
-      const rows = Object.entries(images).map(
-        ([name, image]) => `${name.padEnd(10)} ${image.digest}  ${formatBytes(image.bytes)}`,
-      );
-      return { json: { images, bytes }, text: [...rows, `${formatBytes(bytes)} of distinct layers`].join("\n") };
+    action<{ cache: boolean; check?: true | string }>(async ({ job, lab, options: { cache, check } }) => {
+      if (check === undefined) {
+        const { build } = await buildSite(job, await lab(), { cache });
+        return { json: { images: build.images, bytes: build.bytes }, text: rows(build).join("\n") };
+      }
+      const reference = check === true ? undefined : await openBundleImages(job, check, undefined);
+      const { build, differences } = await checkBuild(job, await lab(), reference);
+      const reproducible = differences.length === 0;
+      const verdict = reproducible ? "reproducible: every digest is the same" : "NOT reproducible";
+      return {
+        json: { images: build.images, bytes: build.bytes, reproducible, differences },
+        text: printableLines([...rows(build), ...differences.flatMap(describeDifference), verdict].join("\n")),
+        exitCode: reproducible ? Exit.yes : Exit.no,
+      };
     }),
   );
+
+function rows({ images, bytes }: BuildRecord): string[] {
+  return [
+    ...Object.entries(images).map(([name, image]) => `${name.padEnd(10)} ${image.digest}  ${formatBytes(image.bytes)}`),
+    `${formatBytes(bytes)} of distinct layers`,
+  ];
+}

@@ -2,7 +2,7 @@ import { Command } from "commander";
 import { Exit } from "../src/error.ts";
 import { requireFreshLock } from "../src/lock/lock-file.ts";
 import { describeMissing, restoreModels } from "../src/model/restore.ts";
-import { withClients } from "../src/packages/clients.ts";
+import { withClients } from "../src/setup/clients.ts";
 import { fetchPackages } from "../src/setup/fetch-packages.ts";
 import { fetchSupplies } from "../src/setup/fetch-supplies.ts";
 import { action } from "./shared/action.ts";
@@ -12,7 +12,7 @@ export default new Command("fetch").description("download the locked packages an
   action(async ({ job, lab }) => {
     const lock = await requireFreshLock(await lab());
     await fetchSupplies(job, await lab(), lock.supplies);
-    const counts = await withClients(job, (clients) => fetchPackages(job, clients, lock));
+    const counts = await withClients(job, await lab(), (clients) => fetchPackages(job, clients, lock));
     const models = await restoreModels(job, await lab());
     const lines = [
       `The store has all ${counts.total} packages (${counts.fetched} fetched now).`,

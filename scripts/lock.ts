@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { describeChange, updateLock } from "../src/lock/update-lock.ts";
-import { withClients } from "../src/packages/clients.ts";
+import { withClients } from "../src/setup/clients.ts";
 import { action } from "./shared/action.ts";
 
 export default new Command("lock")
@@ -11,7 +11,7 @@ export default new Command("lock")
       const { job, options } = call;
       const lab = await call.lab();
       const update = options.update === true ? "all" : options.update;
-      const { changes } = await withClients(job, (clients) => updateLock(job, clients, lab, { update }));
+      const { changes } = await withClients(job, lab, (clients) => updateLock(job, clients, lab, { update }));
       return {
         json: { lock: lab.lockFile, changes },
         text: [...changes.map(describeChange), `${lab.lockFile} is up to date.`].join("\n"),

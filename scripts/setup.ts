@@ -1,7 +1,7 @@
 import { Command } from "commander";
+import { requireProcessor } from "../src/config/target.ts";
 import { describeMissing, restoreModels } from "../src/model/restore.ts";
-import { withClients } from "../src/packages/clients.ts";
-import { buildSite, lockAndFetch } from "../src/setup/provision.ts";
+import { buildSite, fetchLab } from "../src/setup/provision.ts";
 import { action } from "./shared/action.ts";
 import { auditOutcome } from "./shared/audit-outcome.ts";
 import { invocation } from "./shared/invocation.ts";
@@ -13,7 +13,8 @@ export default new Command("setup")
     action<{ frozen?: boolean }>(async (call) => {
       const { job, options } = call;
       const lab = await call.lab();
-      await withClients(job, (clients) => lockAndFetch(job, clients, lab, options));
+      await requireProcessor(lab.config);
+      await fetchLab(job, lab, options);
       const site = await buildSite(job, lab);
       // After the build, which a conversion needs. The audit has a model of its own, so it goes ahead regardless.
       for (const text of describeMissing(await restoreModels(job, lab))) job.progress({ type: "notice", text });

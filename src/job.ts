@@ -1,4 +1,4 @@
-import type { Home } from "./home.ts";
+import { findHome, type Home } from "./home.ts";
 import type { Progress } from "./progress.ts";
 
 /** What every long operation needs: where state lives, whom to tell, and when to stop. */
@@ -7,4 +7,12 @@ export interface Job {
   progress: Progress;
   /** Aborted by Ctrl-C. An operation then cleans up and rejects. */
   signal: AbortSignal;
+}
+
+/** A job in `AIRLAB_HOME`. Left to itself, it tells nobody and never stops early. */
+export function createJob({
+  progress = () => {},
+  signal = new AbortController().signal,
+}: Partial<Pick<Job, "progress" | "signal">> = {}): Job {
+  return { home: findHome(), progress, signal };
 }

@@ -115,8 +115,8 @@ case $(cat "$work/sums") in
   *) fail 1 "install.sh is damaged: it does not have the hash that SHA256SUMS lists." "$mend" ;;
 esac
 
-[ "$(uname -s) $(uname -m)" = "Linux x86_64" ] ||
-  fail 3 "Architecture: this bundle is for Linux x86_64, and this machine is $(uname -s) $(uname -m)." "Install it on an x86-64 Linux machine."
+[ "$(uname -s) $(uname -m)" = "Linux @MACHINE@" ] ||
+  fail 3 "Architecture: this bundle is for Linux @MACHINE@, and this machine is $(uname -s) $(uname -m)." "Install it on such a machine, or set platform in lab.yaml and bundle again."
 
 take() {
   fetch parts "$2" part

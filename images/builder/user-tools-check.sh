@@ -5,7 +5,8 @@ check_paths() {
   for path in "${folders[@]}"; do [ -d "$path" ] || fail "There is no folder $path in $title." "$remedy"; done
 }
 
-is_x86_64() { [ "$(od -An -tx1 -j18 -N2 "$1" | tr -d ' ')" = 3e00 ]; }
+processor_of() { od -An -tx1 -j18 -N2 "$1"; }
+is_native() { [ "$(processor_of "$1")" = "$(processor_of /bin/sh)" ]; }
 
 # What the loader cannot find for a file, a line each: a library's name, or a version of one.
 missing_for() {
@@ -17,17 +18,17 @@ check_programs() {
   local file library problems=()
   for file in "${commands[@]}"; do
     if is_elf "$file"; then
-      is_x86_64 "$file" || fail "$file in $title is for another processor." "Supply its build for x86-64 Linux."
+      is_native "$file" || fail "$file in $title is for another processor." "Supply its build for Linux $(uname -m)."
       for library in $(missing_for "$file"); do problems+=("${file#./} needs $library"); done
     elif ! is_program "$file"; then
-      fail "$file in $title is neither a Linux program nor a script with a #! line." "Supply its build for x86-64 Linux."
+      fail "$file in $title is neither a Linux program nor a script with a #! line." "Supply its build for Linux $(uname -m)."
     elif [[ $(head -n 1 "$file" | tr -d '\0') == *$'\r' ]]; then
       fail "$file in $title has Windows line ends, so it cannot start." "Save it with LF line ends."
     fi
   done
   # A helper or a plugin may be told where the tool's own libraries are by the program that starts it.
   while IFS= read -r -d '' file; do
-    is_elf "$file" && is_x86_64 "$file" || continue
+    is_elf "$file" && is_native "$file" || continue
     for library in $(missing_for "$file"); do
       [ -n "$(find . -name "$library" -print -quit)" ] || problems+=("$file needs $library")
     done

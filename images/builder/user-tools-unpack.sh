@@ -7,7 +7,7 @@ unpack() {
     1f8b*) gzip -dc "$1" | untar ;;
     fd377a58) $tools/bin/busybox xzcat "$1" | untar ;;
     425a68*) $tools/bin/busybox bzcat "$1" | untar ;;
-    28b52ffd) LD_LIBRARY_PATH=$tools/lib/x86_64-linux-gnu $tools/bin/zstd -dc "$1" | untar ;;
+    28b52ffd) LD_LIBRARY_PATH=$tools/lib/$(uname -m)-linux-gnu $tools/bin/zstd -dc "$1" | untar ;;
     504b0304) $tools/bin/busybox unzip -q "$1" -d $raw && rm -rf $raw/__MACOSX ;;
     *)
       if [ "$(head -c 262 "$1" | tail -c 5 | tr -d '\0')" = ustar ]; then untar < "$1"

@@ -1,7 +1,7 @@
 # Removes the parts of the simulators' environment that no simulation uses, and fits the rest to the image.
 set -eu
 cd /opt/sim
-sysroot=x86_64-conda-linux-gnu/sysroot
+sysroot=$(uname -m)-conda-linux-gnu/sysroot
 
 rm -rf $sysroot/usr/lib64/locale $sysroot/usr/lib64/gconv $sysroot/usr/share $sysroot/usr/bin $sysroot/usr/sbin $sysroot/sbin
 # Objective-C, link-time optimisation, sanitizers and static C++ libraries.
@@ -18,7 +18,7 @@ rm -rf lib/python3*/idlelib lib/python3*/tkinter lib/python3*/ensurepip lib/pyth
 rm -f bin/clear bin/reset bin/tput bin/tset bin/infocmp bin/tic bin/toe bin/tabs
 
 # Debugging information. strip runs from a copy, since it cannot rewrite itself.
-cp bin/x86_64-conda-linux-gnu-strip bin/strip-copy
+cp "bin/$(uname -m)-conda-linux-gnu-strip" bin/strip-copy
 for file in bin/python3.*[0-9] lib/python3*/lib-dynload/*.so lib/libstdc++.so.6.* lib/gcc/*/*/libstdc++.so.6.*; do
   [ -L "$file" ] || bin/strip-copy --strip-debug "$file"
 done

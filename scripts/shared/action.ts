@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { type Lab, openLab } from "../../src/config/lab-file.ts";
-import { findHome } from "../../src/home.ts";
-import type { Job } from "../../src/job.ts";
+import { createJob, type Job } from "../../src/job.ts";
 import { openSite, type Site } from "../../src/lab/site.ts";
 import { explain } from "./explain.ts";
 import { printableLines, progressPrinter } from "./output.ts";
@@ -36,7 +35,7 @@ export function action<Options = object>(
 ): (this: Command) => Promise<void> {
   return async function () {
     const options = this.optsWithGlobals<Call<Options>["options"]>();
-    const job: Job = { home: findHome(), progress: progressPrinter(), signal: interruption() };
+    const job = createJob({ progress: progressPrinter(), signal: interruption() });
     const lab = () => openLab(options.lab);
     try {
       const outcome = await run({ job, args: this.args, options, lab, site: async () => openSite(job, await lab()) });

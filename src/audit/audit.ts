@@ -8,6 +8,7 @@ import type { LaunchedLab } from "../lab/launch.ts";
 import type { Site } from "../lab/site.ts";
 import { withThrowawayLab } from "../lab/throwaway.ts";
 import { packagesOf } from "../lock/lock-file.ts";
+import type { SetName } from "../lock/requests.ts";
 import { writeProbeModel } from "../model/tiny-gguf.ts";
 import { loadRules, type Rule, ruleFor } from "../policy/rules.ts";
 import type { AuditReport } from "../report/schema.ts";
@@ -138,17 +139,12 @@ function notesOn({ engine }: Site, lab: LaunchedLab): string[] {
 }
 
 function lockedVersions({ lock }: Site): Record<string, string> {
-  const named = {
-    verilator: "conda/sim",
-    iverilog: "conda/sim",
-    ollama: "conda/ollama",
-    "opencode-linux-x64": "npm/opencode",
-  } as const;
-  const titles: Record<string, string> = { iverilog: "icarus", "opencode-linux-x64": "opencode" };
-  return Object.fromEntries(
-    Object.entries(named).map(([name, set]) => [
-      titles[name] ?? name,
-      packagesOf(lock, set).find((pkg) => pkg.name === name)?.version ?? "unknown",
-    ]),
-  );
+  const version = (set: SetName, name: RegExp) =>
+    packagesOf(lock, set).find((pkg) => name.test(pkg.name))?.version ?? "unknown";
+  return {
+    verilator: version("conda/sim", /^verilator$/),
+    icarus: version("conda/sim", /^iverilog$/),
+    ollama: version("conda/ollama", /^ollama$/),
+    opencode: version("npm/opencode", /^opencode-/),
+  };
 }

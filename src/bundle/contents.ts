@@ -24,6 +24,8 @@ export interface Contents {
   audit: Manifest["audit"];
   /** The audit's report, by file name. */
   report: Record<string, string>;
+  platform: Manifest["platform"];
+  needsAvx2: boolean;
   memoryBytes: number;
   /** The name of the folder that the private engine is installed in. */
   engine: string;

@@ -3,7 +3,9 @@ import { basename, join } from "node:path";
 import own from "../../package.json" with { type: "json" };
 import { asset } from "../assets.ts";
 import { ownComposeFile } from "../compose/compose-file.ts";
-import { installEngineTools } from "../engine/private-install.ts";
+import { needsAvx2 } from "../config/target.ts";
+import { clientRunner } from "../engine/client-runner.ts";
+import { unpackPrograms } from "../engine/private-install.ts";
 import { AirlabError, Exit } from "../error.ts";
 import type { Home } from "../home.ts";
 import { blobPath } from "../image/blobs.ts";
@@ -11,6 +13,7 @@ import type { BuildRecord } from "../image/record.ts";
 import type { Job } from "../job.ts";
 import type { Site } from "../lab/site.ts";
 import { formatLock } from "../lock/lock-file.ts";
+import { isNative } from "../packages/platform.ts";
 import { ifPresent, listFiles, readText } from "../system/files.ts";
 import { auditOf } from "./audited.ts";
 import { type BundledFile, type Contents, sourceOf } from "./contents.ts";
@@ -19,7 +22,7 @@ import { isLitter } from "./layout.ts";
 import { blobsOf } from "./manifest.ts";
 import { gatherModels } from "./models.ts";
 import type { Source } from "./pack-object.ts";
-import { engineFiles, runtimeFiles, unpackRuntime } from "./programs.ts";
+import { engineFiles, requireZstd, runtimeFiles } from "./programs.ts";
 import { formatSbom } from "./sbom.ts";
 import { storeFiles } from "./sources.ts";
 
@@ -47,7 +50,9 @@ export async function gatherContents(
     );
   }
   job.progress({ type: "step", text: "Gathering Node, the engine and airlab" });
-  const [runtime, engine] = [await unpackRuntime(job, lock), await installEngineTools(job, lock)];
+  const run = clientRunner(job, lab.config.clients);
+  const runtime = await unpackPrograms(job, lock, "conda/node", run);
+  const engine = await unpackPrograms(job, lock, "conda/engine", run);
   const blobs = await imageBlobs(home, build);
   const models = await gatherModels(home, lock, lab.config);
   const layers = blobsOf(build).flatMap(({ chain, hash }) => (chain ? [blobPath(home, hash)] : []));
@@ -79,7 +84,10 @@ export async function gatherContents(
     report,
     memoryBytes: models.memoryBytes,
     engine: basename(engine),
-    zstd: join(runtime, "bin", "zstd"),
+    platform: lock.platform,
+    needsAvx2: needsAvx2(lab.config),
+    // The locked zstd gives the same parts on every machine that can run it.
+    zstd: isNative(lock.platform) ? join(runtime, "bin", "zstd") : await requireZstd(),
   };
 }
 
@@ -89,10 +97,10 @@ export function imageBlobs(home: Home, build: BuildRecord): Promise<Source[]> {
   return Promise.all([...hashes].map((hash) => sourceOf(blobPath(home, hash), { hash, compress: true, remedy })));
 }
 
-/** The files of airlab's own package, unchanged, since the images' key is made from them. */
+/** The files of airlab's own package, unchanged, since the images' key is made from them. lib/ would need node_modules. */
 async function ownFiles(): Promise<BundledFile[]> {
   const files: BundledFile[] = [];
-  for (const entry of [...own.files, "package.json", "LICENSE"]) {
+  for (const entry of [...own.files.filter((name) => name !== "lib"), "package.json", "LICENSE"]) {
     const info = await ifPresent(stat(asset(entry)));
     const paths = info?.isDirectory()
       ? (await listFiles(asset(entry))).map((name) => `${entry}/${name}`)

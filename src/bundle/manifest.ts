@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { IMAGE_NAMES } from "../image/names.ts";
 import type { BuildRecord } from "../image/record.ts";
+import { PLATFORM_NAMES } from "../packages/platform.ts";
 import { hashOf, shortHash } from "../system/hash.ts";
 import { parseStored } from "../text/stored-json.ts";
 import { LAB_FILES } from "./layout.ts";
@@ -51,7 +52,8 @@ const manifestSchema = z
     format: z.literal(1),
     /** Stands for what gets installed, however it is packed. */
     version: versionSchema,
-    platform: z.literal("linux-64"),
+    platform: z.enum(PLATFORM_NAMES),
+    needsAvx2: z.boolean(),
     /** The verdict on these images where they were built. */
     audit: z.enum(["air-gapped", "leaking", "inconclusive", "none"]),
     /** In an update: the version that has the objects which come without parts. */

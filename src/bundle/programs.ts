@@ -1,24 +1,12 @@
 import { basename, dirname, join } from "node:path";
 import { which } from "zx";
-import { installEngineTools } from "../engine/private-install.ts";
-import type { Job } from "../job.ts";
-import { type Lock, packagesOf } from "../lock/lock-file.ts";
+import { AirlabError } from "../error.ts";
 import { exists, listFiles } from "../system/files.ts";
 import { type BundledFile, sourceOf } from "./contents.ts";
 import { neededLibraries } from "./elf.ts";
 
 /** Podman, what it starts, Compose, and the settings that Podman looks for beside itself, such as its seccomp profile. */
 const ENGINE_FILE = /^(bin\/(podman|conmon|runc|docker-compose)$|lib\/podman\/netavark$|(etc|share)\/containers\/)/;
-
-/** The Node that the images have, unpacked on this machine. zstd comes with it. */
-export function unpackRuntime(job: Job, lock: Lock): Promise<string> {
-  return installEngineTools({ ...job, progress: () => {} }, runtimeAsEngine(lock));
-}
-
-/** Node is unpacked just as the engine is: relocatable, in a folder named for its packages. */
-export function runtimeAsEngine(lock: Lock): Lock {
-  return { ...lock, sets: { "conda/engine": { request: [], packages: packagesOf(lock, "conda/node") } } };
-}
 
 export async function runtimeFiles(folder: string): Promise<BundledFile[]> {
   // install.sh has no zstd until it has copied this one.
@@ -37,6 +25,12 @@ export async function engineFiles(folder: string): Promise<BundledFile[]> {
 export async function findZstd(): Promise<string | undefined> {
   const beside = join(dirname(process.execPath), "zstd");
   return (await exists(beside)) ? beside : ((await which("zstd", { nothrow: true })) ?? undefined);
+}
+
+export async function requireZstd(): Promise<string> {
+  const zstd = await findZstd();
+  if (zstd) return zstd;
+  throw new AirlabError("zstd is not installed, or not on PATH.", "Install zstd, or use the installed airlab.");
 }
 
 /** Each library is carried under the name that programs ask for, so a bundle needs no links. */

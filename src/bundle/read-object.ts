@@ -1,9 +1,10 @@
 import { createHash, type Hash } from "node:crypto";
+import { ProgramFailure } from "../system/program.ts";
 import { type Chunks, digestOf, drain } from "./chunks.ts";
 import { Name, partPath } from "./layout.ts";
 import type { Part } from "./manifest.ts";
 import { damaged, readChecked, type Stick } from "./stick.ts";
-import { decompress, ZstdFailure } from "./zstd.ts";
+import { decompress } from "./zstd.ts";
 
 /**
  * An object's content, straight from its parts, checked as it is read. It is good only if the stream ends without
@@ -37,7 +38,7 @@ async function* unpack(part: Part, limit: number, stored: () => Chunks, zstd: st
     if (bytes > limit) cause = `it is a decompression bomb, which unpacks to more than its ${limit} bytes`;
     if (bytes < limit) cause = `it unpacks to ${bytes} bytes, not ${limit}`;
   } catch (error) {
-    if (!(error instanceof ZstdFailure)) throw error;
+    if (!(error instanceof ProgramFailure)) throw error;
     cause = `it cannot be decompressed (${error.output.trim().split("\n")[0]})`;
   }
   if (cause === undefined) return;

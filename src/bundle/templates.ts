@@ -1,5 +1,6 @@
 import { asset } from "../assets.ts";
 import { AirlabError } from "../error.ts";
+import { PLATFORMS } from "../packages/platform.ts";
 import { readText } from "../system/files.ts";
 import { splitHash } from "../system/hash.ts";
 import { auditWarning, type FileEntry, type Manifest } from "./manifest.ts";
@@ -17,12 +18,17 @@ export function renderInstaller(manifest: Manifest): Promise<string> {
     ...lines.filter((line) => line.startsWith("copy")),
     ...lines.filter((line) => !line.startsWith("copy")),
   ];
-  return render("install.sh", { SINCE: manifest.since ?? "", FILES: ordered.join("\n") });
+  return render("install.sh", {
+    MACHINE: PLATFORMS[manifest.platform].uname,
+    SINCE: manifest.since ?? "",
+    FILES: ordered.join("\n"),
+  });
 }
 
-export function renderReadme({ version, since, audit }: Manifest): Promise<string> {
+export function renderReadme({ version, since, audit, platform }: Manifest): Promise<string> {
   return render("README.txt", {
     VERSION: version,
+    PROCESSOR: PLATFORMS[platform].title,
     KIND: since ? `It is an update, and needs version ${since} to be installed.` : "It holds the whole lab.",
     AUDIT: auditWarning(audit)[0] ?? "Its images passed their audit where they were built: see audit/report.html.",
   });

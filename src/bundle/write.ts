@@ -111,7 +111,7 @@ async function write(job: Job, contents: Contents, folder: string, options: Writ
 
 /** The manifest, still without its objects. */
 function outline(
-  { build, audit, memoryBytes, engine, ...contents }: Contents,
+  { build, audit, platform, needsAvx2, memoryBytes, engine, ...contents }: Contents,
   { since }: WriteOptions,
   packing: string,
 ): Manifest {
@@ -120,7 +120,7 @@ function outline(
     .map(({ path, hash, executable }) => ({ path, hash, ...(executable && { executable }) }))
     .sort((a, b) => (a.path < b.path ? -1 : 1));
   const version = versionOf({ lab, build, files });
-  const head = { format: 1, version, platform: "linux-64", audit, since: since?.version } as const;
+  const head = { format: 1, version, platform, needsAvx2, audit, since: since?.version } as const;
   return { ...head, packing, memoryBytes, engine, lab, build, files, objects: {} };
 }
 

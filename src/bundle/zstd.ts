@@ -1,18 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { text } from "node:stream/consumers";
-import { AirlabError } from "../error.ts";
-import { lastLines } from "../system/program.ts";
+import { ProgramFailure } from "../system/program.ts";
 import type { Chunks } from "./chunks.ts";
 
 /** Its output does not depend on the number of threads. Parts have their own hashes, so frames need none. */
 export const COMPRESSION = ["-3", "--no-check"];
 
-export class ZstdFailure extends AirlabError {
-  constructor(readonly output: string) {
-    super(`zstd failed:\n${lastLines(output)}`, "Check that this machine has memory to spare, and run this again.");
-  }
-}
+const REMEDY = "Check that this machine has memory to spare, and run this again.";
 
 /** The most content that is sure to fit in a part of this size, even if it does not compress. */
 export function contentPerPart(partBytes: number): number {
@@ -42,7 +37,7 @@ async function* through(program: string, args: string[], input: Chunks): AsyncGe
   try {
     yield* child.stdout;
     const [[[status], complaint]] = await Promise.all([ended, feeding]);
-    if (status !== 0) throw new ZstdFailure(complaint);
+    if (status !== 0) throw new ProgramFailure("zstd", complaint, REMEDY);
   } finally {
     child.kill("SIGKILL");
   }

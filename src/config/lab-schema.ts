@@ -3,6 +3,7 @@ import { deviceSchema } from "./device.ts";
 import { permissionsSchema } from "./permissions.ts";
 import { serverSchema } from "./server.ts";
 import { suppliedKeys } from "./supplied.ts";
+import { targetKeys } from "./target.ts";
 
 const version = (example: string) => {
   const error = `Write a version, such as ${example}.`;
@@ -31,6 +32,7 @@ export const labSchema = z.strictObject({
     .default(1),
   context: z.coerce.number(tokens).int(tokens).min(2048, tokens).max(1048576, tokens).default(32768),
   device: deviceSchema,
+  ...targetKeys,
   versions: z
     .strictObject(
       { verilator: version("5.052"), icarus: version("13"), opencode: version("1.19.5"), ollama: version("0.24.0") },

@@ -1,5 +1,5 @@
-import { which } from "zx";
 import { openLab } from "../config/lab-file.ts";
+import { requireProcessor } from "../config/target.ts";
 import { describeEngine } from "../engine/engine.ts";
 import { findEngine } from "../engine/find-engine.ts";
 import { AirlabError, messageOf } from "../error.ts";
@@ -70,6 +70,12 @@ export async function diagnose(job: Job, labFile?: string): Promise<Check[]> {
   );
   if (!lab || !lock) return checks;
   await check(
+    "processor",
+    "Processor",
+    () => requireProcessor(lab.config),
+    () => "can run this lab's OpenCode",
+  );
+  await check(
     "models",
     "Models",
     () => requireModels(job.home, lab),
@@ -83,7 +89,7 @@ export async function diagnose(job: Job, labFile?: string): Promise<Check[]> {
   };
   const site = engine && (await check("images", "Images", built, ({ build }) => `built, ${formatBytes(build.bytes)}`));
   if (!site) {
-    // Only a lab that is still to be built needs packages, and only a store with gaps needs the clients.
+    // Only a lab that is still to be built needs packages.
     const hashes = new Set(setsOf(lock).flatMap((set) => packagesOf(lock, set).map(({ hash }) => hash)));
     await check(
       "store",
@@ -118,11 +124,5 @@ async function requireStore(job: Job, hashes: Set<string>): Promise<void> {
   let lacking = 0;
   for (const hash of hashes) if ((await stateInStore(job.home, hash)) !== "present") lacking++;
   if (lacking === 0) return;
-  const clients = ["apt-get", "micromamba", "npm"];
-  const absent = clients.filter((name) => !which.sync(name, { nothrow: true }));
-  const install = absent.length > 0 ? `Install ${absent.join(" and ")}. ` : "";
-  throw new AirlabError(
-    `${lacking} of ${hashes.size} are missing or damaged.`,
-    `${install}Run \`airlab setup\` with a network.`,
-  );
+  throw new AirlabError(`${lacking} of ${hashes.size} are missing or damaged.`, "Run `airlab setup` with a network.");
 }

@@ -32,6 +32,12 @@ export function findRunningEngine(job: Job): Promise<Engine | undefined> {
   return firstThatAnswers(job, places).catch(() => undefined);
 }
 
+/** The user's own Docker or Podman. */
+export function findUsersEngine(job: Job): Promise<Engine> {
+  const refuse = () => Promise.reject(new Error("it has no network, and needs micromamba itself"));
+  return firstThatAnswers(job, candidates(process.env, refuse));
+}
+
 export function candidates(env: NodeJS.ProcessEnv, openPrivate: () => Promise<Engine>): Candidate[] {
   const at = (name: string, address: string | undefined, isRequested = false): Candidate[] =>
     address ? [{ name: `${name} (${address})`, isRequested, open: () => connect(address) }] : [];

@@ -13,7 +13,7 @@ import { bootId, isRunning, processStamp } from "../system/owner.ts";
 import { lastLines } from "../system/program.ts";
 import { connect, type Engine, statusOf } from "./engine.ts";
 import { configurePrivate, type PrivatePaths, privatePaths } from "./private-config.ts";
-import { installEngineTools } from "./private-install.ts";
+import { unpackPrograms } from "./private-install.ts";
 
 const START_WITHIN_MS = 60_000;
 
@@ -38,7 +38,7 @@ async function start(job: Job, lock?: Lock): Promise<Engine> {
   }
   const isFirstStart = !(await exists(paths.current));
   if (lock) {
-    const tools = await installEngineTools(job, lock);
+    const tools = await unpackPrograms(job, lock, "conda/engine");
     await rm(paths.current, { force: true });
     await symlink(relative(job.home.engine, tools), paths.current);
   } else if (isFirstStart) throw new AirlabError("it is not installed yet", "Run `airlab setup`.");

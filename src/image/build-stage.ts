@@ -1,12 +1,14 @@
 import type { Engine } from "../engine/engine.ts";
 import { readRecords } from "../engine/records.ts";
 import { AirlabError } from "../error.ts";
+import { PLATFORMS, type Platform } from "../packages/platform.ts";
 import { tarStream } from "../tar/tar-stream.ts";
 import { inlineFile } from "./context.ts";
 import type { Stage } from "./stages.ts";
 
 /** Has the engine build one stage, whose parents exist, with networking off. */
-export async function buildStage(engine: Engine, stage: Stage, signal: AbortSignal): Promise<void> {
+export async function buildStage(engine: Engine, stage: Stage, platform: Platform, signal: AbortSignal): Promise<void> {
+  const { node, debian, title } = PLATFORMS[platform];
   // A missing or damaged package should be named before the engine is asked for anything.
   const files = [];
   for (const file of stage.files) {
@@ -19,6 +21,7 @@ export async function buildStage(engine: Engine, stage: Stage, signal: AbortSign
     nocache: true,
     forcerm: true,
     abortSignal: signal,
+    ...(process.arch !== node && { platform: `linux/${debian}` }),
     // Podman would otherwise save an image after each instruction.
     ...(engine.kind === "podman" && { layers: false }),
   });
@@ -26,6 +29,12 @@ export async function buildStage(engine: Engine, stage: Stage, signal: AbortSign
   const failure = await readRecords(output);
   signal.throwIfAborted();
   if (failure === undefined) return;
+  if (/exec format error/i.test(failure)) {
+    throw new AirlabError(
+      `The engine cannot run ${title} programs, which building a ${platform} lab needs.`,
+      "Turn on emulation (Docker Desktop has it; on Linux, install qemu-user-static), or build on such a machine.",
+    );
+  }
   // A script that knows the cause says so.
   const [, log, cause, advice] = /^(.*?)\s*airlab-error: ([^\n]*)\n\s*airlab-remedy: ([^\n]*)/s.exec(failure) ?? [];
   if (cause && advice) throw new AirlabError(`${cause}\n${log?.replace(/.*STEP \d[^\n]*\n?/is, "")}`.trim(), advice);

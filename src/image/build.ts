@@ -5,6 +5,7 @@ import type { Engine } from "../engine/engine.ts";
 import { AirlabError } from "../error.ts";
 import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";
+import { PLATFORMS, type Platform } from "../packages/platform.ts";
 import { hashFile, shortHash } from "../system/hash.ts";
 import { exclusively } from "../system/mutex.ts";
 import { requireSpace } from "../system/space.ts";
@@ -38,7 +39,13 @@ export async function assembleImages(job: Job, engine: Engine, plan: BuildPlan, 
   const recipes = IMAGE_NAMES.map((name) => [name, recipeOf(plan.targets[name])] as const);
   // The workbench has the slowest stages, so it goes first.
   const wanted = recipes.toReversed().flatMap(([, { layers }]) => layers.filter((layer) => "stage" in layer));
-  const built = await buildLayers(job, engine, [...new Map(wanted.map((layer) => [layer.key, layer])).values()], cache);
+  const built = await buildLayers(
+    job,
+    engine,
+    plan.platform,
+    [...new Map(wanted.map((layer) => [layer.key, layer])).values()],
+    cache,
+  );
 
   const images = {} as BuildRecord["images"];
   for (const [name, recipe] of recipes) {
@@ -48,7 +55,7 @@ export async function assembleImages(job: Job, engine: Engine, plan: BuildPlan, 
         "files" in layer ? await writeBlob(job.home, tarStream(layer.files)) : (built.get(layer.key) as Blob),
       );
     }
-    images[name] = await describeImage(job.home, name, recipe, layers);
+    images[name] = await describeImage(job.home, plan.platform, name, recipe, layers);
   }
   const distinct = new Map(
     Object.values(images).flatMap(({ layers }) => layers.map((layer) => [layer.hash, layer] as const)),
@@ -60,6 +67,7 @@ export async function assembleImages(job: Job, engine: Engine, plan: BuildPlan, 
 async function buildLayers(
   job: Job,
   engine: Engine,
+  platform: Platform,
   recipes: BuiltLayerRecipe[],
   cache: boolean,
 ): Promise<Map<string, Blob>> {
@@ -74,7 +82,7 @@ async function buildLayers(
   }
   const failed = new AbortController();
   const inner = { ...job, signal: AbortSignal.any([job.signal, failed.signal]) };
-  const builder = new StageBuilder(inner, engine, cache, (stage) =>
+  const builder = new StageBuilder(inner, engine, platform, cache, (stage) =>
     stage.name === "workbench-tools" ? loadFromLayers(stage) : undefined,
   );
   async function build(recipe: BuiltLayerRecipe): Promise<void> {
@@ -89,6 +97,7 @@ async function buildLayers(
     inner.signal.throwIfAborted();
     const image = await describeImage(
       job.home,
+      platform,
       "workbench",
       recipe,
       keys.map((key) => layers.get(key) as Blob),
@@ -108,9 +117,15 @@ async function buildLayers(
   return layers;
 }
 
-async function describeImage(home: Home, name: ImageName, recipe: ImageRecipe, layers: Blob[]): Promise<BuiltImage> {
+async function describeImage(
+  home: Home,
+  platform: Platform,
+  name: ImageName,
+  recipe: ImageRecipe,
+  layers: Blob[],
+): Promise<BuiltImage> {
   const config = {
-    architecture: "amd64",
+    architecture: PLATFORMS[platform].debian,
     os: "linux",
     created: FIXED_TIME,
     config: recipe.config,

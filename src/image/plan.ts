@@ -3,6 +3,7 @@ import type { Lab } from "../config/lab-file.ts";
 import { AirlabError } from "../error.ts";
 import type { Home } from "../home.ts";
 import type { Lock } from "../lock/lock-file.ts";
+import type { Platform } from "../packages/platform.ts";
 import { readText } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
 import { supplyArguments } from "../tools/context.ts";
@@ -14,6 +15,7 @@ import { planStages, type Stage } from "./stages.ts";
 export interface BuildPlan {
   /** Stands for every input of the three images. */
   key: string;
+  platform: Platform;
   stages: Map<string, Stage>;
   targets: Record<ImageName, Stage>;
 }
@@ -28,5 +30,5 @@ export async function planBuild(home: Home, lab: Lab, lock: Lock): Promise<Build
     return [name, stage] as const;
   });
   const key = hashOf(targets.map(([, stage]) => stage.key).join());
-  return { key, stages, targets: Object.fromEntries(targets) as BuildPlan["targets"] };
+  return { key, platform: lock.platform, stages, targets: Object.fromEntries(targets) as BuildPlan["targets"] };
 }

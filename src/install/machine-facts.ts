@@ -1,15 +1,20 @@
 import { statfs } from "node:fs/promises";
 import { totalmem } from "node:os";
 import { $, which } from "zx";
+import type { Manifest } from "../bundle/manifest.ts";
+import { AVX2_REMEDY } from "../config/target.ts";
 import { describeEngine } from "../engine/engine.ts";
 import { candidates } from "../engine/find-engine.ts";
 import type { Check } from "../evidence.ts";
 import type { Job } from "../job.ts";
+import { PLATFORMS } from "../packages/platform.ts";
+import { lacksAvx2 } from "../system/processor.ts";
 import { formatBytes } from "../text/bytes.ts";
 
 export interface MachineFacts {
   /** Node's names, such as "linux x64". */
   platform: string;
+  lacksAvx2: boolean;
   memoryBytes: number;
   /** An engine that answers, other than the private one. */
   engine?: string;
@@ -50,6 +55,7 @@ export async function readMachine({ home }: Job): Promise<MachineFacts> {
   const trial = unshare && (await $({ nothrow: true, quiet: true })`${unshare} ${asUser} --net --mount ${unshare} -V`);
   return {
     platform: `${process.platform} ${process.arch}`,
+    lacksAvx2: await lacksAvx2(),
     memoryBytes: Math.min(totalmem(), process.constrainedMemory() || Infinity),
     engine,
     mayUsePrivate,
@@ -61,7 +67,11 @@ export async function readMachine({ home }: Job): Promise<MachineFacts> {
   };
 }
 
-export function analyzeMachine(facts: MachineFacts, memoryNeeded: number): Check[] {
+export function analyzeMachine(
+  facts: MachineFacts,
+  { platform, needsAvx2, memoryBytes: memoryNeeded }: Pick<Manifest, "platform" | "needsAvx2" | "memoryBytes">,
+): Check[] {
+  const { node, title } = PLATFORMS[platform];
   const isPrivate = !facts.engine && facts.mayUsePrivate;
   const engineFaults = [
     !facts.engine && !isPrivate && "The engine that AIRLAB_ENGINE names does not answer.",
@@ -84,9 +94,16 @@ export function analyzeMachine(facts: MachineFacts, memoryNeeded: number): Check
     {
       id: "architecture",
       title: "Architecture",
-      ok: facts.platform === "linux x64",
-      detail: `The bundle is for linux x64, and this is ${facts.platform}.`,
-      remedy: "Install it on an x86-64 Linux machine.",
+      ok: facts.platform === `linux ${node}`,
+      detail: `The bundle is for linux ${node}, and this is ${facts.platform}.`,
+      remedy: `Install it on an ${title} Linux machine.`,
+    },
+    {
+      id: "processor",
+      title: "Processor",
+      ok: !(needsAvx2 && facts.lacksAvx2),
+      detail: `The bundle ${needsAvx2 ? "needs" : "does not need"} AVX2${facts.lacksAvx2 ? ", and this processor has none" : ""}.`,
+      remedy: AVX2_REMEDY,
     },
     {
       id: "memory",

@@ -1,11 +1,10 @@
 import { lstat, readdir, readlink, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { blobsOf } from "../bundle/manifest.ts";
-import { runtimeAsEngine } from "../bundle/programs.ts";
 import { storedHashes } from "../bundle/sources.ts";
 import { currentIdOf, installPaths } from "../config/installed.ts";
 import { privatePaths } from "../engine/private-config.ts";
-import { engineToolsOf } from "../engine/private-install.ts";
+import { HOST_SETS, programsFolder } from "../engine/private-install.ts";
 import { AirlabError } from "../error.ts";
 import type { Home } from "../home.ts";
 import { blobPath } from "../image/blobs.ts";
@@ -128,7 +127,7 @@ async function programFolders(home: Home, kept: Version[], inHand?: LabInHand): 
   const started = await ifPresent(readlink(privatePaths(home).current));
   return others(join(home.engine, "tools"), [
     ...kept.map(({ manifest }) => engineFolderOf(home, manifest)),
-    ...(inHand ? [inHand.lock, runtimeAsEngine(inHand.lock)].map((lock) => engineToolsOf(home, lock)) : []),
+    ...(inHand ? HOST_SETS.map((set) => programsFolder(home, inHand.lock, set)) : []),
     // A private engine may be running from it.
     ...(started ? [join(dirname(privatePaths(home).current), started)] : []),
   ]);

@@ -19,9 +19,9 @@ import { pruneEngine } from "./prune-engine.ts";
 import type { Version } from "./versions.ts";
 
 export const thisMachine: Machine = {
-  async inspect(job, { memoryBytes }) {
+  async inspect(job, manifest) {
     const facts = await readMachine(job);
-    return { checks: analyzeMachine(facts, memoryBytes), imagesInHome: !facts.engine };
+    return { checks: analyzeMachine(facts, manifest), imagesInHome: !facts.engine };
   },
 
   async loadImages(job, version, open) {

@@ -4,12 +4,18 @@ import type { Site } from "../lab/site.ts";
 import { withThrowawayLab } from "../lab/throwaway.ts";
 import { ownFolders } from "../lab/variables.ts";
 import type { CheckResult } from "../sim/result.ts";
-import type { Snapshot } from "../task/snapshot.ts";
+import { findTask } from "../task/load.ts";
+import { type Snapshot, takeSnapshot } from "../task/snapshot.ts";
 import { checkInBox, type InLabOptions } from "./in-lab.ts";
 
 export interface CheckOptions extends Pick<InLabOptions, "until" | "simulators" | "waves"> {
   /** Use new containers and an empty HOME, so that nothing an agent left behind can touch the verdict. */
   fresh?: boolean;
+}
+
+/** The verdict on the task in a folder or a task file. */
+export async function checkTask(job: Job, site: Site, path: string, options?: CheckOptions): Promise<CheckResult> {
+  return check(job, site, takeSnapshot(await findTask([path])), options);
 }
 
 /** The verdict on a snapshot: from the lab if it is up, or else from one that lasts only for this check. */

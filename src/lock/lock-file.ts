@@ -5,6 +5,7 @@ import type { LabConfig } from "../config/lab-schema.ts";
 import { badInput } from "../error.ts";
 import { findHome } from "../home.ts";
 import { type Package, type PackageSet, packageSchema } from "../packages/client.ts";
+import { PLATFORM_NAMES } from "../packages/platform.ts";
 import { ifPresent, readText } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";
 import { parseStored } from "../text/stored-json.ts";
@@ -16,7 +17,7 @@ import { requestsOf, type SetName } from "./requests.ts";
 
 const lockSchema = z.object({
   format: z.literal(1),
-  platform: z.literal("linux-64"),
+  platform: z.enum(PLATFORM_NAMES),
   /** The hash of lab.yaml's settings. */
   config: z.string(),
   sets: z.record(
@@ -34,9 +35,9 @@ export interface Lock extends Omit<z.output<typeof lockSchema>, "sets"> {
 
 /**
  * Comments, layout and line ends do not count. Nor do empty settings, so that a lock stays fresh when a newer
- * airlab knows more keys.
+ * airlab knows more keys, nor the image that the clients run in, which does not change what they fetch.
  */
-export function configHash(config: LabConfig): string {
+export function configHash({ clients: _, ...config }: LabConfig): string {
   const isEmpty = (value: unknown) => typeof value === "object" && Object.values(value ?? {}).every(isEmpty);
   return hashOf(JSON.stringify(config, (_, value) => (isEmpty(value) ? undefined : value)));
 }

@@ -1,6 +1,8 @@
 import { asset } from "../assets.ts";
 import type { LabConfig } from "../config/lab-schema.ts";
+import { platformOf } from "../config/target.ts";
 import type { Source } from "../packages/client.ts";
+import { PLATFORMS } from "../packages/platform.ts";
 import { ifPresent, readText } from "../system/files.ts";
 
 /** A set's name is also its folder in the build context, under packages/. */
@@ -15,7 +17,10 @@ export function sourceOf(set: SetName): Source {
 }
 
 /** What to ask each client for: the lists in images/, with lab.yaml's versions and additions. */
-export async function requestsOf({ versions, packages, device }: LabConfig): Promise<Requests> {
+export async function requestsOf(config: LabConfig): Promise<Requests> {
+  const { versions, packages, device } = config;
+  const { node } = PLATFORMS[platformOf(config)];
+  const opencode = `opencode-linux-${node}${node === "x64" && config.avx2 === false ? "-baseline" : ""}`;
   const lower = (names: string[]) => names.map((name) => name.replace(/^[^=<>]+/, (start) => start.toLowerCase()));
   const requests: Requests = {
     [DEBIAN_BASE]: await list("base/debian.txt"),
@@ -33,7 +38,7 @@ export async function requestsOf({ versions, packages, device }: LabConfig): Pro
     "conda/extra": lower(packages.conda),
     // Podman needs libsqlite, and its package does not say so.
     "conda/engine": ["podman=5.8", "libsqlite", "docker-compose=5"],
-    "npm/opencode": [`opencode-linux-x64@${versions.opencode}`],
+    "npm/opencode": [`${opencode}@${versions.opencode}`],
     "npm/workbench": [...(await list("workbench/npm.txt")), ...packages.npm],
   };
   return Object.fromEntries(Object.entries(requests).map(([set, specs]) => [set, [...new Set(specs)].sort()]));

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { asset } from "../assets.ts";
 import type { Lab } from "../config/lab-file.ts";
+import { platformOf } from "../config/target.ts";
 import { badInput } from "../error.ts";
 import type { Job } from "../job.ts";
-import type { Package, PackageSet } from "../packages/client.ts";
-import type { Clients } from "../packages/clients.ts";
+import { type Clients, NoBuild, type Package, type PackageSet } from "../packages/client.ts";
 import { writeAtomically } from "../system/files.ts";
 import { suggest } from "../text/suggest.ts";
 import { lockSupplies } from "../tools/lock.ts";
@@ -31,11 +31,12 @@ export async function updateLock(
   { update = [] }: LockOptions = {},
 ): Promise<{ lock: Lock; changes: LockChange[] }> {
   const own = await readLock(lab.lockFile);
-  const lock: Lock = { format: 1, platform: "linux-64", config: configHash(lab.config), sets: {} };
+  const lock: Lock = { format: 1, platform: platformOf(lab.config), config: configHash(lab.config), sets: {} };
   lock.supplies = await lockSupplies(job, lab, own?.supplies);
   if (own?.models) lock.models = own.models;
   // A new lab starts from the versions that airlab was tested with.
-  const old = own ?? (await readLock(asset("lab.lock.json"))) ?? { ...lock, sets: {} };
+  const earlier = own ?? (await readLock(asset("lab.lock.json")));
+  const old = earlier?.platform === lock.platform ? earlier : { ...lock, sets: {} };
   if (update !== "all") requireKnown(update, old);
   const isUpdated = (pkg: Package) => update === "all" || update.includes(pkg.name);
 
@@ -61,9 +62,19 @@ export async function updateLock(
     return { request, packages: packages.sort((a, b) => (order(a) < order(b) ? -1 : 1)) };
   }
 
+  const lacking: string[] = [];
   for (const [set, request] of requests) {
     const kept = changed.some((other) => movesWith(set, other)) ? undefined : old.sets[set];
-    lock.sets[set] = kept ?? (await resolveSet(set, request));
+    try {
+      lock.sets[set] = kept ?? (await resolveSet(set, request));
+    } catch (error) {
+      if (!(error instanceof NoBuild)) throw error;
+      lacking.push(`  ${set}: ${error.names.join(", ")}. ${error.remedy}`);
+    }
+  }
+  if (lacking.length > 0) {
+    const message = `These packages have no build for ${lock.platform}:\n${lacking.join("\n")}`;
+    throw badInput(message, "Correct or remove them in lab.yaml, or change its platform. The lock is unchanged.");
   }
   if (!own || formatLock(own) !== formatLock(lock)) await writeAtomically(lab.lockFile, formatLock(lock));
   return { lock, changes: setsOf(lock).flatMap((set) => compare(set, packagesOf(old, set), packagesOf(lock, set))) };

@@ -1,18 +1,21 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { AirlabError } from "../error.ts";
-import { runProgram } from "../system/program.ts";
+import type { Runner } from "../system/program.ts";
 import { findDebianArchives, parseAptPlan, parseAptRecords } from "./apt-records.ts";
-import type { ClientFactory, Package } from "./client.ts";
+import { type ClientFactory, type Package, rethrowNoBuild } from "./client.ts";
+import { PLATFORMS } from "./platform.ts";
 
 const SUITE = "trixie";
-const KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg";
+export const DEBIAN_KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg";
 const UNREACHABLE = "Check the network and apt's proxy, or set AIRLAB_DEBIAN_MIRROR to a mirror that has Debian 13.";
+
+const UNKNOWN = /^E: (?:Unable to locate package |Package '|Version '[^']*' for ')([^'\s]+)/gm;
 
 const spec = (pkg: Package) => `${pkg.name}=${pkg.version}`;
 
-/** The host's apt, with its own state in `scratch`, so that it sees an empty Debian 13 and changes nothing. */
-export const aptClient: ClientFactory = ({ signal }, scratch) => {
+/** apt, with its own state in `scratch`, so that it sees an empty Debian 13 and changes nothing. */
+export const aptClient: ClientFactory = ({ platform, scratch, run }) => {
   const settings = {
     "Dir::State": scratch,
     "Dir::State::Lists": join(scratch, "lists"),
@@ -24,8 +27,8 @@ export const aptClient: ClientFactory = ({ signal }, scratch) => {
     "Dir::Etc::SourceParts": join(scratch, "none"),
     "Dir::Etc::Preferences": join(scratch, "preferences"),
     "Dir::Etc::PreferencesParts": join(scratch, "none"),
-    "APT::Architecture": "amd64",
-    "APT::Architectures": "amd64",
+    "APT::Architecture": PLATFORMS[platform].debian,
+    "APT::Architectures": PLATFORMS[platform].debian,
     "APT::Default-Release": "",
     "APT::Install-Recommends": "false",
     "APT::Sandbox::User": "root",
@@ -35,10 +38,9 @@ export const aptClient: ClientFactory = ({ signal }, scratch) => {
   };
   const options = Object.entries(settings).flatMap(([key, value]) => ["-o", `${key}=${value}`]);
   const apt = (program: string, args: string[], remedy: string, cwd?: string) =>
-    runProgram([program, "-c", join(scratch, "apt.conf"), ...options, ...args], {
+    run([program, "-c", join(scratch, "apt.conf"), ...options, ...args], {
       remedy,
       cwd,
-      signal,
       env: { LC_ALL: "C" },
     });
 
@@ -48,7 +50,7 @@ export const aptClient: ClientFactory = ({ signal }, scratch) => {
     // The host's hooks would act on the host's own package state.
     const hooks = ["Pre-Invoke", "Post-Invoke", "Post-Invoke-Success"].map((hook) => `#clear APT::Update::${hook};\n`);
     await writeFile(join(scratch, "apt.conf"), hooks.join(""));
-    await writeFile(join(scratch, "sources.list"), await sourcesList());
+    await writeFile(join(scratch, "sources.list"), await sourcesList(run));
     await apt("apt-get", ["update", "--error-on=any", "-q"], UNREACHABLE);
   }
   let index: Promise<void> | undefined;
@@ -65,7 +67,7 @@ export const aptClient: ClientFactory = ({ signal }, scratch) => {
         "apt-get",
         ["-o", "APT::Cmd::Pattern-Only=true", "--simulate", "install", ...request],
         remedy,
-      );
+      ).catch((error) => rethrowNoBuild(error, UNKNOWN));
       const records = parseAptRecords(await apt("apt-cache", ["show", ...parseAptPlan(plan)], remedy));
       return [...new Map(records.map((pkg) => [pkg.name, pkg])).values()];
     },
@@ -84,18 +86,19 @@ export const aptClient: ClientFactory = ({ signal }, scratch) => {
   };
 };
 
-async function sourcesList(): Promise<string> {
+async function sourcesList(run: Runner): Promise<string> {
   const { AIRLAB_DEBIAN_MIRROR: mirror, AIRLAB_DEBIAN_SECURITY_MIRROR: securityMirror } = process.env;
   const ask = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI) $(RELEASE) $(COMPONENT)"];
   const { main, security } = mirror
     ? { main: mirror, security: securityMirror }
-    : findDebianArchives(await runProgram(ask, { remedy: "Repair apt's sources." }));
+    : findDebianArchives(await run(ask, { remedy: "Repair apt's sources." }));
   if (!main) {
     throw new AirlabError(
       "apt on this machine has no Debian archive among its sources.",
       "Set AIRLAB_DEBIAN_MIRROR and AIRLAB_DEBIAN_SECURITY_MIRROR, and install debian-archive-keyring.",
     );
   }
-  const line = (uri: string, suite: string) => `deb [signed-by=${KEYRING} target=Packages] ${uri} ${suite} main\n`;
+  const line = (uri: string, suite: string) =>
+    `deb [signed-by=${DEBIAN_KEYRING} target=Packages] ${uri} ${suite} main\n`;
   return line(main, SUITE) + (security ? line(security, `${SUITE}-security`) : "");
 }

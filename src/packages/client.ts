@@ -1,6 +1,8 @@
 import { z } from "zod";
-import type { Job } from "../job.ts";
+import { AirlabError, Exit } from "../error.ts";
 import { HASH_PATTERN } from "../system/hash.ts";
+import { ProgramFailure, type Runner } from "../system/program.ts";
+import type { Platform } from "./platform.ts";
 
 const word = z.string().regex(/^[\w@][\w@/.+:~!-]*$/);
 const inside = z.string().refine((path) => /^[\w@./+-]+$/.test(path) && !path.split("/").includes(".."));
@@ -43,4 +45,23 @@ export interface Client {
   dropped?(packages: Package[]): Promise<Package[]>;
 }
 
-export type ClientFactory = (job: Job, scratch: string) => Client;
+export type Clients = Record<Source, Client>;
+
+export type ClientFactory = (setting: { platform: Platform; scratch: string; run: Runner }) => Client;
+
+/** The platform has none of these packages, or none in the version asked for. */
+export class NoBuild extends AirlabError {
+  constructor(
+    readonly names: string[],
+    remedy: string,
+  ) {
+    super(`There is no build of ${names.join(", ")}.`, remedy, Exit.badInput);
+  }
+}
+
+/** Rethrows a client's failure: as `NoBuild` if its output names packages by `pattern`, whose first group is a name. */
+export function rethrowNoBuild(error: unknown, pattern: RegExp): never {
+  if (!(error instanceof ProgramFailure)) throw error;
+  const names = new Set([...error.output.matchAll(pattern)].map(([, name = ""]) => name));
+  throw names.size > 0 ? new NoBuild([...names], error.remedy) : error;
+}

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { AirlabError } from "../error.ts";
-import { runProgram } from "../system/program.ts";
-import type { ClientFactory, Package } from "./client.ts";
+import { type ClientFactory, type Package, rethrowNoBuild } from "./client.ts";
+import { PLATFORMS } from "./platform.ts";
 
 interface Solved {
   name: string;
@@ -18,25 +18,29 @@ interface Solved {
 const TARGET = {
   CONDA_OVERRIDE_GLIBC: "2.28",
   CONDA_OVERRIDE_LINUX: "5.14",
-  CONDA_OVERRIDE_ARCHSPEC: "x86_64",
   CONDA_OVERRIDE_CUDA: "",
 };
 
+/** A request at the top of the solver's tree of reasons. One further down is a dependency. */
+const UNKNOWN = /\\n[├└]─ ([\w.-]+) [^\\]*does not exist/g;
+
 const isCudaBuild = (spec: string) => spec.includes("=cuda_");
 
-/** The host's micromamba, on conda-forge alone, with its own package cache. */
-export const condaClient: ClientFactory = ({ signal }, scratch) => {
+/** micromamba, on conda-forge alone, with its own package cache. */
+export const condaClient: ClientFactory = ({ platform, scratch, run }) => {
   const create = (args: string[], env: NodeJS.ProcessEnv, remedy: string) => {
     const place = ["--root-prefix", join(scratch, "root"), "--prefix", join(scratch, "env")];
-    const channel = ["--override-channels", "--channel", "conda-forge", "--platform", "linux-64"];
+    const channel = ["--override-channels", "--channel", "conda-forge", "--platform", platform];
     // micromamba lists each prefix in ~/.conda/environments.txt unless told not to.
-    const settings = { ...TARGET, CONDA_PKGS_DIRS: join(scratch, "cache"), MAMBA_REGISTER_ENVS: "false", ...env };
+    const settings = {
+      ...TARGET,
+      CONDA_OVERRIDE_ARCHSPEC: PLATFORMS[platform].uname,
+      CONDA_PKGS_DIRS: join(scratch, "cache"),
+      MAMBA_REGISTER_ENVS: "false",
+      ...env,
+    };
     if (args.some(isCudaBuild)) settings.CONDA_OVERRIDE_CUDA = "13.0";
-    return runProgram(["micromamba", "create", "--yes", ...place, ...channel, ...args], {
-      remedy,
-      signal,
-      env: settings,
-    });
+    return run(["micromamba", "create", "--yes", ...place, ...channel, ...args], { remedy, env: settings });
   };
 
   async function solve(request: string[], pins: Package[]): Promise<Package[]> {
@@ -46,7 +50,10 @@ export const condaClient: ClientFactory = ({ signal }, scratch) => {
     const env = pins.length
       ? { MAMBA_PINNED_PACKAGES: pins.map((p) => `${p.name}=${p.version}=${p.build}`).join(",") }
       : {};
-    const solved: Solved[] = JSON.parse(await create(["--dry-run", "--json", ...request], env, remedy)).actions.LINK;
+    const plan = await create(["--dry-run", "--json", ...request], env, remedy).catch((error) =>
+      rethrowNoBuild(error, UNKNOWN),
+    );
+    const solved: Solved[] = JSON.parse(plan).actions.LINK;
     return solved.map(({ name, version, build, sha256, fn, size, license, subdir }) => {
       return { name, version, build, hash: `sha256:${sha256}`, file: fn, bytes: size, license, path: subdir };
     });

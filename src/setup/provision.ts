@@ -8,11 +8,16 @@ import type { Site } from "../lab/site.ts";
 import { offerToCompose } from "../lab/variables.ts";
 import { type Lock, readLock, requireFreshLock, whyStale } from "../lock/lock-file.ts";
 import { describeChange, updateLock } from "../lock/update-lock.ts";
-import type { Clients } from "../packages/clients.ts";
+import type { Clients } from "../packages/client.ts";
+import { withClients } from "./clients.ts";
 import { DroppedPackages, fetchPackages } from "./fetch-packages.ts";
 import { fetchSupplies } from "./fetch-supplies.ts";
 
 /** The online half of `setup`: a fresh lock and a full store. With `frozen`, the lock is never written. */
+export function fetchLab(job: Job, lab: Lab, options?: { frozen?: boolean }): Promise<Lock> {
+  return withClients(job, lab, (clients) => lockAndFetch(job, clients, lab, options));
+}
+
 export async function lockAndFetch(job: Job, clients: Clients, lab: Lab, { frozen = false } = {}): Promise<Lock> {
   async function relock(reason: string, update: string[] = []): Promise<Lock> {
     job.progress({ type: "notice", text: `${reason} Locking anew.` });

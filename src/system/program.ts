@@ -9,6 +9,19 @@ export interface ProgramOptions {
   signal?: AbortSignal;
 }
 
+/** Runs a program, here or in a container, and returns its standard output. */
+export type Runner = (command: string[], options: ProgramOptions) => Promise<string>;
+
+export class ProgramFailure extends AirlabError {
+  constructor(
+    program: string,
+    readonly output: string,
+    remedy: string,
+  ) {
+    super(`${program} failed:\n${lastLines(output)}`, remedy);
+  }
+}
+
 /** Runs a program of the host and returns its standard output. */
 export async function runProgram(command: string[], { remedy, cwd, env, signal }: ProgramOptions): Promise<string> {
   const [name = ""] = command;
@@ -24,7 +37,7 @@ export async function runProgram(command: string[], { remedy, cwd, env, signal }
   signal?.removeEventListener("abort", stop);
   signal?.throwIfAborted();
   if (result.exitCode === 0) return result.stdout;
-  throw new AirlabError(`${name} failed:\n${lastLines(`${result.stdout}\n${result.stderr}`)}`, remedy);
+  throw new ProgramFailure(name, `${result.stdout}\n${result.stderr}`, remedy);
 }
 
 /** The end of a program's output, indented for an error message. */

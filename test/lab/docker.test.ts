@@ -1,13 +1,24 @@
-import { chownSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { chownSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { $ } from "zx";
-import { engineToolsOf } from "../../src/engine/private-install.ts";
+import { $, which } from "zx";
+import { programsFolder } from "../../src/engine/private-install.ts";
+import { readRecords } from "../../src/engine/records.ts";
+import { blobPath, writeBlob } from "../../src/image/blobs.ts";
+import { inlineFile } from "../../src/image/context.ts";
+import { planBuild } from "../../src/image/plan.ts";
+import { readBuildRecord, writeBuildRecord } from "../../src/image/record.ts";
+import { DEBIAN_KEYRING } from "../../src/packages/apt.ts";
+import { storePath } from "../../src/store/store.ts";
+import { hashOf } from "../../src/system/hash.ts";
+import { tarStream } from "../../src/tar/tar-stream.ts";
 import { airlab, until } from "../support/cli.ts";
 import { NOT_ROOT, startDocker } from "../support/docker.ts";
 import { seedHome } from "../support/engine.ts";
 import { folderWith, labFolder } from "../support/folders.ts";
+import { testJob } from "../support/home.ts";
+import { mirrorOf, serveFolder } from "../support/mirror.ts";
 import { testSite } from "../support/site.ts";
 
 describe.skipIf(NOT_ROOT)("on Debian's Docker (needs root)", () => {
@@ -18,18 +29,32 @@ describe.skipIf(NOT_ROOT)("on Debian's Docker (needs root)", () => {
   beforeAll(async () => {
     docker = await startDocker();
     Object.assign(env, { DOCKER_HOST: docker.address, AIRLAB_HOME: mkdtempSync(join(tmpdir(), "airlab-home-")) });
-    await seedHome(env.AIRLAB_HOME, ["store"]);
+    await seedHome(env.AIRLAB_HOME, ["store", "images"]);
   });
   afterAll(async () => {
     await docker?.stop();
     rmSync(env.AIRLAB_HOME, { recursive: true, force: true });
   });
 
-  test("with no uplink, no cache and another umask, it builds the digests that Podman built", async () => {
+  // The test set-up built with no cache on Podman, so this is the second such build.
+  test("with no uplink, no cache and another umask, build --check gets Podman's digests, and names a changed file", async () => {
+    const { site } = await testSite();
+    const { home } = testJob(env.AIRLAB_HOME);
+    const record = structuredClone(site.build);
+    const { layers } = record.images.sentinel;
+    const top = readFileSync(blobPath(home, layers.at(-1).hash), "latin1").replace("sentinel\n\0", "SENTINEL\n\0");
+    layers[layers.length - 1] = await writeBlob(home, [Buffer.from(top, "latin1")]);
+    record.images.sentinel.digest = hashOf("another");
+    await writeBuildRecord(home, record);
+
     const prefix = [...offline, "sh", "-c", 'umask 077; exec "$@"', "sh"];
-    const result = await airlab(["build", "--json"], { env, prefix, cwd: labFolder() });
-    expect(result).toMatchObject({ exitCode: 0, stderr: expect.stringContaining("Building sim-files") });
-    expect(result.json.images).toEqual((await testSite()).site.build.images);
+    const result = await airlab(["build", "--check", "--json"], { env, prefix, cwd: labFolder() });
+    expect(result).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("Building sim-files") });
+    expect(result.json.images).toEqual(site.build.images);
+    expect(result.json.differences).toEqual([
+      { image: "sentinel", layer: layers.length, files: [{ path: "/etc/airlab/container", change: "content" }] },
+    ]);
+    expect(await readBuildRecord(home, record.key)).toEqual(record);
   }, 1_200_000);
 
   test("with no uplink, setup ends in air-gapped", async () => {
@@ -58,7 +83,7 @@ describe.skipIf(NOT_ROOT)("on Debian's Docker (needs root)", () => {
   test("plain Compose starts the same lab, and never pulls", async () => {
     const { job, site } = await testSite();
     const cwd = labFolder();
-    const program = join(engineToolsOf(job.home, site.lock), "bin/docker-compose");
+    const program = join(programsFolder(job.home, site.lock, "conda/engine"), "bin/docker-compose");
     const compose = (args, more) =>
       $({
         cwd,
@@ -86,5 +111,59 @@ describe.skipIf(NOT_ROOT)("on Debian's Docker (needs root)", () => {
     expect((await compose(["ps", "--services"])).lines().sort()).toEqual(["ollama", "sentinel", "workbench"]);
     await compose(["down"]);
     expect((await status()).state).toBe("down");
+  });
+
+  // The image is a stand-in, made of the lab's own Debian and micromamba, since no test may pull one.
+  test("a host with no apt or micromamba locks, fetches and bundles with those of a container", async () => {
+    const { job, site } = await testSite();
+    const locked = (set, name) => site.lock.sets[set].packages.find((pkg) => pkg.name === name);
+    const [netbase, zlib] = [locked("debian/base", "netbase"), locked("conda/sim", "zlib")];
+    const { folder, keyring } = await mirrorOf(job.home, { debian: [netbase], conda: [zlib] });
+    const mirror = await serveFolder(folder, docker.inItsNetwork);
+    const recipe = `FROM ${(await planBuild(job.home, site.lab, site.lock)).stages.get("builder").tag}
+      RUN cp /build/tools/bin/micromamba /usr/bin/ && rm ${DEBIAN_KEYRING}
+      COPY keyring ${DEBIAN_KEYRING}`;
+    const context = tarStream([inlineFile("Dockerfile", recipe), inlineFile("keyring", keyring)]);
+    const built = await docker.engine.docker.buildImage(context, { t: "clients:test", networkmode: "none" });
+    expect(await readRecords(built)).toBeUndefined();
+
+    const programs = folderWith();
+    for (const name of ["bash", "unshare"]) symlinkSync(which.sync(name), join(programs, name));
+    const bare = {
+      ...env,
+      ...Object.fromEntries(
+        Object.keys(process.env)
+          .filter((name) => /proxy/i.test(name))
+          .map((name) => [name, undefined]),
+      ),
+      PATH: programs,
+      HOME: folderWith({ ".condarc": `channel_alias: ${mirror}\n` }),
+      AIRLAB_DEBIAN_MIRROR: `${mirror}/debian`,
+    };
+    const run = (args, cwd, more) => airlab([...args, "--json"], { env: { ...bare, ...more }, prefix: offline, cwd });
+    const withClients = (image, edit = (text) => text) =>
+      labFolder({ "lab.yaml": (text) => `${edit(text)}clients: ${image}\n` });
+    for (const { hash } of [netbase, zlib]) rmSync(storePath(testJob(env.AIRLAB_HOME).home, hash));
+
+    const cwd = withClients("clients:test");
+    expect((await run(["fetch"], cwd, { AIRLAB_ENGINE: "private" })).stderr).toMatch(
+      /has no apt.*no container to run it in/,
+    );
+    expect((await run(["fetch"], withClients("absent.invalid/clients"))).stderr).toMatch(
+      /could not pull[\s\S]*set `clients`/,
+    );
+    expect((await run(["fetch"], cwd)).json).toMatchObject({ fetched: 2 });
+
+    const extra = (name) => withClients("clients:test", (text) => text.replace("conda: []", `conda: [${name}]`));
+    expect((await run(["lock"], extra("zlib"))).json).toMatchObject({
+      changes: [{ set: "conda/extra", name: "zlib" }],
+    });
+    expect((await run(["lock"], extra("jq"))).stderr).toMatch(/no build for linux-64:\n {2}conda\/extra: jq\./);
+
+    const bundle = () => ["bundle", join(folderWith(), "stick"), "--allow-unaudited"];
+    const [here, there] = [await airlab([...bundle(), "--json"], { cwd }), await run(bundle(), cwd)];
+    expect(there.stderr).toContain("runs in clients:test");
+    expect(there.json.version).toBe(here.json.version);
+    expect(await docker.engine.docker.listContainers({ all: true })).toEqual([]);
   });
 });

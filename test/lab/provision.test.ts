@@ -48,12 +48,30 @@ describe("the real clients", () => {
     expect(json.changes).toContainEqual(expect.objectContaining({ name: "netbase", from: "0.1" }));
   });
 
-  test("extra packages of each kind reach the workbench, without a new build of the simulators", async () => {
+  test("packages with no build for the platform are named together, before anything downloads", async () => {
+    const add = (text) =>
+      text
+        .replace("debian: []", "debian: [grub-efi-arm64]")
+        .replace("conda: []", "conda: [jq, vs2019_win-64]")
+        .replace("npm: []", "npm: [fsevents]");
+    const [cwd, env] = [labFolder({ "lab.yaml": add }), { AIRLAB_HOME: folderWith() }];
+    expect(await airlab(["setup"], { cwd, env })).toMatchObject({
+      exitCode: 2,
+      stderr: expect.stringMatching(
+        /no build for linux-64:\n.*: grub-efi-arm64\..*\n.*: vs2019_win-64\..*\n.*: fsevents\./,
+      ),
+    });
+    expect(await listFiles(env.AIRLAB_HOME)).toEqual([]);
+    expect(readFileSync(join(cwd, "lab.lock.json"), "utf8")).toBe(readFileSync("lab.lock.json", "utf8"));
+  });
+
+  test("extra packages of each kind and the baseline OpenCode reach the workbench, without a new build of the simulators", async () => {
     const add = (text) =>
       text
         .replace("debian: []", "debian: [bc]")
         .replace("conda: []", "conda: [jq]")
-        .replace("npm: []", "npm: [semver@7]");
+        .replace("npm: []", "npm: [semver@7]")
+        .concat("avx2: false\n");
     const cwd = labFolder({ "lab.yaml": add });
     for (const command of [["fetch"], ["build"], ["up"], ["setup", "--frozen"]]) {
       expect(await airlab(command, { cwd })).toMatchObject({
@@ -67,7 +85,7 @@ describe("the real clients", () => {
       exitCode: 0,
       stderr: expect.not.stringMatching(/sim-files/),
     });
-    const line = "echo 6*7 | bc | jq -e '. == 42' && semver 1.2.3";
+    const line = "echo 6*7 | bc | jq -e '. == 42' && semver 1.2.3 && opencode --version | grep 1.19.5";
     expect((await airlab(["audit", "--json", "--exec", line], { cwd })).json.verdict).toBe("air-gapped");
   });
 });

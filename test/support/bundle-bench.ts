@@ -2,11 +2,12 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { asset } from "../../src/assets.ts";
-import { runtimeFiles, unpackRuntime } from "../../src/bundle/programs.ts";
+import { runtimeFiles } from "../../src/bundle/programs.ts";
 import { generateKey } from "../../src/bundle/sign.ts";
 import { readKeys } from "../../src/bundle/trust.ts";
 import { verifyBundle } from "../../src/bundle/verify.ts";
 import { writeBundle } from "../../src/bundle/write.ts";
+import { unpackPrograms } from "../../src/engine/private-install.ts";
 import { installBundle } from "../../src/install/install.ts";
 import { placeOf, readInstalled } from "../../src/install/versions.ts";
 import { readLock } from "../../src/lock/lock-file.ts";
@@ -17,7 +18,7 @@ import { testJob } from "./home.ts";
 import { folderMachine, PART_BYTES, syntheticContents } from "./synthetic-bundle.ts";
 
 async function lockedZstd() {
-  const runtime = await unpackRuntime(testJob(), await readLock(asset("lab.lock.json")));
+  const runtime = await unpackPrograms(testJob(), await readLock(asset("lab.lock.json")), "conda/node");
   const program = join(runtime, "bin/zstd");
   // A script stands for the program, which would fill many parts of a synthetic bundle.
   return { program, runtime, text: `#!/bin/sh\nexec '${program}' "$@"\n` };

@@ -76,5 +76,5 @@ export async function startDocker() {
     await $({ quiet: true, nothrow: true })`umount ${folder}/run/netns/default`;
     rmSync(folder, { recursive: true, force: true });
   }
-  return { address, engine, stop };
+  return { address, engine, stop, inItsNetwork: ["nsenter", `--net=/proc/${daemon.pid}/ns/net`] };
 }

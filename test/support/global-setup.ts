@@ -1,7 +1,6 @@
 import { asset } from "../../src/assets.ts";
 import { openLab } from "../../src/config/lab-file.ts";
-import { withClients } from "../../src/packages/clients.ts";
-import { buildSite, lockAndFetch } from "../../src/setup/provision.ts";
+import { buildSite, fetchLab } from "../../src/setup/provision.ts";
 import { airlab } from "./cli.ts";
 import { TEST_ENV, testJob } from "./home.ts";
 
@@ -10,7 +9,7 @@ export default async function setup() {
   Object.assign(process.env, TEST_ENV);
   const job = { ...testJob(), progress: ({ type, text }) => type !== "bytes" && console.error(text) };
   const lab = await openLab(asset("lab.yaml"));
-  await withClients(job, (clients) => lockAndFetch(job, clients, lab));
+  await fetchLab(job, lab);
   await buildSite(job, lab);
   return async () => void (await airlab(["down"]));
 }

@@ -153,9 +153,14 @@ test.skipIf(process.platform !== "linux")("a program's libraries are read from i
 
 test("preflight finds each problem of a machine, and all at once", () => {
   const fine = { platform: "linux x64", memoryBytes: 16e9, mayUsePrivate: true, hasUnshare: true, home: "/h" };
-  const failed = (facts) => analyzeMachine({ ...fine, ...facts }, 8e9).flatMap(({ id, ok }) => (ok ? [] : [id]));
+  const needs = { platform: "linux-64", needsAvx2: true, memoryBytes: 8e9 };
+  const failed = (facts, other) =>
+    analyzeMachine({ ...fine, ...facts }, { ...needs, ...other }).flatMap(({ id, ok }) => (ok ? [] : [id]));
   const bad = { platform: "linux arm64", memoryBytes: 4e9, unfitDisk: "NFS", namespaceFailure: "not permitted" };
   expect(failed({})).toEqual([]);
+  expect(failed({ lacksAvx2: true })).toEqual(["processor"]);
+  expect(failed({ lacksAvx2: true }, { needsAvx2: false })).toEqual([]);
+  expect(failed({}, { platform: "linux-aarch64" })).toEqual(["architecture"]);
   expect(failed(bad)).toEqual(["architecture", "memory", "engine", "user-namespaces"]);
   expect(failed({ ...bad, engine: "Docker 27" })).toEqual(["architecture", "memory"]);
   for (const facts of [{ mayUsePrivate: false }, { hasUnshare: false }, { home: "/a:b" }])

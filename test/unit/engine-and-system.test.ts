@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { explain } from "../../scripts/shared/explain.ts";
 import { candidates, firstThatAnswers } from "../../src/engine/find-engine.ts";
 import { exclusively } from "../../src/system/mutex.ts";
+import { lacksAvx2 } from "../../src/system/processor.ts";
 import { withScratch } from "../../src/system/scratch.ts";
 import { folderWith } from "../support/folders.ts";
 import { testJob } from "../support/home.ts";
@@ -54,4 +55,12 @@ test("scratch folders go, after a failure and after a kill", async () => {
 test("a full disk is named, whoever met it", () => {
   expect(explain(new Error("write /x: no space left on device")).remedy).toMatch(/Free some space/);
   expect(explain(new Error("other")).remedy).not.toMatch(/space/);
+});
+
+test.each([
+  ["flags\t\t: fpu sse2 avx avx2 bmi2\n", false],
+  ["flags\t\t: fpu sse2 avx\nvmx flags\t: avx2\n", true],
+  ["Features\t: fp asimd\n", false],
+])("a processor with %j lacks AVX2: %s", async (cpuinfo, lacks) => {
+  expect(await lacksAvx2(`${folderWith({ cpuinfo })}/cpuinfo`)).toBe(lacks);
 });

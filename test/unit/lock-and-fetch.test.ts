@@ -54,6 +54,25 @@ describe("the lock", () => {
     });
   });
 
+  test("defaults that are written out, and the clients' image, leave it fresh", async () => {
+    const lab = await withText((text) => `${text}platform: Linux-64\navx2: true\nclients: site/clients:1\n`);
+    await expect(requireFreshLock(lab)).resolves.toBeDefined();
+  });
+
+  test("another platform is resolved from nothing, and no AVX2 changes OpenCode alone", async () => {
+    const job = testJob(folderWith());
+    const lockOf = async (line) => await updateLock(job, fakeClients(), await withText((text) => text + line));
+    const arm = await lockOf("platform: linux-aarch64");
+    expect(arm.lock).toMatchObject({
+      platform: "linux-aarch64",
+      sets: { "npm/opencode": { request: ["opencode-linux-arm64@1.19.5"] } },
+    });
+    expect(JSON.stringify(arm.lock)).not.toMatch(/amd64|linux-64/);
+    const old = await lockOf("avx2: false");
+    expect(old.lock.sets["npm/opencode"].request).toEqual(["opencode-linux-x64-baseline@1.19.5"]);
+    expect(new Set(old.changes.map(({ set }) => set))).toEqual(new Set(["npm/opencode"]));
+  });
+
   test.each([
     [(text) => text.slice(0, 500), /damaged/],
     [(text) => text.replace('"format": 1', '"format": 2'), /format 2/],

@@ -48,9 +48,13 @@ test("an npm lock keeps its nesting, loses other systems' packages, and needs ha
       "node_modules/mac": { version: "1.0.0", integrity, optional: true, os: ["darwin"] },
       "node_modules/musl": { version: "1.0.0", integrity, optional: true, libc: ["musl"] },
     }),
+    "linux-64",
   );
   expect(parsed).toMatchObject([{ name: "@s/b", file: "s-b-1.0.0.tgz", hash: `sha512:${"01".repeat(64)}` }]);
-  expect(() => parseNpmLock(lock({ "node_modules/a": { version: "1.0.0" } }))).toThrow(/no SHA-512/);
+  expect(() => parseNpmLock(lock({ "node_modules/a": { version: "1.0.0" } }), "linux-64")).toThrow(/no SHA-512/);
+  const forArm = lock({ "node_modules/a": { version: "1.0.0", integrity, cpu: ["arm64"] } });
+  expect(parseNpmLock(forArm, "linux-aarch64")).toHaveLength(1);
+  expect(() => parseNpmLock(forArm, "linux-64")).toThrow("There is no build of a.");
 });
 
 test("a .deb gives its data member, and a cut one an error", () => {
