@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { AirlabError } from "../error.ts";
+import { ProgramFailure } from "../system/program.ts";
 import { type ClientFactory, type Package, rethrowNoBuild } from "./client.ts";
 import { PLATFORMS } from "./platform.ts";
 
@@ -22,7 +23,14 @@ const TARGET = {
 };
 
 /** A request at the top of the solver's tree of reasons. One further down is a dependency. */
-const UNKNOWN = /\\n[├└]─ ([\w.-]+) [^\\]*does not exist/g;
+const UNKNOWN = /^ {4}[├└]─ ([\w.-]+) .*does not exist/gm;
+
+/** Under --json, micromamba's reasons lie in a log, as JSON strings. */
+function withReasons(error: unknown): unknown {
+  if (!(error instanceof ProgramFailure)) return error;
+  const messages = [...error.output.matchAll(/^\s*"message": (".*"),$/gm)].map(([, text = ""]) => JSON.parse(text));
+  return messages.length > 0 ? new ProgramFailure("micromamba", messages.join("\n"), error.remedy) : error;
+}
 
 const isCudaBuild = (spec: string) => spec.includes("=cuda_");
 
@@ -51,7 +59,7 @@ export const condaClient: ClientFactory = ({ platform, scratch, run }) => {
       ? { MAMBA_PINNED_PACKAGES: pins.map((p) => `${p.name}=${p.version}=${p.build}`).join(",") }
       : {};
     const plan = await create(["--dry-run", "--json", ...request], env, remedy).catch((error) =>
-      rethrowNoBuild(error, UNKNOWN),
+      rethrowNoBuild(withReasons(error), UNKNOWN),
     );
     const solved: Solved[] = JSON.parse(plan).actions.LINK;
     return solved.map(({ name, version, build, sha256, fn, size, license, subdir }) => {
