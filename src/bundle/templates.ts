@@ -6,7 +6,7 @@ import { splitHash } from "../system/hash.ts";
 import { auditWarning, type FileEntry, type Manifest } from "./manifest.ts";
 
 /** The one file that the command line needs to install a bundle. */
-export const COMMAND_LINE = "airlab/dist/cli.mjs";
+const COMMAND_LINE = "airlab/dist/cli.mjs";
 
 export function renderInstaller(manifest: Manifest): Promise<string> {
   const needed = manifest.since

@@ -4,7 +4,7 @@ import type { ImageName } from "../image/names.ts";
 import type { ComposeFile, Service } from "./compose-file.ts";
 import { interpolate, type Variables } from "./interpolate.ts";
 
-export const containerName = (project: string, service: string): string => `${project}-${service}-1`;
+const containerName = (project: string, service: string): string => `${project}-${service}-1`;
 
 /** What Compose would ask the engine for, with Compose's labels, so that `docker compose ps` and `down` see it. */
 export function containerOptions(

@@ -23,7 +23,7 @@ export async function openLab(chosen?: string, cwd = process.cwd()): Promise<Lab
   return file === asset("lab.yaml") ? { ...lab, modelsFile: join(findHome().root, "models.lock.json") } : lab;
 }
 
-export function lockFileOf(file: string): string {
+function lockFileOf(file: string): string {
   return join(dirname(file), `${basename(file, extname(file))}.lock.json`);
 }
 

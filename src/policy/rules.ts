@@ -37,19 +37,6 @@ export function rulesInForce(rules: Rule[], program: Rule["program"], without = 
   return rules.filter((rule) => rule.program === program && !dropped.includes(rule.id));
 }
 
-/** The settings, files and packages by which a rule works, in words. */
-export function meansOf(rule: Rule): string {
-  return [
-    ...Object.entries(rule.env ?? {}).map(([name, value]) => `${name}=${value}`),
-    ...Object.entries(rule.config ?? {}).map(([name, value]) => `${name}: ${JSON.stringify(value)}`),
-    rule.filter && `the policy plugin's ${rule.filter} filter`,
-    rule.command && `${rule.command} on PATH`,
-    rule.grammars && `a cache filled from ${rule.grammars}`,
-  ]
-    .filter(Boolean)
-    .join("; ");
-}
-
 /**
  * The id of the first rule known to stop such an attempt. It is a hint, and no part of a verdict.
  * Several rules share a host, so put the rules that were dropped first.

@@ -20,7 +20,7 @@ const CODES: [RegExp, string][] = [
 const REMARK =
   /^vvp\.tgt sorry|constant selects in always_\*|^\s*:|^\s+\.\.\.|cannot be synthesized|wait expression is constant/;
 
-export function readIcarusMessages(unit: Unit, text: string, failed: boolean): Diagnostic[] {
+function readIcarusMessages(unit: Unit, text: string, failed: boolean): Diagnostic[] {
   return text.split("\n").flatMap((line): Diagnostic[] => {
     const top = /Unable to find the root module (".*?")/.exec(line)?.[1];
     if (top) return [finding("unknown-module", `No file declares the top module ${top}.`, { tool: "icarus" })];
@@ -44,7 +44,7 @@ export function readIcarusMessages(unit: Unit, text: string, failed: boolean): D
   });
 }
 
-export function readIcarusLine(line: string): RunMessage | undefined {
+function readIcarusLine(line: string): RunMessage | undefined {
   // Icarus finds out that it lacks a system task only when it loads the program.
   const [, at, missing] = /^(airlab_part\d+\.sv:\d+): Error: (System task.* is not defined)/.exec(line) ?? [];
   if (missing) return { severity: "error", code: "unsupported", message: `${missing} in Icarus.`, place: at };

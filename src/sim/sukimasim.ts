@@ -17,7 +17,7 @@ function commandFor(job: Job, texts: Texts): string[] {
   return ["sukimasim", ...files, "-top", job.snapshot.task.top, "-assert", ...(usesUvm ? ["--enable-uvm"] : [])];
 }
 
-export function readSukimasimMessages(unit: Unit, text: string): Diagnostic[] {
+function readSukimasimMessages(unit: Unit, text: string): Diagnostic[] {
   return stripVTControlCharacters(text)
     .split("\n")
     .flatMap((line): Diagnostic[] => {
@@ -32,7 +32,7 @@ export function readSukimasimMessages(unit: Unit, text: string): Diagnostic[] {
 }
 
 /** Its messages cannot be told from a testbench's, so any line of their form counts. */
-export function readSukimasimLine(line: string): RunMessage | undefined {
+function readSukimasimLine(line: string): RunMessage | undefined {
   const [, tag, message = ""] = /\[(ERROR|FATAL|TIMEOUT|WARNING)\] (.*)/.exec(stripVTControlCharacters(line)) ?? [];
   if (!tag) return undefined;
   const about = { message, place: PART_PLACE.exec(line)?.[0] };

@@ -27,6 +27,8 @@ export function expandSources(folder: string, typed: string[], where: string): S
     const baseOf = (word: string, exists: (path: string) => boolean): string =>
       [dirname(list), folder].find((base) => exists(typedPath(base, word))) ?? dirname(list);
     const words = wordsOf(text, (line) => isFile(typedPath(baseOf(line, isFile), line)));
+    // An empty list of assertions would turn their stages off, and so give a pass.
+    if (words.length === 0) throw badInput(`${name} is an empty file list.`, "Write it again, or leave it out.");
 
     for (let word = words.shift(); word !== undefined; word = words.shift()) {
       if (/\$[{(]?\w/.test(word) && !word.startsWith("+define+")) {

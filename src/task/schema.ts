@@ -22,7 +22,11 @@ function number(min: number, max: number, fix: string): z.ZodType<number> {
 const PATHS = "List paths relative to task.yaml, such as [rtl/dut.sv].";
 const paths = list(text(PATHS), PATHS);
 const PATTERN = 'Write text or a regular expression that an empty line does not match, such as "TEST PASSED".';
-const pattern = z.string(PATTERN).refine((typed) => !compilePattern(typed).test(""), PATTERN);
+const pattern = z
+  .string(PATTERN)
+  .refine((typed) => !compilePattern(typed).test(""), PATTERN)
+  // It comes with text copied from a page. A `fail` pattern that has one would never match.
+  .refine((typed) => !typed.includes("\u00a0"), "It has a no-break space. Type its spaces again.");
 const DEFINES = "List macros as NAME or NAME=VALUE, such as [WIDTH=8].";
 const PLUSARGS =
   "List arguments for the testbench, such as [+UVM_TESTNAME=smoke]. +verilator+ options are not allowed.";

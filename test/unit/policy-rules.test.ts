@@ -9,7 +9,7 @@ import { endpointFromEnv } from "../../src/opencode/provider.ts";
 import { fillGrammarCache, loadGrammars } from "../../src/policy/grammars.ts";
 import { hideCommands } from "../../src/policy/hide-commands.ts";
 import { ollamaEnv } from "../../src/policy/ollama-env.ts";
-import { loadRules, meansOf, ruleFor, rulesInForce } from "../../src/policy/rules.ts";
+import { loadRules, ruleFor, rulesInForce } from "../../src/policy/rules.ts";
 import { parseYaml } from "../../src/text/yaml-file.ts";
 
 const rules = await loadRules("policy");
@@ -25,7 +25,7 @@ describe("rules", () => {
     const manual = await readFile("docs/policy.md", "utf8");
     expect(new Set(rules.map(({ id }) => id)).size).toBe(rules.length);
     for (const rule of rules) {
-      expect(meansOf(rule), rule.id).not.toBe("");
+      expect(rule.env ?? rule.config ?? rule.filter ?? rule.command ?? rule.grammars, rule.id).toBeDefined();
       expect(manual).toContain(`| \`${rule.id}\` `);
     }
   });

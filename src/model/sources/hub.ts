@@ -44,7 +44,7 @@ const variantOf = (path: string) =>
   /(?:^|[-_.])((?:UD-)?(?:[IT]?Q\d\w*|B?F(?:P?16|32)|MXFP4\w*))(?:-\d+-of-\d+)?\.gguf$/i.exec(basename(path))?.[1];
 
 /** The file that `variant` names, by its quantization or its path. */
-export function chooseGguf(paths: string[], repository: string, variant?: string): string {
+function chooseGguf(paths: string[], repository: string, variant?: string): string {
   const all = paths.filter((path) => isWeightsGguf(path) && !/-(?!00001)\d{5}-of-\d{5}\.gguf$/i.test(path));
   if (all.length === 0) {
     throw badInput(`${repository} has no GGUF file.`, `Leave out ":${variant}". To shrink it, add --quantize q4_K_M.`);

@@ -10,7 +10,7 @@ import { type Ending, runConfined } from "./confined.ts";
 import { type Transcript, TranscriptReader } from "./transcript.ts";
 
 export const WAVES = "airlab_waves.vcd";
-export const MAX_OUTPUT_BYTES = 2 * 2 ** 30;
+const MAX_OUTPUT_BYTES = 2 * 2 ** 30;
 const MAX_FILE_BYTES = 256 * 2 ** 20;
 
 /** The evidence of one run. */

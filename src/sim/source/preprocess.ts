@@ -21,7 +21,7 @@ export interface Preprocessed {
 }
 
 /** A source file as text. In Shift-JIS the second byte of a character can be a backslash, which would join lines. */
-export function sourceText(bytes: Buffer): string {
+function sourceText(bytes: Buffer): string {
   const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
   return text.includes("\uFFFD") ? text.replace(/(?<=\P{ASCII})\\(?=$|"\s*[,)])/gmu, "") : text;
 }

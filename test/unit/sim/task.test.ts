@@ -53,8 +53,14 @@ test("file lists nest, and give folders and macros", async () => {
   });
 });
 
-test.each(["--exe evil.cpp", "$ROOT/a.sv"])("a file list with %s is refused", async (line) => {
+test.each(["--exe evil.cpp", "$ROOT/a.sv", "", "// none"])("a file list with %j is refused", async (line) => {
   await expect(taskWith(`${BASE}assertions: [x.f]`, { "x.f": line })).rejects.toMatchObject({ exitCode: 2 });
+});
+
+test("a pattern with a no-break space, which would never match, is refused", async () => {
+  await expect(taskWith(`${BASE}fail: TEST\u00a0FAILED`)).rejects.toMatchObject({
+    remedy: expect.stringContaining("no-break"),
+  });
 });
 
 test("with --top, a folder's packages come first and nothing is editable", async () => {
