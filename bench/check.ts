@@ -44,6 +44,7 @@ const benchmark: Benchmark = (job, { lab }) =>
       for (const warmUp of [["check"], plain]) await afterEdit(1, warmUp);
       const baseline = await afterEdit(1, plain);
       const value = await afterEdit(RUNS, ["check"]);
+      const broken = { ending: "", exitCode: 1 };
       return [
         {
           name: "check, after a one-line edit",
@@ -53,7 +54,10 @@ const benchmark: Benchmark = (job, { lab }) =>
           target: "at most a fifth of verilator --binary",
           met: value <= baseline / 5,
         },
-        atMost("check, of a syntax error", await afterEdit(RUNS, ["check"], { ending: "", exitCode: 1 }), 1),
+        {
+          ...atMost("check, of a syntax error", await afterEdit(RUNS, ["check"], broken), 1),
+          baseline: await afterEdit(RUNS, ["exec", "--", "verilator", "--lint-only", "counter.sv"], broken),
+        },
       ];
     } finally {
       await airlab(["down"]);

@@ -41,14 +41,26 @@ const withoutUnusedTransports = {
   },
 };
 
+/** A third of the command line is packages that only a download needs. In files of their own, no other command parses them. */
+const ON_DEMAND = { undici: "undici", "@huggingface/gguf": "gguf" };
+const onDemand = {
+  name: "on-demand",
+  setup(build) {
+    build.onResolve({ filter: /^[@\w]/ }, ({ kind, path }) =>
+      kind === "dynamic-import" && path in ON_DEMAND ? { path: `./${ON_DEMAND[path]}.mjs`, external: true } : undefined,
+    );
+  },
+};
+
 rmSync(join(root, "dist"), { recursive: true, force: true });
 const { metafile } = await build({
   ...common,
   metafile: true,
   entryPoints: [
     { in: "scripts/cli.ts", out: "cli" },
+    ...Object.values(ON_DEMAND).map((out) => ({ in: `scripts/on-demand/${out}.ts`, out })),
     ...["images/sentinel", "images/ollama", "images/workbench", "plugins"].flatMap(programsIn),
   ],
-  plugins: [withoutUnusedTransports],
+  plugins: [withoutUnusedTransports, onDemand],
 });
 writeLibraries(root, metafile);

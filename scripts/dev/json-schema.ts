@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /**
  * What an editor should accept in a file that `parseYaml` reads with `schema`. That reader takes a number for text,

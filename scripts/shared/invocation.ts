@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { relative } from "node:path";
-import { quote, which } from "zx";
+import { quote, which } from "zx/core";
 
 /** What the user must type to run this same airlab: its name where that is on their PATH, else its path. */
 export function invocation(): string {

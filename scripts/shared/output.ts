@@ -1,4 +1,4 @@
-import { chalk } from "zx";
+import { chalk } from "zx/core";
 import type { Check } from "../../src/evidence.ts";
 import type { Progress } from "../../src/progress.ts";
 import { formatBytes } from "../../src/text/bytes.ts";

@@ -1,6 +1,6 @@
 import { appendFile } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { hashOf } from "../system/hash.ts";
 import { Name } from "./layout.ts";
 import { type Part, parseManifest, partSchema } from "./manifest.ts";

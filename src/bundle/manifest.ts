@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { IMAGE_NAMES } from "../image/names.ts";
 import type { BuildRecord } from "../image/record.ts";
 import { PLATFORM_NAMES } from "../packages/platform.ts";

@@ -1,5 +1,5 @@
 import { stat } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { badInput } from "../error.ts";
 import { ifPresent } from "../system/files.ts";
 import { hashOf } from "../system/hash.ts";

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { which } from "zx";
+import { which } from "zx/core";
 import { AirlabError } from "../error.ts";
 import { exists, listFiles } from "../system/files.ts";
 import { type BundledFile, sourceOf } from "./contents.ts";

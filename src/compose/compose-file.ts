@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { asset } from "../assets.ts";
 import type { Lab } from "../config/lab-file.ts";
 import { ifPresent, readText } from "../system/files.ts";

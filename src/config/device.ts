@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const error = "Write cpu or nvidia. For any other GPU, run the model outside the lab: see docs/relay.md.";
 

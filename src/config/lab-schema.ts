@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { deviceSchema } from "./device.ts";
 import { permissionsSchema } from "./permissions.ts";
 import { serverSchema } from "./server.ts";

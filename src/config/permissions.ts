@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const NO_ASK = 'Write "allow" or "deny". The lab has no "ask", because it would hang an unattended run.';
 const action = z.enum(["allow", "deny"], NO_ASK);

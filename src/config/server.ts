@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { badInput } from "../error.ts";
 
 export const apiSchema = z.enum(["ollama", "openai"], "Write ollama, or openai for any other server.");

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 const line = (error: string) => z.string({ error }).trim().min(1, { error }).max(8000, { error });
 

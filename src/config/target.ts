@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { AirlabError } from "../error.ts";
 import { PLATFORM_NAMES, type Platform, USUAL_PLATFORM } from "../packages/platform.ts";
 import { lacksAvx2 } from "../system/processor.ts";

@@ -1,4 +1,4 @@
-import { which } from "zx";
+import { which } from "zx/core";
 import { AirlabError, messageOf } from "../error.ts";
 import type { Job } from "../job.ts";
 import { DEBIAN_KEYRING } from "../packages/apt.ts";

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { lstat, mkdir, open, rm, symlink, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { $ } from "zx";
+import { $ } from "zx/core";
 import { AirlabError } from "../error.ts";
 import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";

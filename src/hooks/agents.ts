@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { SERVER } from "../mcp/tools.ts";
 import type { Settings } from "../opencode/enforce.ts";
 import { readYamlFile } from "../text/yaml-file.ts";

@@ -3,7 +3,7 @@ import { createWriteStream } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { z } from "zod";
+import * as z from "zod";
 import type { Home } from "../home.ts";
 import { HASH_PATTERN, splitHash } from "../system/hash.ts";
 import { withScratch } from "../system/scratch.ts";

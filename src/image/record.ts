@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Home } from "../home.ts";
 import { ifPresent, readText, writeAtomically } from "../system/files.ts";
 import { shortHash } from "../system/hash.ts";

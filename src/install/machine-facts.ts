@@ -1,6 +1,6 @@
 import { statfs } from "node:fs/promises";
 import { totalmem } from "node:os";
-import { $, which } from "zx";
+import { $, which } from "zx/core";
 import type { Manifest } from "../bundle/manifest.ts";
 import { AVX2_REMEDY } from "../config/target.ts";
 import { describeEngine } from "../engine/engine.ts";

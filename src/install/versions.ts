@@ -1,6 +1,6 @@
 import { readdir, rename, rm, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { flushFolder } from "../bundle/durable.ts";
 import { Name } from "../bundle/layout.ts";
 import { type FileEntry, type Manifest, parseManifest, versionSchema } from "../bundle/manifest.ts";

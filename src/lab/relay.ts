@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { ContainerInfo } from "dockerode";
-import { z } from "zod";
+import * as z from "zod";
 import { asset } from "../assets.ts";
 import type { Lab } from "../config/lab-file.ts";
 import { apiSchema, declaredUpstream } from "../config/server.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { ifPresent, readText } from "../system/files.ts";
 import { parseStored } from "../text/stored-json.ts";
 import { type LockedModel, lockedModelSchema } from "./locked-model.ts";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import type { Lab } from "../config/lab-file.ts";
 import type { LabConfig } from "../config/lab-schema.ts";
 import { badInput } from "../error.ts";

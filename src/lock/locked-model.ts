@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { blobPath, manifestPath, NAME_PATTERN } from "../config/model-name.ts";
 
 export const sha256Schema = z.string().regex(/^sha256:[0-9a-f]{64}$/);

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Request } from "../judge/wire.ts";
 import { faultSchema, type Role, turnSchema } from "./worker.ts";
 

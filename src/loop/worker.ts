@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Exit } from "../error.ts";
 
 export type Role = "lab" | "reviewer";

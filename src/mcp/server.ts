@@ -3,7 +3,7 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/protocol.js";
 import type { CallToolResult, ServerNotification, ServerRequest } from "@modelcontextprotocol/sdk/types.js";
 import pLimit from "p-limit";
-import { z } from "zod";
+import * as z from "zod";
 import { AirlabError, badInput, messageOf } from "../error.ts";
 import { formatDigest, formatResult } from "../judge/report.ts";
 import type { JudgeOptions } from "../sim/job.ts";

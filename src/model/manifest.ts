@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { badInput } from "../error.ts";
 import { type Blob, sha256Schema } from "../lock/locked-model.ts";
 

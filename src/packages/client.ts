@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { AirlabError, Exit } from "../error.ts";
 import { HASH_PATTERN } from "../system/hash.ts";
 import { ProgramFailure, type Runner } from "../system/program.ts";

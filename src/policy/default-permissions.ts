@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { permissionsSchema } from "../config/permissions.ts";
 import { readYamlFile } from "../text/yaml-file.ts";
 import type { Permissions } from "./layer-permissions.ts";

@@ -1,6 +1,6 @@
 import { mkdir, readFile, rename, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { readYamlFile } from "../text/yaml-file.ts";
 
 const grammarSchema = z.strictObject({

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { readYamlFile } from "../text/yaml-file.ts";
 
 const ruleSchema = z.strictObject({

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Api, isCloudModel, type Upstream } from "../config/server.ts";
 
 /** Settings that pass as they are. Servers have others that name a host or a file, so any other is left out. */

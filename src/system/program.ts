@@ -1,4 +1,4 @@
-import { $, which } from "zx";
+import { $, which } from "zx/core";
 import { AirlabError } from "../error.ts";
 
 export interface ProgramOptions {

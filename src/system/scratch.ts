@@ -1,6 +1,6 @@
 import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { $ } from "zx";
+import { $ } from "zx/core";
 import type { Home } from "../home.ts";
 import { isRunning, processStamp } from "./owner.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { compilePattern } from "./pattern.ts";
 
 export const SIMULATORS = ["verilator", "icarus", "sukimasim"] as const;

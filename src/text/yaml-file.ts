@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { badInput, messageOf } from "../error.ts";
 import { printable } from "./printable.ts";
 import { suggest } from "./suggest.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { LanguageServers } from "../config/supplied.ts";
 import { readYamlFile } from "../text/yaml-file.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { HASH_PATTERN } from "../system/hash.ts";
 
 /** The lock's entry for each supplied tool and library. It says what, and never where from. */

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Boxes } from "../engine/box.ts";
 import { badInput, messageOf } from "../error.ts";
 import type { Step } from "../evidence.ts";

@@ -1,6 +1,6 @@
 import { chmod, link, mkdir, mkdtemp, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { blobPath } from "../../config/model-name.ts";
 import { AirlabError, badInput } from "../../error.ts";
 import { exists, readText } from "../../system/files.ts";

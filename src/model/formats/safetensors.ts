@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { badInput } from "../../error.ts";
 import { readText } from "../../system/files.ts";
 import { LFS_POINTER, lfsPointer, readStart } from "./gguf.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { AirlabError, badInput } from "../../error.ts";
 import type { Remote } from "../download.ts";
 import { endpoint, get, NETWORK_REMEDY } from "../http.ts";

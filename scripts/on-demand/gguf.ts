@@ -1,0 +1,1 @@
+export { GGMLFileQuantizationType, gguf } from "@huggingface/gguf";
