@@ -65,7 +65,7 @@ test("the manual's example of the library has types that catch a mistake, and ru
     packed,
   )`${asset("node_modules/.bin/tsc")} --strict --module nodenext --target es2023 --types node gate.ts`;
   cpSync(asset("examples/counter"), join(packed, "counter"), { recursive: true });
-  expect((await inside(packed)`node gate.js`).lines()).toEqual(["air-gapped", "fail"]);
+  expect((await inside(packed)`node gate.js`).stdout).toBe("air-gapped\nfail\n");
   for (const name of ["lab", "task"]) {
     expect((await inside(packed)`node -p ${`require("airlab/schemas/${name}.schema.json").title`}`).stdout).toContain(
       name,

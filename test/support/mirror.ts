@@ -42,9 +42,9 @@ export async function mirrorOf(home, { debian, conda }) {
   });
   await run`gpg --batch --passphrase '' --quick-generate-key mirror.invalid ed25519 sign never`;
   await run`gpg --batch --clearsign --output InRelease Release`;
-  const keyring = (await run`gpg --export`).buffer();
+  await run`gpg --output ${join(folder, "keyring")} --export`;
   await run`gpgconf --kill all`;
-  return { folder, keyring };
+  return { folder, keyring: readFileSync(join(folder, "keyring")) };
 }
 
 const SERVER = `
