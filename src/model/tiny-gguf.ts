@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 /** The audit's model. Its name has a host of its own, so that it is never taken for a published one. */
 export const PROBE_MODEL = "airlab.invalid/audit/probe:latest";
 
-const WIDTH = 32;
+export const WIDTH = 32;
 const ALIGNMENT = 32;
 const TOKENS = [
   "<unk>",
@@ -32,24 +32,50 @@ function tensor(name: string, shape: number[], valueAt: (index: number) => numbe
   return { name, shape, data: padded(Buffer.from(Float32Array.from({ length }, (_, i) => valueAt(i)).buffer)) };
 }
 
-/** A llama of one block, with one token for each byte. Its weights are set so that its answer is known. */
-export function tinyGguf(contextLength: number): Buffer {
+/** A model's one block: its settings, and the shapes of its tensors. Those are all zero, so it changes nothing. */
+export interface Block {
+  architecture: string;
+  settings: Record<string, number>;
+  shapes: Record<string, number[]>;
+}
+
+/** Ollama cuts a prompt in the same way for any model. With attention, reading it would take the square of its length. */
+const RECURRENT: Block = {
+  architecture: "mamba",
+  settings: {
+    feed_forward_length: 0,
+    "attention.head_count": 0,
+    "ssm.conv_kernel": 4,
+    "ssm.inner_size": 2 * WIDTH,
+    "ssm.state_size": 16,
+    "ssm.time_step_rank": 2,
+  },
+  shapes: {
+    "ssm_in.weight": [WIDTH, 4 * WIDTH],
+    "ssm_conv1d.weight": [4, 2 * WIDTH],
+    "ssm_conv1d.bias": [2 * WIDTH],
+    "ssm_x.weight": [2 * WIDTH, 2 + 2 * 16],
+    "ssm_dt.weight": [2, 2 * WIDTH],
+    "ssm_dt.bias": [2 * WIDTH],
+    ssm_a: [16, 2 * WIDTH],
+    ssm_d: [2 * WIDTH],
+    "ssm_out.weight": [2 * WIDTH, WIDTH],
+  },
+};
+
+/** A model of one block, with one token for each byte. Its weights are set so that its answer is known. */
+export function tinyGguf(contextLength: number, { architecture, settings, shapes }: Block): Buffer {
+  const own = { context_length: contextLength, embedding_length: WIDTH, block_count: 1, ...settings };
   const fields = [
-    field("general.architecture", Type.string, text("llama")),
+    field("general.architecture", Type.string, text(architecture)),
     ...Object.entries({
       "general.file_type": 0,
-      "llama.context_length": contextLength,
-      "llama.embedding_length": WIDTH,
-      "llama.block_count": 1,
-      "llama.feed_forward_length": WIDTH,
-      "llama.attention.head_count": 1,
-      "llama.attention.head_count_kv": 1,
-      "llama.rope.dimension_count": WIDTH,
+      ...Object.fromEntries(Object.entries(own).map(([key, value]) => [`${architecture}.${key}`, value])),
       "tokenizer.ggml.unknown_token_id": 0,
       "tokenizer.ggml.bos_token_id": 1,
       "tokenizer.ggml.eos_token_id": END_TOKEN,
     }).map(([key, value]) => field(key, Type.u32, u32(value))),
-    field("llama.attention.layer_norm_rms_epsilon", Type.f32, f32(1e-5)),
+    field(`${architecture}.attention.layer_norm_rms_epsilon`, Type.f32, f32(1e-5)),
     field("tokenizer.ggml.model", Type.string, text("llama")),
     list("tokenizer.ggml.tokens", Type.string, TOKENS.map(text)),
     list(
@@ -71,10 +97,8 @@ export function tinyGguf(contextLength: number): Buffer {
   const tensors = [
     perToken("token_embd.weight", (token) => answer.indexOf(token) + 1),
     perToken("output.weight", (token) => answer.indexOf(token)),
-    ...["output_norm", "blk.0.attn_norm", "blk.0.ffn_norm"].map((name) => tensor(`${name}.weight`, [WIDTH], () => 1)),
-    ...["attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"].map((name) =>
-      tensor(`blk.0.${name}.weight`, [WIDTH, WIDTH], () => 0),
-    ),
+    ...["output_norm", "blk.0.attn_norm"].map((name) => tensor(`${name}.weight`, [WIDTH], () => 1)),
+    ...Object.entries(shapes).map(([name, shape]) => tensor(`blk.0.${name}`, shape, () => 0)),
   ];
   let offset = 0;
   const index = tensors.map(({ name, shape, data }) => {
@@ -97,16 +121,18 @@ export async function writeProbeModel(storeDir: string, contextLength: number): 
     await write(`blobs/sha256-${hash}`, content);
     return { mediaType, digest: `sha256:${hash}`, size: Buffer.byteLength(content) };
   };
-  const config = { model_format: "gguf", model_family: "llama", model_families: ["llama"], file_type: "F32" };
+  const config = { model_format: "gguf", model_family: RECURRENT.architecture, file_type: "F32" };
   const manifest = {
     schemaVersion: 2,
     mediaType: "application/vnd.docker.distribution.manifest.v2+json",
     config: await blob("application/vnd.docker.container.image.v1+json", JSON.stringify(config)),
     layers: [
       // Trained for longer than the lab asks, so that the limit which is measured is the server's.
-      await blob("application/vnd.ollama.image.model", tinyGguf(contextLength * 2)),
+      await blob("application/vnd.ollama.image.model", tinyGguf(contextLength * 2, RECURRENT)),
       // Ollama refuses a request with tools unless the template mentions them.
       await blob("application/vnd.ollama.image.template", "{{ if .Tools }}{{ end }}{{ .Prompt }}"),
+      // Ollama's threads spin while they wait for each other, which on a busy machine takes minutes.
+      await blob("application/vnd.ollama.image.params", JSON.stringify({ num_thread: 1 })),
     ],
   };
   await write(`manifests/${PROBE_MODEL.replace(":", "/")}`, JSON.stringify(manifest));

@@ -47,7 +47,6 @@ export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export function timeLimitMs(id: StepId, { context, soakMs }: Omit<Plan, "steps">): number {
   const usual = 120_000;
   if (id === "soak") return usual + soakMs;
-  // Attention takes time with the square of the context.
-  if (id === "context") return Math.ceil(usual * Math.max(1, (context / 32_768) ** 2));
+  if (id === "context") return Math.ceil(usual * Math.max(1, context / 131_072));
   return usual;
 }

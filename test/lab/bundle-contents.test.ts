@@ -8,17 +8,17 @@ import { installBundle } from "../../src/install/install.ts";
 import { readLock } from "../../src/lock/lock-file.ts";
 import { addModel } from "../../src/model/add.ts";
 import { discard } from "../../src/model/store.ts";
-import { tinyGguf } from "../../src/model/tiny-gguf.ts";
 import { stateInStore } from "../../src/store/store.ts";
 import { airlab } from "../support/cli.ts";
 import { folderWith, labFolder } from "../support/folders.ts";
 import { testJob } from "../support/home.ts";
+import { tinyLlama } from "../support/models.ts";
 import { folderMachine } from "../support/synthetic-bundle.ts";
 
 test("a model and the sources travel, and the installed airlab finds them (with a stand-in engine)", async ({
   onTestFinished,
 }) => {
-  const [cwd, root] = [labFolder(), folderWith({ "carried.gguf": tinyGguf(32768) })];
+  const [cwd, root] = [labFolder(), folderWith({ "carried.gguf": tinyLlama(32768) })];
   const [stick, job] = [join(root, "stick"), testJob(join(root, "home"))];
   onTestFinished(() => discard(testJob().home.models, "carried:latest"));
   await addModel(testJob(), await openLab(undefined, cwd), join(root, "carried.gguf"));

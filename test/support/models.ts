@@ -4,7 +4,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { buildGgufHeader, GGUFValueType, gguf } from "@huggingface/gguf";
 import { onTestFinished } from "vitest";
-import { tinyGguf } from "../../src/model/tiny-gguf.ts";
+import { tinyGguf, WIDTH } from "../../src/model/tiny-gguf.ts";
 import { listFiles } from "../../src/system/files.ts";
 import { hashOf } from "../../src/system/hash.ts";
 import { folderWith } from "./folders.ts";
@@ -13,7 +13,7 @@ export const CHATML = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.con
 
 /** The audit's tiny model, with more in its header. With `says`, its weights give that text as the one answer. */
 export async function testGguf({ context = 65536, jinja = CHATML, says = "", numbers = {} } = {}) {
-  const original = tinyGguf(context);
+  const original = tinyLlama(context);
   const file = join(folderWith({ "m.gguf": original }), "m.gguf");
   const parsed = await gguf(file, { allowLocalFile: true, typedMetadata: true });
   const metadata = { ...parsed.typedMetadata };
@@ -110,4 +110,22 @@ export function sendBytes(request, response, content, cutAfter = Number.POSITIVE
   response.writeHead(start ? 206 : 200, { "content-length": body.length });
   if (body.length <= cutAfter) response.end(body);
   else response.write(body.subarray(0, cutAfter), () => setTimeout(() => response.destroy(), 200));
+}
+
+/** The audit's model, but with attention and a KV cache, as users' models have. */
+export function tinyLlama(context) {
+  const matrices = ["attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"];
+  return tinyGguf(context, {
+    architecture: "llama",
+    settings: {
+      feed_forward_length: WIDTH,
+      "attention.head_count": 1,
+      "attention.head_count_kv": 1,
+      "rope.dimension_count": WIDTH,
+    },
+    shapes: {
+      "ffn_norm.weight": [WIDTH],
+      ...Object.fromEntries(matrices.map((name) => [`${name}.weight`, [WIDTH, WIDTH]])),
+    },
+  });
 }

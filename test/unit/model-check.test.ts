@@ -10,8 +10,8 @@ import { parseMemory } from "../../src/model/check/target.ts";
 import { CHAT_FORMATS, detectFormat } from "../../src/model/formats/chat-formats.ts";
 import { readGguf } from "../../src/model/formats/gguf.ts";
 import { parseSource } from "../../src/model/source.ts";
-import { tinyGguf } from "../../src/model/tiny-gguf.ts";
 import { folderWith } from "../support/folders.ts";
+import { tinyLlama } from "../support/models.ts";
 
 describe("the verdict on a model", () => {
   const profile = {
@@ -126,7 +126,7 @@ describe("what the user types", () => {
 });
 
 test("a GGUF cut at any byte is refused", async () => {
-  const whole = tinyGguf(4096);
+  const whole = tinyLlama(4096);
   const file = join(folderWith(), "m.gguf");
   const lengths = fc.oneof(fc.nat(7000), fc.nat(whole.length - 1));
   const property = fc.asyncProperty(lengths, async (length) => {
