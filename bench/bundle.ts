@@ -143,7 +143,7 @@ async function updates(job: Job, site: Site, folder: string): Promise<Figure[]> 
     await ifPresent(cp(asset(entry), join(copy, entry), { recursive: true }));
   const env = { ...process.env, AIRLAB_HOME: job.home.root };
   const airlab = async (...args: string[]) =>
-    (await $({ env, cwd: copy, quiet: true })`${process.execPath} bin/airlab.js ${args} --json`).json();
+    JSON.parse((await $({ env, cwd: copy, quiet: true })`${process.execPath} bin/airlab.js ${args} --json`).stdout);
   let base = await airlab("bundle", join(folder, "full"), "--allow-unaudited");
   // The changed images have no audit yet, so the size of this build's report stands for theirs.
   const reportBytes = Buffer.byteLength(

@@ -8,6 +8,7 @@ import type { Journal } from "./journal.ts";
 import { PARTS, partPath } from "./layout.ts";
 import { contentBytes, type Part } from "./manifest.ts";
 import { noting } from "./problem.ts";
+import { sideHashed } from "./side-hash.ts";
 import { readChecked, type Stick } from "./stick.ts";
 import { compress, contentPerPart } from "./zstd.ts";
 
@@ -85,18 +86,16 @@ async function writePart(
     whole.update(chunk);
     meter(chunk.length);
   });
-  // A first part that is stored as it is has the hash of the object so far.
-  const own = source.compress || start > 0 ? createHash("sha256") : undefined;
   let stored = 0;
-  const draft = join(stick.folder, DRAFT);
-  await writeDurably(
-    draft,
-    watched(source.compress ? compress(zstd, content, bytes) : content, (chunk) => {
-      own?.update(chunk);
-      stored += chunk.length;
-    }),
+  const packed = watched(
+    source.compress ? compress(zstd, content, bytes) : content,
+    (chunk) => (stored += chunk.length),
   );
-  const part = { hash: digestOf(own ?? whole), bytes: stored, ...(source.compress && { unpacked: bytes }) };
+  let own: string | undefined;
+  const draft = join(stick.folder, DRAFT);
+  // A first part that is stored as it is has the hash of the object so far.
+  await writeDurably(draft, source.compress || start > 0 ? sideHashed(packed, bytes, (hash) => (own = hash)) : packed);
+  const part = { hash: own ?? digestOf(whole), bytes: stored, ...(source.compress && { unpacked: bytes }) };
   await journal.record({ place, part, upTo: digestOf(whole) });
   // Even with no record of it, a sound part stays as it is.
   if (written.has(part.hash) || (await isIntact({ stick, meter }, part))) return part;

@@ -1,12 +1,12 @@
-import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { errorCode } from "../system/files.ts";
-import { CHUNK_BYTES, digestOf } from "./chunks.ts";
+import { CHUNK_BYTES } from "./chunks.ts";
 import { AUDIT, isLitter, PARTS } from "./layout.ts";
 import { Refusal } from "./problem.ts";
+import { sideHashed } from "./side-hash.ts";
 
 /** The most that a file which is read whole may have. */
 export const MAX_TEXT_BYTES = 64 << 20;
@@ -66,17 +66,14 @@ export async function locate(stick: Stick, path: string, bytes?: number): Promis
 
 /** A file's bytes. It throws after the last of them unless they have the expected hash. */
 export async function* readChecked(stick: Stick, path: string, expected: Expected): AsyncGenerator<Buffer> {
-  const { file } = await locate(stick, path, expected.bytes);
-  const hash = createHash("sha256");
+  const { file, bytes } = await locate(stick, path, expected.bytes);
+  let hash = "";
   try {
-    for await (const chunk of createReadStream(file, { highWaterMark: CHUNK_BYTES })) {
-      hash.update(chunk);
-      yield chunk;
-    }
+    yield* sideHashed(createReadStream(file, { highWaterMark: CHUNK_BYTES }), bytes, (found) => (hash = found));
   } catch (error) {
     throw errorCode(error) === "EIO" ? damaged(path, "the medium cannot read it") : error;
   }
-  if (expected.hash && digestOf(hash) !== expected.hash) throw damaged(path, "its content does not match its hash");
+  if (expected.hash && hash !== expected.hash) throw damaged(path, "its content does not match its hash");
 }
 
 export async function readWhole(stick: Stick, path: string, hash?: string): Promise<Buffer> {
