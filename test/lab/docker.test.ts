@@ -57,16 +57,15 @@ describe.skipIf(NOT_ROOT)("on Debian's Docker (needs root)", () => {
     expect(await readBuildRecord(home, record.key)).toEqual(record);
   }, 1_200_000);
 
-  test("with no uplink, setup ends in air-gapped", async () => {
-    const { json, exitCode } = await airlab(["setup", "--json"], { env, prefix: offline, cwd: labFolder() });
-    expect(json.exercised.filter(({ ok }) => !ok)).toEqual([]);
-    expect(json).toMatchObject({
-      verdict: "air-gapped",
-      attempts: [],
-      context: { tokens: 32768 },
-      engine: expect.stringMatching(/^Docker/),
-    });
-    expect(exitCode).toBe(0);
+  // The full audit on Docker is in offline-workstation.test.ts.
+  test("with no uplink, it takes the built layers, and a simulation is air-gapped", async () => {
+    const options = { env, prefix: offline, cwd: labFolder() };
+    expect((await airlab(["build"], options)).exitCode).toBe(0);
+    const { json } = await airlab(
+      ["audit", "--json", "--exec", "echo 'module a; endmodule' > a.v && iverilog a.v && vvp a.out"],
+      options,
+    );
+    expect(json).toMatchObject({ verdict: "air-gapped", engine: expect.stringMatching(/^Docker/) });
   });
 
   test("under sudo, files belong to the workspace's owner, and a leak is caught", async () => {

@@ -6,7 +6,9 @@ import { $ } from "zx";
 import { asset } from "../../src/assets.ts";
 import { listFiles } from "../../src/system/files.ts";
 import { hashFile } from "../../src/system/hash.ts";
+import { STEPS } from "../../src/workload/catalogue.ts";
 import { airlab } from "../support/cli.ts";
+import { NOT_ROOT } from "../support/docker.ts";
 import { TEST_ENV } from "../support/home.ts";
 import { testSite } from "../support/site.ts";
 
@@ -33,11 +35,20 @@ beforeAll(async () => {
 });
 afterAll(() => rmSync(root, { recursive: true, force: true }));
 
+// The store is full, so where the test may take the uplink away, it does.
 test("from npm pack, outside the checkout, init and setup end in air-gapped, with the checkout's digests", async () => {
   const options = { cwd: packed, bin: join(packed, "node_modules/.bin/airlab") };
   expect((await airlab(["init"], options)).exitCode).toBe(0);
-  const { json, exitCode } = await airlab(["setup", "--json"], options);
-  expect({ exitCode, ...json }).toMatchObject({ exitCode: 0, verdict: "air-gapped" });
+  const { json, exitCode } = await airlab(["setup", "--json"], {
+    ...options,
+    prefix: NOT_ROOT ? [] : ["unshare", "--net"],
+  });
+  expect({ attempts: json.attempts, failed: json.exercised.filter(({ ok }) => !ok) }).toEqual({
+    attempts: [],
+    failed: [],
+  });
+  expect(json.exercised.map(({ id }) => id)).toEqual([...Object.keys(STEPS).filter((id) => id !== "soak"), "shutdown"]);
+  expect([json.verdict, exitCode, json.context.tokens]).toEqual(["air-gapped", 0, 32768]);
   expect((await airlab(["build", "--json"], options)).json.images).toEqual((await testSite()).site.build.images);
 });
 

@@ -2,7 +2,6 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { asset } from "../../src/assets.ts";
 import { loadRules } from "../../src/policy/rules.ts";
-import { STEPS } from "../../src/workload/catalogue.ts";
 import { airlab } from "../support/cli.ts";
 import { folderWith, labFolder } from "../support/folders.ts";
 
@@ -25,15 +24,7 @@ const LEAKS = {
 };
 
 const audit = (...args) => airlab(["audit", "--json", ...args]);
-const failedIn = (report) => report.exercised.filter(({ ok }) => !ok);
 const hostsIn = (report) => report.attempts.map(({ host }) => host);
-
-test("the whole workload runs, and is silent", async () => {
-  const { json, exitCode } = await audit();
-  expect({ attempts: json.attempts, failed: failedIn(json) }).toEqual({ attempts: [], failed: [] });
-  expect(json.exercised.map(({ id }) => id)).toEqual([...Object.keys(STEPS).filter((id) => id !== "soak"), "shutdown"]);
-  expect([json.verdict, exitCode, json.context.tokens]).toEqual(["air-gapped", 0, 32768]);
-});
 
 test("stock OpenCode and stock Ollama leak, by name", async () => {
   const { json, exitCode } = await audit("--without", "all", "--only", "plugin");
