@@ -40,8 +40,8 @@ export function needsAvx2(config: Target): boolean {
 
 export const AVX2_REMEDY = "Set `avx2: false` in lab.yaml, and run `airlab setup` where the lab is built.";
 
-export async function requireProcessor(config: Target): Promise<void> {
-  if (needsAvx2(config) && (await lacksAvx2())) {
+export async function requireProcessor(config: Target, cpuinfo?: string): Promise<void> {
+  if (needsAvx2(config) && (await lacksAvx2(cpuinfo))) {
     throw new AirlabError("This processor has no AVX2, which this lab's OpenCode needs.", AVX2_REMEDY);
   }
 }
