@@ -2,16 +2,16 @@
 import { createCipheriv } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { type Contents, sourceOf } from "../src/bundle/contents.ts";
-import { writeDurably } from "../src/bundle/durable.ts";
-import { inspectBundle } from "../src/bundle/open.ts";
-import { writeBundle } from "../src/bundle/write.ts";
-import { findHome } from "../src/home.ts";
-import { IMAGE_NAMES } from "../src/image/names.ts";
-import { placeFile } from "../src/install/place-file.ts";
-import { createJob } from "../src/job.ts";
-import { readText } from "../src/system/files.ts";
-import { hashFile, hashOf } from "../src/system/hash.ts";
+import { findHome } from "../src/host/home.ts";
+import { createJob } from "../src/host/job.ts";
+import { IMAGE_NAMES } from "../src/host/provision/images/names.ts";
+import { type Contents, sourceOf } from "../src/host/transfer/bundle/contents.ts";
+import { writeDurably } from "../src/host/transfer/bundle/durable.ts";
+import { inspectBundle } from "../src/host/transfer/bundle/open.ts";
+import { writeBundle } from "../src/host/transfer/bundle/write.ts";
+import { placeFile } from "../src/host/transfer/install/place-file.ts";
+import { readText } from "../src/shared/system/files.ts";
+import { hashFile, hashOf } from "../src/shared/system/hash.ts";
 
 const [step = "", folder = "", size] = process.argv.slice(2);
 const bytes = Number(size);

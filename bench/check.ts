@@ -1,8 +1,8 @@
 import { cp, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { $ } from "zx";
-import { asset } from "../src/assets.ts";
-import { withScratch } from "../src/system/scratch.ts";
+import { asset } from "../src/host/assets.ts";
+import { withScratch } from "../src/host/system/scratch.ts";
 import { atMost, type Benchmark, seconds } from "./figure.ts";
 
 const RUNS = 5;

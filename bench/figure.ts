@@ -1,5 +1,5 @@
-import type { Job } from "../src/job.ts";
-import type { Site } from "../src/lab/site.ts";
+import type { Job } from "../src/host/job.ts";
+import type { Site } from "../src/host/lab/site.ts";
 
 /** One measurement, beside its target and, where there is one, the same work done by hand. */
 export interface Figure {

@@ -1,9 +1,9 @@
 // `npm run bench [NAME...]` measures the speed and size targets, on a lab that `npm start` has built.
 import { cpus } from "node:os";
 import { progressPrinter } from "../scripts/shared/output.ts";
-import { openLab } from "../src/config/lab-file.ts";
-import { createJob } from "../src/job.ts";
-import { buildSite } from "../src/setup/provision.ts";
+import { createJob } from "../src/host/job.ts";
+import { openLab } from "../src/host/provision/lab-file/lab-file.ts";
+import { buildSite } from "../src/host/provision/provision.ts";
 import bundle from "./bundle.ts";
 import check from "./check.ts";
 import type { Benchmark, Figure } from "./figure.ts";

@@ -1,6 +1,6 @@
 import { $ } from "zx";
-import { asset } from "../src/assets.ts";
-import { withScratch } from "../src/system/scratch.ts";
+import { asset } from "../src/host/assets.ts";
+import { withScratch } from "../src/host/system/scratch.ts";
 import { atMost, type Benchmark, seconds } from "./figure.ts";
 
 /** The real command from an empty home, on a private engine. A verdict other than air-gapped stops it. */

@@ -1,9 +1,9 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Job } from "../src/job.ts";
-import { withScratch } from "../src/system/scratch.ts";
-import { hashSource } from "../src/tools/local-source.ts";
+import type { Job } from "../src/host/job.ts";
+import { hashSource } from "../src/host/provision/supplies/local-source.ts";
+import { withScratch } from "../src/host/system/scratch.ts";
 import { seconds } from "./figure.ts";
 
 /** What a supplied folder of 20,000 files and 400 MB adds to each command, against reading it every time. */

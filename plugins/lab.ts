@@ -1,10 +1,11 @@
 // The agents and the gates are one plugin, so that where the lab's agent exists, its gates are in force.
-import { agents, loadAgentPolicy } from "../src/hooks/agents.ts";
-import { gates } from "../src/hooks/gates.ts";
-import { combine } from "../src/hooks/hooks.ts";
-import { PromptGate, type PromptingClient } from "../src/hooks/prompt-gate.ts";
-import { type ReadingClient, surroundingsOf } from "../src/hooks/surroundings.ts";
-import { IMAGE } from "../src/policy/image.ts";
+
+import { IMAGE } from "../src/shared/policy/image.ts";
+import { agents, loadAgentPolicy } from "../src/workbench/agent/hooks/agents.ts";
+import { gates } from "../src/workbench/agent/hooks/guards.ts";
+import { combine } from "../src/workbench/agent/hooks/hooks.ts";
+import { PromptGate, type PromptingClient } from "../src/workbench/agent/hooks/prompt-lock.ts";
+import { type ReadingClient, surroundingsOf } from "../src/workbench/agent/hooks/surroundings.ts";
 
 export default {
   id: "airlab-lab",

@@ -1,5 +1,5 @@
-import { type Enforcement, enforce, type Settings } from "../src/opencode/enforce.ts";
-import { withoutRemoteSkills } from "../src/opencode/without-remote-skills.ts";
+import { type Enforcement, enforce, type Settings } from "../src/workbench/agent/opencode/enforce.ts";
+import { withoutRemoteSkills } from "../src/workbench/agent/opencode/without-remote-skills.ts";
 
 const filteredFetch = withoutRemoteSkills(fetch);
 

@@ -1,8 +1,8 @@
 import { Command, Option } from "commander";
-import { readHost } from "../src/audit/host.ts";
-import { badInput, Exit } from "../src/error.ts";
-import { renderHost } from "../src/report/terminal.ts";
-import { parseDuration } from "../src/text/duration.ts";
+import { readHost } from "../src/host/audit/host.ts";
+import { renderHost } from "../src/host/audit/report/terminal.ts";
+import { parseDuration } from "../src/host/text/duration.ts";
+import { badInput, Exit } from "../src/shared/error.ts";
 import { action } from "./shared/action.ts";
 import { auditOutcome } from "./shared/audit-outcome.ts";
 import { hasColour } from "./shared/output.ts";

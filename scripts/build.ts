@@ -1,11 +1,11 @@
 import { Command } from "commander";
-import { openBundleImages } from "../src/bundle/images.ts";
-import { Exit } from "../src/error.ts";
-import { describeDifference } from "../src/image/compare.ts";
-import type { BuildRecord } from "../src/image/record.ts";
-import { checkBuild } from "../src/setup/check-build.ts";
-import { buildSite } from "../src/setup/provision.ts";
-import { formatBytes } from "../src/text/bytes.ts";
+import { checkBuild } from "../src/host/provision/check-build.ts";
+import { describeDifference } from "../src/host/provision/images/compare.ts";
+import type { BuildRecord } from "../src/host/provision/images/record.ts";
+import { buildSite } from "../src/host/provision/provision.ts";
+import { formatBytes } from "../src/host/text/bytes.ts";
+import { openBundleImages } from "../src/host/transfer/bundle/images.ts";
+import { Exit } from "../src/shared/error.ts";
 import { action } from "./shared/action.ts";
 import { printableLines } from "./shared/output.ts";
 

@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { Command } from "commander";
-import { type BundleOptions, makeBundle } from "../src/bundle/bundle.ts";
-import { auditWarning } from "../src/bundle/manifest.ts";
-import { formatBytes } from "../src/text/bytes.ts";
+import { formatBytes } from "../src/host/text/bytes.ts";
+import { type BundleOptions, makeBundle } from "../src/host/transfer/bundle/bundle.ts";
+import { auditWarning } from "../src/host/transfer/bundle/manifest.ts";
 import { action } from "./shared/action.ts";
 import { printableLines } from "./shared/output.ts";
 

@@ -1,13 +1,13 @@
 import { dirname, resolve } from "node:path";
 import { Command, Option } from "commander";
-import { badInput } from "../src/error.ts";
-import { check } from "../src/judge/check.ts";
-import { formatDigest, formatResult } from "../src/judge/report.ts";
-import { exitCodeOf } from "../src/sim/result.ts";
-import { findTask } from "../src/task/load.ts";
-import { isFolder } from "../src/task/paths.ts";
-import { SIMULATORS, type SimulatorName } from "../src/task/schema.ts";
-import { takeSnapshot } from "../src/task/snapshot.ts";
+import { check } from "../src/host/work/check/check.ts";
+import { formatDigest, formatResult } from "../src/shared/check/report.ts";
+import { exitCodeOf } from "../src/shared/check/result.ts";
+import { badInput } from "../src/shared/error.ts";
+import { findTask } from "../src/shared/task/load.ts";
+import { isFolder } from "../src/shared/task/paths.ts";
+import { SIMULATORS, type SimulatorName } from "../src/shared/task/schema.ts";
+import { takeSnapshot } from "../src/shared/task/snapshot.ts";
 import { action } from "./shared/action.ts";
 
 interface Options {

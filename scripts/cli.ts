@@ -1,6 +1,6 @@
 import { Command, type CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { Exit } from "../src/error.ts";
+import { Exit } from "../src/shared/error.ts";
 import audit from "./audit.ts";
 import build from "./build.ts";
 import bundle from "./bundle.ts";

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { ignoredInProject } from "../src/opencode/project.ts";
+import { ignoredInProject } from "../src/host/work/code/project.ts";
 import { action } from "./shared/action.ts";
 import { inWorkbench } from "./shared/in-workbench.ts";
 

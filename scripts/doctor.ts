@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { diagnose } from "../src/doctor/doctor.ts";
-import { Exit } from "../src/error.ts";
+import { diagnose } from "../src/host/lab/doctor/doctor.ts";
+import { Exit } from "../src/shared/error.ts";
 import { action } from "./shared/action.ts";
 import { formatChecks } from "./shared/output.ts";
 

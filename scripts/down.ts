@@ -1,8 +1,8 @@
 import { Command } from "commander";
-import { findRunningEngine } from "../src/engine/find-engine.ts";
-import { hasStarted, startPrivate, stopPrivate } from "../src/engine/private-engine.ts";
-import { removeLab } from "../src/lab/lasting.ts";
-import { stopRelay } from "../src/lab/relay.ts";
+import { findRunningEngine } from "../src/host/lab/engine/find-engine.ts";
+import { hasStarted, startPrivate, stopPrivate } from "../src/host/lab/engine/private-engine.ts";
+import { removeLab } from "../src/host/lab/lasting.ts";
+import { stopRelay } from "../src/host/lab/relay/lasting.ts";
 import { action } from "./shared/action.ts";
 
 export default new Command("down").description("stop the lab, and a private engine; history is kept").action(

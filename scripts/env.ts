@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { formatEnvFile } from "../src/compose/env-file.ts";
-import { ownFolders, prepareVariables, resolveWorkspace } from "../src/lab/variables.ts";
+import { formatEnvFile } from "../src/host/lab/compose/env-file.ts";
+import { ownFolders, prepareVariables, resolveWorkspace } from "../src/host/lab/variables.ts";
 import { action } from "./shared/action.ts";
 
 export default new Command("env")

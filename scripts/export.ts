@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { Command } from "commander";
-import { exportBuild, exportBundle } from "../src/bundle/export.ts";
-import { trustedKeys } from "../src/install/admit.ts";
-import { openBuilt } from "../src/lab/site.ts";
+import { openBuilt } from "../src/host/lab/site.ts";
+import { exportBuild, exportBundle } from "../src/host/transfer/bundle/export.ts";
+import { trustedKeys } from "../src/host/transfer/install/admit.ts";
 import { action } from "./shared/action.ts";
 import { printableLines } from "./shared/output.ts";
 

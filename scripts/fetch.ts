@@ -1,10 +1,10 @@
 import { Command } from "commander";
-import { Exit } from "../src/error.ts";
-import { requireFreshLock } from "../src/lock/lock-file.ts";
-import { describeMissing, restoreModels } from "../src/model/restore.ts";
-import { withClients } from "../src/setup/clients.ts";
-import { fetchPackages } from "../src/setup/fetch-packages.ts";
-import { fetchSupplies } from "../src/setup/fetch-supplies.ts";
+import { withClients } from "../src/host/provision/clients.ts";
+import { fetchPackages } from "../src/host/provision/fetch-packages.ts";
+import { fetchSupplies } from "../src/host/provision/fetch-supplies.ts";
+import { requireFreshLock } from "../src/host/provision/lock/lock-file.ts";
+import { describeMissing, restoreModels } from "../src/host/provision/models/restore.ts";
+import { Exit } from "../src/shared/error.ts";
 import { action } from "./shared/action.ts";
 import { printableLines } from "./shared/output.ts";
 

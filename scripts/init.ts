@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { initLab } from "../src/config/init.ts";
+import { initLab } from "../src/host/provision/lab-file/init.ts";
 import { action } from "./shared/action.ts";
 
 export default new Command("init")

@@ -1,11 +1,11 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { Command } from "commander";
-import { reportFolderOf } from "../src/audit/save-report.ts";
-import { EXIT_OF } from "../src/audit/verdict.ts";
-import { type Installation, type InstallOptions, installBundle } from "../src/install/install.ts";
-import { thisMachine } from "../src/install/this-machine.ts";
-import { renderTerminal } from "../src/report/terminal.ts";
+import { renderTerminal } from "../src/host/audit/report/terminal.ts";
+import { reportFolderOf } from "../src/host/audit/save-report.ts";
+import { EXIT_OF } from "../src/host/audit/verdict.ts";
+import { type Installation, type InstallOptions, installBundle } from "../src/host/transfer/install/install.ts";
+import { thisMachine } from "../src/host/transfer/install/this-machine.ts";
 import { action } from "./shared/action.ts";
 import { hasColour, printableLines } from "./shared/output.ts";
 

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { generateKey } from "../src/bundle/sign.ts";
+import { generateKey } from "../src/host/transfer/bundle/sign.ts";
 import { action } from "./shared/action.ts";
 
 export default new Command("keygen")

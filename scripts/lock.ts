@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { describeChange, updateLock } from "../src/lock/update-lock.ts";
-import { withClients } from "../src/setup/clients.ts";
+import { withClients } from "../src/host/provision/clients.ts";
+import { describeChange, updateLock } from "../src/host/provision/lock/update-lock.ts";
 import { action } from "./shared/action.ts";
 
 export default new Command("lock")

@@ -1,9 +1,9 @@
 import { Command } from "commander";
-import { planBuild } from "../src/image/plan.ts";
-import { prune } from "../src/install/prune.ts";
-import { thisMachine } from "../src/install/this-machine.ts";
-import { requireFreshLock } from "../src/lock/lock-file.ts";
-import { formatBytes } from "../src/text/bytes.ts";
+import { planBuild } from "../src/host/provision/images/plan.ts";
+import { requireFreshLock } from "../src/host/provision/lock/lock-file.ts";
+import { formatBytes } from "../src/host/text/bytes.ts";
+import { prune } from "../src/host/transfer/install/prune.ts";
+import { thisMachine } from "../src/host/transfer/install/this-machine.ts";
 import { action } from "./shared/action.ts";
 
 export default new Command("prune")

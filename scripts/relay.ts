@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { serveRelay } from "../src/lab/relay.ts";
+import { serveRelay } from "../src/host/lab/relay/lasting.ts";
 import { action } from "./shared/action.ts";
 
 export default new Command("relay")

@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { rollBack } from "../src/install/rollback.ts";
-import { thisMachine } from "../src/install/this-machine.ts";
+import { rollBack } from "../src/host/transfer/install/rollback.ts";
+import { thisMachine } from "../src/host/transfer/install/this-machine.ts";
 import { action } from "./shared/action.ts";
 
 export default new Command("rollback").description("return to the previous installed version").action(

@@ -1,7 +1,7 @@
 import { Command } from "commander";
-import { requireProcessor } from "../src/config/target.ts";
-import { describeMissing, restoreModels } from "../src/model/restore.ts";
-import { buildSite, fetchLab } from "../src/setup/provision.ts";
+import { requireProcessor } from "../src/host/provision/lab-file/target.ts";
+import { describeMissing, restoreModels } from "../src/host/provision/models/restore.ts";
+import { buildSite, fetchLab } from "../src/host/provision/provision.ts";
 import { action } from "./shared/action.ts";
 import { auditOutcome } from "./shared/audit-outcome.ts";
 import { invocation } from "./shared/invocation.ts";

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
 import { Command } from "commander";
-import { DEFAULTS, type Flags, solveOptions } from "../src/loop/options.ts";
-import { exitCodeOf } from "../src/loop/outcome.ts";
-import { formatOutcomes, summaryOf } from "../src/loop/report.ts";
-import { solveAll } from "../src/loop/solve.ts";
-import { openTask } from "../src/loop/user-files.ts";
+import { DEFAULTS, type Flags, solveOptions } from "../src/host/work/solve/options.ts";
+import { exitCodeOf } from "../src/host/work/solve/outcome.ts";
+import { formatOutcomes, summaryOf } from "../src/host/work/solve/report.ts";
+import { solveAll } from "../src/host/work/solve/solve.ts";
+import { openTask } from "../src/host/work/solve/user-files.ts";
 import { action } from "./shared/action.ts";
 import { printableLines } from "./shared/output.ts";
 

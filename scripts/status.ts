@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { readStatus, type Status } from "../src/lab/status.ts";
-import { describeAttempt } from "../src/report/describe-attempt.ts";
+import { readStatus, type Status } from "../src/host/lab/status.ts";
+import { describeAttempt } from "../src/host/lab/traffic/describe-attempt.ts";
 import { action } from "./shared/action.ts";
 import { formatChecks, printableLines } from "./shared/output.ts";
 

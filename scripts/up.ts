@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { ensureLab } from "../src/lab/lasting.ts";
+import { ensureLab } from "../src/host/lab/lasting.ts";
 import { action } from "./shared/action.ts";
 
 export default new Command("up").description("start the lab").action(

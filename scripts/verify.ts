@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { Command } from "commander";
-import { auditWarning } from "../src/bundle/manifest.ts";
-import { describeProblem, remedyFor } from "../src/bundle/problem.ts";
-import { findZstd } from "../src/bundle/programs.ts";
-import { type Verification, verifyBundle } from "../src/bundle/verify.ts";
-import { Exit } from "../src/error.ts";
-import { trustedKeys } from "../src/install/admit.ts";
+import { auditWarning } from "../src/host/transfer/bundle/manifest.ts";
+import { describeProblem, remedyFor } from "../src/host/transfer/bundle/problem.ts";
+import { findZstd } from "../src/host/transfer/bundle/programs.ts";
+import { type Verification, verifyBundle } from "../src/host/transfer/bundle/verify.ts";
+import { trustedKeys } from "../src/host/transfer/install/admit.ts";
+import { Exit } from "../src/shared/error.ts";
 import { action } from "./shared/action.ts";
 import { printableLines } from "./shared/output.ts";
 

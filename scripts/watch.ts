@@ -1,11 +1,11 @@
 import { Command } from "commander";
-import { findRunningEngine } from "../src/engine/find-engine.ts";
-import { followLog } from "../src/engine/log.ts";
-import { AirlabError, Exit } from "../src/error.ts";
-import { findLab } from "../src/lab/lasting.ts";
-import { describeAttempt } from "../src/report/describe-attempt.ts";
-import { parseLogLine } from "../src/sentinel/client.ts";
-import type { Attempt } from "../src/sentinel/snapshot.ts";
+import { findRunningEngine } from "../src/host/lab/engine/find-engine.ts";
+import { followLog } from "../src/host/lab/engine/log.ts";
+import { findLab } from "../src/host/lab/lasting.ts";
+import { parseLogLine } from "../src/host/lab/traffic/client.ts";
+import { describeAttempt } from "../src/host/lab/traffic/describe-attempt.ts";
+import { AirlabError, Exit } from "../src/shared/error.ts";
+import type { Attempt } from "../src/shared/traffic/snapshot.ts";
 import { action } from "./shared/action.ts";
 
 export default new Command("watch").description("show the lab's attempts as they happen, until Ctrl-C").action(

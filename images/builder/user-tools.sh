@@ -1,4 +1,5 @@
-# Installs each of lab.yaml's supplies in the folder $1, at its PREFIX. src/tools/context.ts writes the recipes.
+# Installs each of lab.yaml's supplies in the folder $1, at its PREFIX.
+# src/host/provision/supplies/context.ts writes the recipes.
 set -eu -o pipefail
 shopt -s nullglob dotglob
 . /build/user-tools-unpack.sh

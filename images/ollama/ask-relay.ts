@@ -2,7 +2,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
-import { relaySocket } from "../../src/relay/forward.ts";
+import { relaySocket } from "../../src/ollama/relay-end.ts";
 
 const answers = [];
 for (const { path, body } of JSON.parse(process.argv[2] ?? "")) {

@@ -1,10 +1,11 @@
-// The lab's end of the bridge in src/relay/bridge.ts: each connection to its socket becomes a stream on stdio.
+// The lab's end of the bridge in src/host/lab/relay/bridge.ts.
+// Each connection to its socket becomes a stream on stdio.
 import { rmSync, statSync } from "node:fs";
 import { connect } from "node:http2";
 import { createServer } from "node:net";
 import { Duplex } from "node:stream";
-import { BRIDGED_SOCKET } from "../../src/relay/paths.ts";
-import { splice } from "../../src/relay/splice.ts";
+import { BRIDGED_SOCKET } from "../../src/shared/relay/paths.ts";
+import { splice } from "../../src/shared/relay/splice.ts";
 
 const stdio = Duplex.from({ readable: process.stdin, writable: process.stdout });
 const session = connect("http://relay", { createConnection: () => stdio });

@@ -1,8 +1,8 @@
 // Sends the request on standard input to /api/create of an Ollama of its own, and prints the answer.
 import { json, text } from "node:stream/consumers";
-import { OLLAMA, startOllama } from "../../src/gateway/start-ollama.ts";
-import { ask } from "../../src/gateway/upstream.ts";
-import { readLabSettings } from "../../src/policy/image.ts";
+import { ask } from "../../src/ollama/gateway/upstream.ts";
+import { OLLAMA, startOllama } from "../../src/ollama/start-ollama.ts";
+import { readLabSettings } from "../../src/shared/policy/image.ts";
 
 const request = (await json(process.stdin)) as object;
 await startOllama((await readLabSettings()).context, "ignore");

@@ -1,7 +1,7 @@
-import { gatewayServer } from "../../src/gateway/gateway.ts";
-import { OLLAMA, startOllama } from "../../src/gateway/start-ollama.ts";
-import { OLLAMA_URL, readLabSettings } from "../../src/policy/image.ts";
-import { isRelayed, labEnd } from "../../src/relay/forward.ts";
+import { gatewayServer } from "../../src/ollama/gateway/gateway.ts";
+import { isRelayed, labEnd } from "../../src/ollama/relay-end.ts";
+import { OLLAMA, startOllama } from "../../src/ollama/start-ollama.ts";
+import { OLLAMA_URL, readLabSettings } from "../../src/shared/policy/image.ts";
 
 const { port, hostname } = new URL(OLLAMA_URL);
 const { context } = await readLabSettings();

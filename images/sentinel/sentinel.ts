@@ -1,5 +1,5 @@
-import { messageOf } from "../../src/error.ts";
 import { startSentinel } from "../../src/sentinel/start-sentinel.ts";
+import { messageOf } from "../../src/shared/error.ts";
 
 try {
   await startSentinel(`${import.meta.dirname}/bin/tap`, (event) => console.log(JSON.stringify(event)));

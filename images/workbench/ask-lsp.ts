@@ -1,6 +1,6 @@
 // The audit's step for one of lab.yaml's language servers.
-import { messageOf } from "../../src/error.ts";
-import { exerciseLanguageServer } from "../../src/workload/exercise-lsp.ts";
+import { messageOf } from "../../src/shared/error.ts";
+import { exerciseLanguageServer } from "../../src/workbench/workload/exercise-lsp.ts";
 
 try {
   console.log(await exerciseLanguageServer(process.argv[2] ?? "", process.cwd(), AbortSignal.timeout(540_000)));

@@ -1,13 +1,13 @@
 // The judge, inside the workbench. `--serve` answers one request from the host; otherwise it is `airlab check` for a shell.
 import { json } from "node:stream/consumers";
 import { parseArgs } from "node:util";
-import { AirlabError, badInput, Exit, messageOf } from "../../src/error.ts";
-import { judge } from "../../src/judge/judge.ts";
-import { formatDigest, formatResult } from "../../src/judge/report.ts";
-import { type Reply, type Request, snapshotOf, WIRE_FORMAT } from "../../src/judge/wire.ts";
-import { exitCodeOf } from "../../src/sim/result.ts";
-import { findTask } from "../../src/task/load.ts";
-import { takeSnapshot } from "../../src/task/snapshot.ts";
+import { formatDigest, formatResult } from "../../src/shared/check/report.ts";
+import { exitCodeOf } from "../../src/shared/check/result.ts";
+import { type Reply, type Request, snapshotOf, WIRE_FORMAT } from "../../src/shared/check/wire.ts";
+import { AirlabError, badInput, Exit, messageOf } from "../../src/shared/error.ts";
+import { findTask } from "../../src/shared/task/load.ts";
+import { takeSnapshot } from "../../src/shared/task/snapshot.ts";
+import { judge } from "../../src/workbench/judge/judge.ts";
 
 const stopping = new AbortController();
 const { signal } = stopping;

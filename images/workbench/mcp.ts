@@ -3,8 +3,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
-import { installedSimulators, judge } from "../../src/judge/judge.ts";
-import { simulatorServer } from "../../src/mcp/server.ts";
+import { simulatorServer } from "../../src/workbench/agent/mcp/server.ts";
+import { installedSimulators, judge } from "../../src/workbench/judge/judge.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "airlab-mcp-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));

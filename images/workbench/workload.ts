@@ -1,5 +1,5 @@
 // The audit's workload. It takes a plan as JSON, and prints one line of JSON for each step.
-import { perform } from "../../src/workload/perform.ts";
+import { perform } from "../../src/workbench/workload/perform.ts";
 
 for await (const report of perform(
   JSON.parse(process.argv[2] ?? ""),

@@ -10,7 +10,7 @@ const root = fileURLToPath(new URL("../..", import.meta.url));
 rmSync(join(root, "lib"), { recursive: true, force: true });
 await build({
   absWorkingDir: root,
-  entryPoints: ["src/index.ts"],
+  entryPoints: ["src/host/index.ts"],
   outfile: "lib/index.js",
   bundle: true,
   packages: "external",

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { type Lab, openLab } from "../../src/config/lab-file.ts";
-import { createJob, type Job } from "../../src/job.ts";
-import { openSite, type Site } from "../../src/lab/site.ts";
+import { createJob, type Job } from "../../src/host/job.ts";
+import { openSite, type Site } from "../../src/host/lab/site.ts";
+import { type Lab, openLab } from "../../src/host/provision/lab-file/lab-file.ts";
 import { explain } from "./explain.ts";
 import { printableLines, progressPrinter } from "./output.ts";
 

@@ -1,10 +1,10 @@
 import { resolve } from "node:path";
-import { type AuditOptions, audit } from "../../src/audit/audit.ts";
-import { saveReport } from "../../src/audit/save-report.ts";
-import { EXIT_OF } from "../../src/audit/verdict.ts";
-import type { Job } from "../../src/job.ts";
-import type { Site } from "../../src/lab/site.ts";
-import { renderTerminal } from "../../src/report/terminal.ts";
+import { type AuditOptions, audit } from "../../src/host/audit/audit.ts";
+import { renderTerminal } from "../../src/host/audit/report/terminal.ts";
+import { saveReport } from "../../src/host/audit/save-report.ts";
+import { EXIT_OF } from "../../src/host/audit/verdict.ts";
+import type { Job } from "../../src/host/job.ts";
+import type { Site } from "../../src/host/lab/site.ts";
 import type { Outcome } from "./action.ts";
 import { hasColour } from "./output.ts";
 

@@ -1,6 +1,6 @@
-import { AirlabError, messageOf } from "../../src/error.ts";
-import { errorCode } from "../../src/system/files.ts";
-import { FULL_DISK_REMEDY } from "../../src/system/space.ts";
+import { FULL_DISK_REMEDY } from "../../src/host/system/space.ts";
+import { AirlabError, messageOf } from "../../src/shared/error.ts";
+import { errorCode } from "../../src/shared/system/files.ts";
 
 /** Gives any failure a remedy. A full disk is named as such, whichever program met it. */
 export function explain(error: unknown): AirlabError {

@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
-import { attach } from "../../src/engine/attach.ts";
-import type { RunningLab } from "../../src/lab/containers.ts";
-import { ensureLab, pathInside } from "../../src/lab/lasting.ts";
+import type { RunningLab } from "../../src/host/lab/containers.ts";
+import { attach } from "../../src/host/lab/engine/attach.ts";
+import { ensureLab, pathInside } from "../../src/host/lab/lasting.ts";
 import type { Call, Outcome } from "./action.ts";
 
 /** Runs a command in the workbench, starting the lab if need be. Its exit code is the command's. */

@@ -1,8 +1,8 @@
 import { chalk } from "zx/core";
-import type { Check } from "../../src/evidence.ts";
-import type { Progress } from "../../src/progress.ts";
-import { formatBytes } from "../../src/text/bytes.ts";
-import { printable } from "../../src/text/printable.ts";
+import type { Check } from "../../src/host/evidence.ts";
+import { formatBytes } from "../../src/host/text/bytes.ts";
+import type { Progress } from "../../src/shared/progress.ts";
+import { printable } from "../../src/shared/text/printable.ts";
 
 /** Text of several lines, with nothing in it that could drive the terminal. */
 export const printableLines = (text: string): string =>

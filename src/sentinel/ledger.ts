@@ -1,4 +1,4 @@
-import type { Attempt } from "./snapshot.ts";
+import type { Attempt } from "../shared/traffic/snapshot.ts";
 
 export type Try = Omit<Attempt, "count" | "first" | "last" | "bursts">;
 

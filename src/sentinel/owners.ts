@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { kernelHasIpv6 } from "./interfaces.ts";
+import { kernelHasIpv6 } from "../shared/traffic/interfaces.ts";
+import type { Attempt } from "../shared/traffic/snapshot.ts";
 import { holderOf } from "./processes.ts";
-import type { Attempt } from "./snapshot.ts";
 
 export type Owner = Pick<Attempt, "process" | "command" | "container" | "unnamed">;
 

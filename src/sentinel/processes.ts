@@ -1,6 +1,6 @@
 import { closeSync, constants, openSync, readdirSync, readlinkSync, readSync } from "node:fs";
 import { basename } from "node:path";
-import type { Namespace } from "./snapshot.ts";
+import type { Namespace } from "../shared/traffic/snapshot.ts";
 
 export type LabProcess = Namespace["processes"][number];
 

@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { asset } from "../../src/assets.ts";
-import { checkInBox } from "../../src/judge/in-lab.ts";
-import { formatDigest, formatResult } from "../../src/judge/report.ts";
-import { withThrowawayLab } from "../../src/lab/throwaway.ts";
-import { loadTask } from "../../src/task/load.ts";
-import { takeSnapshot } from "../../src/task/snapshot.ts";
+import { asset } from "../../src/host/assets.ts";
+import { withThrowawayLab } from "../../src/host/lab/throwaway.ts";
+import { checkInBox } from "../../src/host/work/check/ask-judge.ts";
+import { formatDigest, formatResult } from "../../src/shared/check/report.ts";
+import { loadTask } from "../../src/shared/task/load.ts";
+import { takeSnapshot } from "../../src/shared/task/snapshot.ts";
 import { airlab } from "../support/cli.ts";
 import { folderWith } from "../support/folders.ts";
 import { counter, FURTHER_CASES, filesOf } from "../support/sim-cases.ts";

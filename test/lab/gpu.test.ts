@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { diagnoseGpu, diagnosePlacement } from "../../src/doctor/gpu.ts";
-import { withThrowawayLab } from "../../src/lab/throwaway.ts";
-import { PROBE_MODEL, writeProbeModel } from "../../src/model/tiny-gguf.ts";
-import { analyzeSeal } from "../../src/seal/analyze.ts";
-import { readContainers } from "../../src/seal/seal.ts";
+import { diagnoseGpu, diagnosePlacement } from "../../src/host/lab/doctor/gpu.ts";
+import { analyzeSeal } from "../../src/host/lab/seal/analyze.ts";
+import { readContainers } from "../../src/host/lab/seal/seal.ts";
+import { withThrowawayLab } from "../../src/host/lab/throwaway.ts";
+import { PROBE_MODEL, writeProbeModel } from "../../src/host/provision/models/tiny-gguf.ts";
 import { folderWith } from "../support/folders.ts";
 import { testSite } from "../support/site.ts";
 

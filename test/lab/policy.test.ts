@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { asset } from "../../src/assets.ts";
-import { loadRules } from "../../src/policy/rules.ts";
+import { asset } from "../../src/host/assets.ts";
+import { loadRules } from "../../src/shared/policy/rules.ts";
 import { airlab } from "../support/cli.ts";
 import { folderWith, labFolder } from "../support/folders.ts";
 

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { storePath } from "../../src/store/store.ts";
-import { listFiles } from "../../src/system/files.ts";
+import { storePath } from "../../src/host/provision/packages/store.ts";
+import { listFiles } from "../../src/shared/system/files.ts";
 import { airlab, startAirlab, until } from "../support/cli.ts";
 import { NOT_ROOT } from "../support/docker.ts";
 import { containersOf, seedHome } from "../support/engine.ts";

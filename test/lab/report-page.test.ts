@@ -7,8 +7,8 @@ import { pathToFileURL } from "node:url";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { which } from "zx";
-import { renderHtml } from "../../src/report/html.ts";
-import { renderJunit } from "../../src/report/junit.ts";
+import { renderHtml } from "../../src/host/audit/report/html.ts";
+import { renderJunit } from "../../src/host/audit/report/junit.ts";
 import { reportFullOf, sampleAttempt, sampleReport } from "../fixtures/audit-report.ts";
 
 const program = which.sync("chromium", { nothrow: true }) ?? which.sync("chromium-browser", { nothrow: true });

@@ -4,7 +4,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test } from "vitest";
 import { $ } from "zx";
-import { findLab, removeLab } from "../../src/lab/lasting.ts";
+import { findLab, removeLab } from "../../src/host/lab/lasting.ts";
 import { airlab } from "../support/cli.ts";
 import { NOT_ROOT } from "../support/docker.ts";
 import { containersOf } from "../support/engine.ts";

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFailed, test } from "vitest";
-import { bash, call } from "../../src/workload/expect.ts";
+import { bash, call } from "../../src/workbench/workload/expect.ts";
 import { agentModel, NEVER } from "../support/agent-model.ts";
 import { airlab, startAirlab, until } from "../support/cli.ts";
 import { COUNTER, REPAIR, REPAIRED } from "../support/counter-task.ts";

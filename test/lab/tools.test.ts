@@ -3,10 +3,10 @@ import { appendFileSync, cpSync, mkdtempSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { asset } from "../../src/assets.ts";
-import { openLab } from "../../src/config/lab-file.ts";
-import { updateLock } from "../../src/lock/update-lock.ts";
-import { buildSite } from "../../src/setup/provision.ts";
+import { asset } from "../../src/host/assets.ts";
+import { openLab } from "../../src/host/provision/lab-file/lab-file.ts";
+import { updateLock } from "../../src/host/provision/lock/update-lock.ts";
+import { buildSite } from "../../src/host/provision/provision.ts";
 import { airlab } from "../support/cli.ts";
 import { folderWith } from "../support/folders.ts";
 import { testSite } from "../support/site.ts";

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
-import { asEvents, textOf } from "../../src/opencode/scripted-model.ts";
+import { asEvents, textOf } from "../../src/workbench/workload/scripted-model.ts";
 
 /**
  * A model on the host's loopback, for `solve --endpoint`. `reply` gets where the session stands: the number of its

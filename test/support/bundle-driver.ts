@@ -1,9 +1,9 @@
 // Bundles or installs a synthetic lab in a process of its own, which gets SIGKILL before its Nth change to a disk.
 import fs from "node:fs/promises";
 import { syncBuiltinESMExports } from "node:module";
-import { writeBundle } from "../../src/bundle/write.ts";
-import { findHome } from "../../src/home.ts";
-import { installBundle } from "../../src/install/install.ts";
+import { findHome } from "../../src/host/home.ts";
+import { writeBundle } from "../../src/host/transfer/bundle/write.ts";
+import { installBundle } from "../../src/host/transfer/install/install.ts";
 import { folderMachine } from "./synthetic-bundle.ts";
 
 const { home, folder, contents, options, killAt } = JSON.parse(process.argv[2]);

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { tmpdir } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { asset } from "../../src/assets.ts";
+import { asset } from "../../src/host/assets.ts";
 import { TEST_ENV } from "./home.ts";
 
 /** Starts the real command. `prefix` goes before it, as in ["unshare", "--net"]. */

@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { asset } from "../../src/assets.ts";
+import { asset } from "../../src/host/assets.ts";
 
 const example = (name) => readFileSync(asset("examples/counter", name), "utf8");
 

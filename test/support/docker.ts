@@ -13,7 +13,7 @@ import {
 } from "node:fs";
 import { join } from "node:path";
 import { $ } from "zx";
-import { connect } from "../../src/engine/engine.ts";
+import { connect } from "../../src/host/lab/engine/engine.ts";
 import { until } from "./cli.ts";
 import { TEST_HOME } from "./home.ts";
 

@@ -1,7 +1,7 @@
 import { cpSync, linkSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { listContainers } from "../../src/lab/containers.ts";
-import { listFiles } from "../../src/system/files.ts";
+import { listContainers } from "../../src/host/lab/containers.ts";
+import { listFiles } from "../../src/shared/system/files.ts";
 import { TEST_HOME } from "./home.ts";
 
 /** Gives another home the test home's `store` or `images`. Links are quick, but share their owner. */

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { asset } from "../../src/assets.ts";
+import { asset } from "../../src/host/assets.ts";
 
 /** A folder with these files, removed when the current test ends. */
 export function folderWith(files = {}, name = "airlab-") {

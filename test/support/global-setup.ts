@@ -1,6 +1,6 @@
-import { asset } from "../../src/assets.ts";
-import { openLab } from "../../src/config/lab-file.ts";
-import { buildSite, fetchLab } from "../../src/setup/provision.ts";
+import { asset } from "../../src/host/assets.ts";
+import { openLab } from "../../src/host/provision/lab-file/lab-file.ts";
+import { buildSite, fetchLab } from "../../src/host/provision/provision.ts";
 import { airlab } from "./cli.ts";
 import { TEST_ENV, testJob } from "./home.ts";
 

@@ -1,8 +1,8 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { asset } from "../../src/assets.ts";
-import { findHome } from "../../src/home.ts";
-import { hashOf, shortHash } from "../../src/system/hash.ts";
+import { asset } from "../../src/host/assets.ts";
+import { findHome } from "../../src/host/home.ts";
+import { hashOf, shortHash } from "../../src/shared/system/hash.ts";
 
 /** Holds the store and the images between test runs. It is never the user's own AIRLAB_HOME. */
 export const TEST_HOME =

@@ -4,8 +4,8 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { $ } from "zx";
-import { storePath } from "../../src/store/store.ts";
-import { hashOf } from "../../src/system/hash.ts";
+import { storePath } from "../../src/host/provision/packages/store.ts";
+import { hashOf } from "../../src/shared/system/hash.ts";
 import { folderWith } from "./folders.ts";
 
 const hex = (hash) => hash.replace("sha256:", "");

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import { formatManifest, Type } from "../../src/model/manifest.ts";
-import { hashOf } from "../../src/system/hash.ts";
+import { formatManifest, Type } from "../../src/host/provision/models/manifest.ts";
+import { hashOf } from "../../src/shared/system/hash.ts";
 import { sendBytes, serve } from "./models.ts";
 
 /** The manifest and blobs of an Ollama model. `layers` maps more of `Type`'s keys to their content. */

@@ -4,9 +4,9 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { buildGgufHeader, GGUFValueType, gguf } from "@huggingface/gguf";
 import { onTestFinished } from "vitest";
-import { tinyGguf, WIDTH } from "../../src/model/tiny-gguf.ts";
-import { listFiles } from "../../src/system/files.ts";
-import { hashOf } from "../../src/system/hash.ts";
+import { tinyGguf, WIDTH } from "../../src/host/provision/models/tiny-gguf.ts";
+import { listFiles } from "../../src/shared/system/files.ts";
+import { hashOf } from "../../src/shared/system/hash.ts";
 import { folderWith } from "./folders.ts";
 
 export const CHATML = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>{% endfor %}";

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { hashOf } from "../../src/system/hash.ts";
+import { hashOf } from "../../src/shared/system/hash.ts";
 
 export const contentOf = ({ name, version }) => `${name} ${version}`;
 

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { asset } from "../../src/assets.ts";
+import { asset } from "../../src/host/assets.ts";
 
 /** Further tasks for the judge, as changes to the ones in test/fixtures. The verdicts are model-labelled. */
 

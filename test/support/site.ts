@@ -1,6 +1,6 @@
-import { asset } from "../../src/assets.ts";
-import { openLab } from "../../src/config/lab-file.ts";
-import { openSite } from "../../src/lab/site.ts";
+import { asset } from "../../src/host/assets.ts";
+import { openSite } from "../../src/host/lab/site.ts";
+import { openLab } from "../../src/host/provision/lab-file/lab-file.ts";
 import { TEST_ENV, testJob } from "./home.ts";
 
 /** The built default lab, for calling `audit` or `withThrowawayLab` directly. */

@@ -2,8 +2,8 @@ import { createCipheriv, createHash } from "node:crypto";
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { blobsOf } from "../../src/bundle/manifest.ts";
-import { hashOf, shortHash } from "../../src/system/hash.ts";
+import { blobsOf } from "../../src/host/transfer/bundle/manifest.ts";
+import { hashOf, shortHash } from "../../src/shared/system/hash.ts";
 
 export const PART_BYTES = 1 << 16;
 

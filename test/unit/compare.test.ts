@@ -1,8 +1,8 @@
 import { buffer } from "node:stream/consumers";
 import { expect, test } from "vitest";
-import { compareBuilds, describeDifference } from "../../src/image/compare.ts";
-import { hashOf } from "../../src/system/hash.ts";
-import { tarBlocks } from "../../src/tar/tar-blocks.ts";
+import { compareBuilds, describeDifference } from "../../src/host/provision/images/compare.ts";
+import { tarBlocks } from "../../src/host/system/tar-blocks.ts";
+import { hashOf } from "../../src/shared/system/hash.ts";
 
 const file = (path, text, mode = 0o644) => ({
   path,

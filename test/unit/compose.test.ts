@@ -2,12 +2,12 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { asset } from "../../src/assets.ts";
-import { readComposeFile } from "../../src/compose/compose-file.ts";
-import { containerOptions } from "../../src/compose/container-options.ts";
-import { writeEnvFile } from "../../src/compose/env-file.ts";
-import { interpolate } from "../../src/compose/interpolate.ts";
-import { openLab } from "../../src/config/lab-file.ts";
+import { asset } from "../../src/host/assets.ts";
+import { readComposeFile } from "../../src/host/lab/compose/compose-file.ts";
+import { containerOptions } from "../../src/host/lab/compose/container-options.ts";
+import { writeEnvFile } from "../../src/host/lab/compose/env-file.ts";
+import { interpolate } from "../../src/host/lab/compose/interpolate.ts";
+import { openLab } from "../../src/host/provision/lab-file/lab-file.ts";
 import { folderWith, labFolder } from "../support/folders.ts";
 
 const variable = (text) => `$\{${text}}`;

@@ -3,10 +3,10 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { explain } from "../../scripts/shared/explain.ts";
-import { candidates, firstThatAnswers } from "../../src/engine/find-engine.ts";
-import { exclusively } from "../../src/system/mutex.ts";
-import { lacksAvx2 } from "../../src/system/processor.ts";
-import { withScratch } from "../../src/system/scratch.ts";
+import { candidates, firstThatAnswers } from "../../src/host/lab/engine/find-engine.ts";
+import { exclusively } from "../../src/host/system/mutex.ts";
+import { lacksAvx2 } from "../../src/host/system/processor.ts";
+import { withScratch } from "../../src/host/system/scratch.ts";
 import { folderWith } from "../support/folders.ts";
 import { testJob } from "../support/home.ts";
 

@@ -5,8 +5,8 @@ import { Readable } from "node:stream";
 import { json } from "node:stream/consumers";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { gatewayServer } from "../../src/gateway/gateway.ts";
-import { records } from "../../src/gateway/upstream.ts";
+import { gatewayServer } from "../../src/ollama/gateway/gateway.ts";
+import { records } from "../../src/ollama/gateway/upstream.ts";
 import { folderWith } from "../support/folders.ts";
 
 const DONE = { message: { content: "" }, done: true, done_reason: "stop", prompt_eval_count: 7, eval_count: 2 };

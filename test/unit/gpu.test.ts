@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
-import { labSchema } from "../../src/config/lab-schema.ts";
-import { addGpu, devicesOf } from "../../src/engine/gpu.ts";
-import { configHash } from "../../src/lock/lock-file.ts";
-import { requestsOf } from "../../src/lock/requests.ts";
-import { analyzeSeal } from "../../src/seal/analyze.ts";
+import { addGpu, devicesOf } from "../../src/host/lab/engine/gpu.ts";
+import { analyzeSeal } from "../../src/host/lab/seal/analyze.ts";
+import { labSchema } from "../../src/host/provision/lab-file/lab-schema.ts";
+import { configHash } from "../../src/host/provision/lock/lock-file.ts";
+import { requestsOf } from "../../src/host/provision/lock/requests.ts";
 
 test("device picks Ollama's build, and cpu is the same as none", async () => {
   expect(configHash(labSchema.parse({ device: "CPU" }))).toBe(configHash(labSchema.parse({})));

@@ -1,13 +1,13 @@
 import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { asset } from "../../src/assets.ts";
-import { agents, loadAgentPolicy } from "../../src/hooks/agents.ts";
-import { placeholdersIn } from "../../src/hooks/elided-code.ts";
-import { gates } from "../../src/hooks/gates.ts";
-import { idlePush } from "../../src/hooks/idle-push.ts";
-import { PromptGate } from "../../src/hooks/prompt-gate.ts";
-import { listFiles } from "../../src/system/files.ts";
+import { asset } from "../../src/host/assets.ts";
+import { listFiles } from "../../src/shared/system/files.ts";
+import { agents, loadAgentPolicy } from "../../src/workbench/agent/hooks/agents.ts";
+import { placeholdersIn } from "../../src/workbench/agent/hooks/elided-code.ts";
+import { gates } from "../../src/workbench/agent/hooks/guards.ts";
+import { idlePush } from "../../src/workbench/agent/hooks/idle-push.ts";
+import { PromptGate } from "../../src/workbench/agent/hooks/prompt-lock.ts";
 import { COUNTER, REPAIR, REPAIRED, resultOf } from "../support/counter-task.ts";
 import { folderWith } from "../support/folders.ts";
 
@@ -238,7 +238,7 @@ test("only the gate injects a prompt, and only the driver's session sends one fr
     for (const file of await listFiles(asset(folder)))
       if (sends.test(readFileSync(asset(folder, file), "utf8"))) senders.push(`${folder}/${file}`);
   }
-  expect(senders).toEqual(["src/hooks/prompt-gate.ts", "src/opencode/session.ts"]);
+  expect(senders).toEqual(["src/workbench/agent/hooks/prompt-lock.ts", "src/workbench/agent/opencode/session.ts"]);
 });
 
 test("a project can give the reviewer another model, but no more rights", async () => {

@@ -2,9 +2,9 @@ import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { readHost } from "../../src/audit/host.ts";
-import { analyzeHost } from "../../src/audit/host-analysis.ts";
-import { collectHostFacts } from "../../src/audit/host-facts.ts";
+import { readHost } from "../../src/host/audit/host.ts";
+import { analyzeHost } from "../../src/host/audit/host-analysis.ts";
+import { collectHostFacts } from "../../src/host/audit/host-facts.ts";
 
 const HEADER = "Iface\tDestination\tGateway \tFlags\tRefCnt\tUse\tMetric\tMask\t\tMTU\tWindow\tIRTT\n";
 const ZERO = "0".repeat(32);

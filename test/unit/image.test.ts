@@ -5,12 +5,12 @@ import fc from "fast-check";
 import { create } from "tar";
 import { describe, expect, test } from "vitest";
 import { $ } from "zx";
-import { inlineFile } from "../../src/image/context.ts";
-import { indexTar, normalizedLayer } from "../../src/image/normalize.ts";
-import { recipeOf } from "../../src/image/recipe.ts";
-import { planStages } from "../../src/image/stages.ts";
-import { hashOf } from "../../src/system/hash.ts";
-import { tarStream } from "../../src/tar/tar-stream.ts";
+import { inlineFile } from "../../src/host/provision/images/context.ts";
+import { indexTar, normalizedLayer } from "../../src/host/provision/images/normalize.ts";
+import { recipeOf } from "../../src/host/provision/images/recipe.ts";
+import { planStages } from "../../src/host/provision/images/stages.ts";
+import { tarStream } from "../../src/host/system/tar-stream.ts";
+import { hashOf } from "../../src/shared/system/hash.ts";
 import { folderWith } from "../support/folders.ts";
 
 describe("stages", () => {

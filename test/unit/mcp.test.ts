@@ -4,9 +4,9 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { InMemoryTransport } from "@modelcontextprotocol/sdk/inMemory.js";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { simulatorServer } from "../../src/mcp/server.ts";
-import { formatWindow } from "../../src/mcp/wave-text.ts";
-import { readWindow } from "../../src/mcp/wave-window.ts";
+import { simulatorServer } from "../../src/workbench/agent/mcp/server.ts";
+import { formatWindow } from "../../src/workbench/agent/mcp/wave-text.ts";
+import { readWindow } from "../../src/workbench/agent/mcp/wave-window.ts";
 import { COUNTER, REPAIRED, resultOf } from "../support/counter-task.ts";
 import { folderWith } from "../support/folders.ts";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { debData } from "../../src/image/deb.ts";
-import { findDebianArchives, parseAptPlan, parseAptRecords } from "../../src/packages/apt-records.ts";
-import { parseNpmLock } from "../../src/packages/npm.ts";
+import { debData } from "../../src/host/provision/images/deb.ts";
+import { findDebianArchives, parseAptPlan, parseAptRecords } from "../../src/host/provision/packages/apt-records.ts";
+import { parseNpmLock } from "../../src/host/provision/packages/npm.ts";
 
 test("apt's records and plans are read back", () => {
   const record = fc.record({

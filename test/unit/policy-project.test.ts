@@ -3,11 +3,11 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { enforce } from "../../src/opencode/enforce.ts";
-import { ignoredInSettings } from "../../src/opencode/ignored-settings.ts";
-import { ignoredInProject } from "../../src/opencode/project.ts";
-import { withoutRemoteSkills } from "../../src/opencode/without-remote-skills.ts";
-import { PROJECTS } from "../../src/workload/projects.ts";
+import { ignoredInSettings } from "../../src/host/work/code/ignored-settings.ts";
+import { ignoredInProject } from "../../src/host/work/code/project.ts";
+import { enforce } from "../../src/workbench/agent/opencode/enforce.ts";
+import { withoutRemoteSkills } from "../../src/workbench/agent/opencode/without-remote-skills.ts";
+import { PROJECTS } from "../../src/workbench/workload/projects.ts";
 
 const enforcement = {
   filters: ["providers", "mcp", "urls"],

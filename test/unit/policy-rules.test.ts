@@ -2,15 +2,15 @@ import { mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promis
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { permissionsSchema } from "../../src/config/permissions.ts";
-import { needsModel } from "../../src/opencode/launch.ts";
-import { policyEnv } from "../../src/opencode/policy-env.ts";
-import { endpointFromEnv } from "../../src/opencode/provider.ts";
-import { fillGrammarCache, loadGrammars } from "../../src/policy/grammars.ts";
-import { hideCommands } from "../../src/policy/hide-commands.ts";
-import { ollamaEnv } from "../../src/policy/ollama-env.ts";
-import { loadRules, ruleFor, rulesInForce } from "../../src/policy/rules.ts";
-import { parseYaml } from "../../src/text/yaml-file.ts";
+import { ollamaEnv } from "../../src/ollama/ollama-env.ts";
+import { endpointFromEnv } from "../../src/shared/model/provider.ts";
+import { permissionsSchema } from "../../src/shared/policy/permissions.ts";
+import { loadRules, ruleFor, rulesInForce } from "../../src/shared/policy/rules.ts";
+import { parseYaml } from "../../src/shared/text/yaml-file.ts";
+import { fillGrammarCache, loadGrammars } from "../../src/workbench/agent/opencode/grammars.ts";
+import { hideCommands } from "../../src/workbench/agent/opencode/hide-commands.ts";
+import { needsModel } from "../../src/workbench/agent/opencode/launch.ts";
+import { policyEnv } from "../../src/workbench/agent/opencode/policy-env.ts";
 
 const rules = await loadRules("policy");
 

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { describeAttempt } from "../../src/report/describe-attempt.ts";
-import { renderHtml } from "../../src/report/html.ts";
-import { renderJunit } from "../../src/report/junit.ts";
-import { renderHost, renderTerminal } from "../../src/report/terminal.ts";
+import { renderHtml } from "../../src/host/audit/report/html.ts";
+import { renderJunit } from "../../src/host/audit/report/junit.ts";
+import { renderHost, renderTerminal } from "../../src/host/audit/report/terminal.ts";
+import { describeAttempt } from "../../src/host/lab/traffic/describe-attempt.ts";
 import { reportFullOf, sampleAttempt, sampleReport } from "../fixtures/audit-report.ts";
 
 const plain = { colour: false };

@@ -3,9 +3,9 @@ import Ajv from "ajv";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { jsonSchemaOf } from "../../scripts/dev/json-schema.ts";
-import { labSchema } from "../../src/config/lab-schema.ts";
-import { taskSchema } from "../../src/task/schema.ts";
-import { parseYaml } from "../../src/text/yaml-file.ts";
+import { labSchema } from "../../src/host/provision/lab-file/lab-schema.ts";
+import { taskSchema } from "../../src/shared/task/schema.ts";
+import { parseYaml } from "../../src/shared/text/yaml-file.ts";
 
 const read = (file) => readFileSync(file, "utf8");
 const TASK = "top: tb\ntestbench: tb.sv\n";

@@ -4,10 +4,10 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { verdictOf } from "../../src/audit/verdict.ts";
-import { analyzeSeal } from "../../src/seal/analyze.ts";
-import { parseKernelFacts } from "../../src/seal/facts.ts";
-import { findSocket } from "../../src/seal/sockets.ts";
+import { verdictOf } from "../../src/host/audit/verdict.ts";
+import { analyzeSeal } from "../../src/host/lab/seal/analyze.ts";
+import { parseKernelFacts } from "../../src/host/lab/seal/facts.ts";
+import { findSocket } from "../../src/host/lab/seal/sockets.ts";
 import { folderWith } from "../support/folders.ts";
 
 const kernel = { uid: 1000, capabilities: "0000000000000000", noNewPrivileges: true, interfaces: ["lo"] };

@@ -1,9 +1,9 @@
 import { buffer } from "node:stream/consumers";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { CHUNK_BYTES } from "../../src/bundle/chunks.ts";
-import { sideHashed, THREAD_FROM_BYTES } from "../../src/bundle/side-hash.ts";
-import { hashOf } from "../../src/system/hash.ts";
+import { CHUNK_BYTES } from "../../src/host/transfer/bundle/chunks.ts";
+import { sideHashed, THREAD_FROM_BYTES } from "../../src/host/transfer/bundle/side-hash.ts";
+import { hashOf } from "../../src/shared/system/hash.ts";
 import { noise } from "../support/synthetic-bundle.ts";
 
 test.each([0, THREAD_FROM_BYTES])(

@@ -1,7 +1,7 @@
 import { Readable } from "node:stream";
 import { expect, test } from "vitest";
-import { requireProcessor } from "../../src/config/target.ts";
-import { buildStage } from "../../src/image/build-stage.ts";
+import { buildStage } from "../../src/host/provision/images/build-stage.ts";
+import { requireProcessor } from "../../src/host/provision/lab-file/target.ts";
 import { folderWith } from "../support/folders.ts";
 
 test("a processor with no AVX2 is refused, unless the lab has the baseline binary", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { planCanaries } from "../../src/sentinel/canaries.ts";
-import { assignSteps, parseLogLine, sendCanaries, takeSnapshot } from "../../src/sentinel/client.ts";
-import { analyzeTraffic } from "../../src/sentinel/watched.ts";
+import { assignSteps, parseLogLine, sendCanaries, takeSnapshot } from "../../src/host/lab/traffic/client.ts";
+import { analyzeTraffic } from "../../src/host/lab/traffic/watched.ts";
+import { planCanaries } from "../../src/workbench/workload/canaries.ts";
 
 const canary = (phase) => ({ kind: "look-up", protocol: "dns", host: `${phase}.canary.invalid` });
 const seen = (phase, time, changes = {}) => ({

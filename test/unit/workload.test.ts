@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { measureContext } from "../../src/model/context-probe.ts";
-import { startChild } from "../../src/opencode/child.ts";
-import { STEPS } from "../../src/workload/catalogue.ts";
-import { outputsOf } from "../../src/workload/expect.ts";
-import { chooseSteps, runWorkload } from "../../src/workload/run.ts";
-import { STEP_CODE } from "../../src/workload/steps/index.ts";
-import { openAsks } from "../../src/workload/steps/policy.ts";
+import { chooseSteps, runWorkload } from "../../src/host/audit/full-workload.ts";
+import { measureContext } from "../../src/shared/model/context-probe.ts";
+import { STEPS } from "../../src/shared/workload/catalogue.ts";
+import { startChild } from "../../src/workbench/agent/opencode/child.ts";
+import { outputsOf } from "../../src/workbench/workload/expect.ts";
+import { STEP_CODE } from "../../src/workbench/workload/steps/index.ts";
+import { openAsks } from "../../src/workbench/workload/steps/policy.ts";
 
 const facts = { contextTokens: 4096, versions: { ollama: "1" } };
 const line = (id, ok = true) => `${JSON.stringify({ id, ok, detail: "設計", started: 1, ended: 2, facts })}\n`;

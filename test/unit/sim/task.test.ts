@@ -2,10 +2,10 @@ import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { snapshotOf, toRequest } from "../../../src/judge/wire.ts";
-import { findTask, loadTask } from "../../../src/task/load.ts";
-import { compilePattern } from "../../../src/task/pattern.ts";
-import { takeSnapshot, withEdits } from "../../../src/task/snapshot.ts";
+import { snapshotOf, toRequest } from "../../../src/shared/check/wire.ts";
+import { findTask, loadTask } from "../../../src/shared/task/load.ts";
+import { compilePattern } from "../../../src/shared/task/pattern.ts";
+import { takeSnapshot, withEdits } from "../../../src/shared/task/snapshot.ts";
 import { folderWith } from "../../support/folders.ts";
 
 const BASE = "top: tb\ndesign: [dut.sv]\ntestbench: [tb.sv]\n";

@@ -1,0 +1,111 @@
+import * as z from "zod";
+import { badInput, messageOf } from "../../shared/error.ts";
+import { suggest } from "../../shared/text/suggest.ts";
+import {
+  type Facts,
+  LONGEST_TIMER_MS,
+  MAX_SLOWDOWN,
+  type Plan,
+  STEPS,
+  type StepId,
+  timeLimitMs,
+} from "../../shared/workload/catalogue.ts";
+import type { Step } from "../evidence.ts";
+import type { Boxes } from "../lab/engine/box.ts";
+
+export interface WorkloadOptions {
+  context: number;
+  soakMs: number;
+  /** Runs just the steps with these ids. */
+  only?: string[];
+  onStep(step: Step): void;
+}
+
+export interface WorkloadResult extends Facts {
+  steps: Step[];
+  notExercised: string[];
+}
+
+const ALL = Object.keys(STEPS) as StepId[];
+
+const NEVER_EXERCISED = [
+  "A trained model (a script plays it, and Ollama serves a tiny generated one)",
+  "The web page in a browser (its files are loaded, but not run)",
+  "Commands whose purpose is to go online, such as opencode upgrade and ollama pull",
+  "The tools of your own plugins and MCP servers",
+  "The permission overrides in lab.yaml",
+];
+
+/** One line of the workload program's output. */
+const reportSchema = z.object({
+  id: z.enum(ALL),
+  ok: z.boolean(),
+  detail: z.string(),
+  started: z.number(),
+  ended: z.number(),
+  facts: z.object({ contextTokens: z.number().nullable(), versions: z.record(z.string(), z.string()) }),
+});
+export type StepReport = z.output<typeof reportSchema>;
+
+/** The ids that `only` picks, in the order in which they run. */
+export function chooseSteps(soakMs: number, only?: string[]): StepId[] {
+  const unknown = only?.find((id) => !Object.hasOwn(STEPS, id));
+  if (unknown !== undefined) throw badInput(`The workload has no step "${unknown}".`, suggest(unknown, ALL));
+  return ALL.filter((id) => (id === "soak" && soakMs > 0) || (only ? only.includes(id) : id !== "soak"));
+}
+
+/** Runs the workload in the workbench. A step that fails, or never reports, comes back with `ok: false`. */
+export async function runWorkload(boxes: Boxes, options: WorkloadOptions): Promise<WorkloadResult> {
+  const { context, soakMs, only, onStep } = options;
+  const plan: Plan = { steps: chooseSteps(soakMs, only), context, soakMs };
+  const steps: Step[] = [];
+  let facts: Facts = { contextTokens: null, versions: {} };
+  const add = (step: Step) => {
+    steps.push(step);
+    onStep(step);
+  };
+
+  const decoder = new TextDecoder();
+  let unfinished = "";
+  const onOutput = (chunk: Buffer, stream: string) => {
+    if (stream !== "stdout") return;
+    const lines = (unfinished + decoder.decode(chunk, { stream: true })).split("\n");
+    unfinished = lines.pop() ?? "";
+    for (const report of lines.map(parseReport)) {
+      if (!report || report.id !== plan.steps[steps.length]) continue;
+      const { facts: measured, ...step } = report;
+      facts = measured;
+      add({ ...step, title: STEPS[step.id] });
+    }
+  };
+  const timeoutMs = Math.min(
+    LONGEST_TIMER_MS,
+    plan.steps.reduce((sum, id) => sum + MAX_SLOWDOWN * timeLimitMs(id, plan), 60_000),
+  );
+  const trouble = await boxes.workbench
+    .run(["node", "/opt/airlab/workload.mjs", JSON.stringify(plan)], { onOutput, timeoutMs })
+    .then(({ timedOut, exitCode, stderr }) => {
+      if (timedOut) return "The workload ran out of time.";
+      return exitCode === 0 ? undefined : `The workload ended with ${exitCode}. ${stderr.trim().slice(-500)}`.trim();
+    }, messageOf);
+
+  const now = Date.now();
+  const failed = (id: string, title: string, detail: string) =>
+    add({ id, title, ok: false, detail, started: now, ended: now });
+  const missing = plan.steps.slice(steps.length);
+  for (const id of missing) failed(id, STEPS[id], trouble ?? "The step did not report.");
+  if (trouble && missing.length === 0) failed("end", "The workload ends cleanly", trouble);
+
+  const left = ALL.filter((id) => !plan.steps.includes(id)).map((id) =>
+    id === "soak" ? "Timers that fire after the workload ends (use --soak)" : `${STEPS[id]} (left out)`,
+  );
+  return { ...facts, steps, notExercised: [...left, ...NEVER_EXERCISED] };
+}
+
+function parseReport(line: string): StepReport | undefined {
+  try {
+    return reportSchema.parse(JSON.parse(line));
+  } catch {
+    return undefined;
+  }
+}

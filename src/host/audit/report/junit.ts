@@ -1,0 +1,68 @@
+import type { Check, Step } from "../../evidence.ts";
+import { describeAttempt, targetOf } from "../../lab/traffic/describe-attempt.ts";
+import { type Markup, markup } from "./markup.ts";
+import type { AuditReport } from "./schema.ts";
+import { HOST_CLAIMS, LAB_CLAIMS, partsOf } from "./summary.ts";
+
+interface Case {
+  name: string;
+  result: "passed" | "failure" | "error" | "skipped";
+  text: string;
+  milliseconds?: number;
+}
+
+const RESULTS = { yes: "passed", no: "failure", "not shown": "skipped" } as const;
+const VERDICTS = { "air-gapped": "passed", leaking: "failure", inconclusive: "error" } as const;
+
+/** The file has a failure or an error exactly when the lab's verdict is not `air-gapped`. */
+export function renderJunit(report: AuditReport): string {
+  const { verdict, host } = report;
+  const leaks = report.attempts.map(
+    (attempt, index): Case => ({
+      name: `${index + 1}. ${attempt.protocol} ${targetOf(attempt)}`,
+      result: "failure",
+      text: describeAttempt(attempt),
+    }),
+  );
+  const claims = [
+    `${verdict}. ${LAB_CLAIMS[verdict]}`,
+    ...report.outside.map((text) => `Outside the audit: ${text}`),
+    ...(host ? [`The host, a separate claim: ${host.verdict}. ${HOST_CLAIMS[host.verdict]}`] : []),
+  ];
+  const suites = [
+    suite("verdict", [{ name: "the lab is air-gapped", result: VERDICTS[verdict], text: claims.join("\n") }]),
+    ...partsOf(report).map(({ name, state, summary, checks }) => {
+      const cases = name === "Silent" ? leaks : checks.map(caseOf);
+      return suite(name.toLowerCase(), cases.length > 0 ? cases : [{ name, result: RESULTS[state], text: summary }]);
+    }),
+    suite(
+      "not-exercised",
+      report.notExercised.map((name) => ({ name, result: "skipped", text: "Not part of this workload." })),
+    ),
+  ];
+  return markup`<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="airlab audit" time="${(report.ended - report.started) / 1000}">
+${suites}</testsuites>
+`.source;
+}
+
+function caseOf(check: Check | Step): Case {
+  return {
+    name: check.title,
+    result: check.ok ? "passed" : "failure",
+    text: check.ok || !check.remedy ? check.detail : `${check.detail}\n${check.remedy}`,
+    milliseconds: "started" in check ? check.ended - check.started : 0,
+  };
+}
+
+function suite(id: string, cases: Case[]): Markup | undefined {
+  if (cases.length === 0) return undefined;
+  const count = (wanted: Case["result"]): number => cases.filter(({ result }) => result === wanted).length;
+  const rows = cases.map(({ name, result, text, milliseconds = 0 }) => {
+    const body =
+      result === "passed" ? markup`<system-out>${text}</system-out>` : markup`<${result} message="${text}"/>`;
+    return markup`    <testcase classname="airlab.${id}" name="${name}" time="${milliseconds / 1000}">${body}</testcase>\n`;
+  });
+  return markup`  <testsuite name="${id}" tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}" skipped="${count("skipped")}">
+${rows}  </testsuite>\n`;
+}

@@ -1,0 +1,69 @@
+import { dirname, join } from "node:path";
+import * as z from "zod";
+import { ifPresent, readText } from "../../../shared/system/files.ts";
+import { readYamlFile } from "../../../shared/text/yaml-file.ts";
+import { asset } from "../../assets.ts";
+import type { Lab } from "../../provision/lab-file/lab-file.ts";
+
+const words = z.array(z.string(), { error: "Write a list." }).default([]);
+const pairs = z.record(z.string(), z.string(), { error: 'Write "name: value" lines.' }).default({});
+
+const mountSchema = z.union(
+  [
+    z.strictObject({
+      type: z.literal("bind"),
+      source: z.string(),
+      target: z.string(),
+      read_only: z.boolean().optional(),
+    }),
+    z.string().regex(/^[/.$].*:\/[^:]*(:r[ow])?$/),
+  ],
+  { error: 'Mount a file or folder of the host, as "/host/path:/lab/path" or with type: bind.' },
+);
+
+/** The part of Compose that airlab can start. Any other key is refused, so that none is silently left out. */
+const serviceSchema = z.strictObject({
+  image: z.string(),
+  pull_policy: z.literal("never", { error: "Write pull_policy: never." }),
+  command: z.array(z.string(), { error: "Write a list." }).optional(),
+  user: z.string().optional(),
+  hostname: z.string().optional(),
+  environment: pairs,
+  labels: pairs,
+  depends_on: words,
+  network_mode: z.string({ error: "Write network_mode: none, or service:sentinel." }),
+  pid: z.string().optional(),
+  ipc: z.string().optional(),
+  privileged: z.boolean().default(false),
+  read_only: z.boolean().default(false),
+  cap_add: words,
+  cap_drop: words,
+  security_opt: words,
+  devices: words,
+  sysctls: pairs,
+  tmpfs: words,
+  volumes: z.array(mountSchema).default([]),
+});
+
+const composeSchema = z.looseObject({
+  "x-airlab": z.literal("1", { error: "This airlab reads x-airlab: 1." }),
+  services: z.strictObject({ sentinel: serviceSchema, ollama: serviceSchema, workbench: serviceSchema }),
+});
+
+export type Service = z.output<typeof serviceSchema>;
+
+export interface ComposeFile {
+  file: string;
+  services: z.output<typeof composeSchema>["services"];
+}
+
+/** The compose.yaml beside a lab file, if it is airlab's and not some other project's. */
+export async function ownComposeFile(lab: Lab): Promise<string | undefined> {
+  const file = join(dirname(lab.file), "compose.yaml");
+  return /^x-airlab:/m.test((await ifPresent(readText(file))) ?? "") ? file : undefined;
+}
+
+export async function readComposeFile(lab: Lab): Promise<ComposeFile> {
+  const file = (await ownComposeFile(lab)) ?? asset("compose.yaml");
+  return { file, services: (await readYamlFile(file, composeSchema)).services };
+}

@@ -1,0 +1,142 @@
+import { spawn } from "node:child_process";
+import { lstat, mkdir, open, rm, symlink, writeFile } from "node:fs/promises";
+import { join, relative } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { $ } from "zx/core";
+import { AirlabError } from "../../../shared/error.ts";
+import { exists, ifPresent, listFiles, readText } from "../../../shared/system/files.ts";
+import type { Home } from "../../home.ts";
+import type { Job } from "../../job.ts";
+import type { Lock } from "../../provision/lock/lock-file.ts";
+import { exclusively } from "../../system/mutex.ts";
+import { bootId, isRunning, processStamp } from "../../system/owner.ts";
+import { lastLines } from "../../system/program.ts";
+import { connect, type Engine, statusOf } from "./engine.ts";
+import { configurePrivate, type PrivatePaths, privatePaths } from "./private-config.ts";
+import { unpackPrograms } from "./private-install.ts";
+
+const START_WITHIN_MS = 60_000;
+
+export async function connectPrivate(home: Home): Promise<Engine> {
+  const paths = privatePaths(home);
+  await requireOwnFolder(paths.run);
+  // After AIRLAB_HOME is deleted, its engine may still answer, with nothing under it.
+  await lstat(paths.current);
+  return connect(paths.socket, true);
+}
+
+/** The private Podman: the running one, or else a new one, whatever a crash or a reboot left behind. */
+export function startPrivate(job: Job, lock?: Lock): Promise<Engine> {
+  const running = () => connectPrivate(job.home);
+  return running().catch(() => exclusively(job, "engine", () => running().catch(() => start(job, lock))));
+}
+
+async function start(job: Job, lock?: Lock): Promise<Engine> {
+  const paths = privatePaths(job.home);
+  if (/[:,]/.test(job.home.root)) {
+    throw new AirlabError("overlay mounts cannot have : or , in a path", "Set AIRLAB_HOME to a path without them.");
+  }
+  const isFirstStart = !(await exists(paths.current));
+  if (lock) {
+    const tools = await unpackPrograms(job, lock, "conda/engine");
+    await rm(paths.current, { force: true });
+    await symlink(relative(job.home.engine, tools), paths.current);
+  } else if (isFirstStart) throw new AirlabError("it is not installed yet", "Run `airlab setup`.");
+
+  await mkdir(paths.run, { recursive: true, mode: 0o700 });
+  await requireOwnFolder(paths.run);
+  await endProcess(await recorded(paths, "service"));
+  // Podman cleans up after a reboot only if its run-time folder is empty, and /tmp may have survived.
+  if (isFirstStart || (await recorded(paths, "boot")) !== bootId()) await clearRunFolder(paths);
+  await mkdir(paths.run, { recursive: true, mode: 0o700 });
+  await writeFile(join(paths.run, "boot"), bootId());
+  await rm(paths.socket, { force: true });
+
+  const service = await spawnService(paths);
+  let hasEnded = false;
+  service.on("exit", () => (hasEnded = true)).on("error", () => (hasEnded = true));
+  for (const deadline = Date.now() + START_WITHIN_MS; !hasEnded && Date.now() < deadline; await sleep(50)) {
+    try {
+      const engine = await connect(paths.socket, true);
+      // This fails if Podman cannot run runc or conmon.
+      await engine.docker.version();
+      return engine;
+    } catch (error) {
+      if (statusOf(error) === 500) break;
+    }
+  }
+  await endProcess(await recorded(paths, "service"));
+  throw new AirlabError(
+    `it did not start:\n${lastLines(await readText(paths.log), 5)}`,
+    "It needs Linux 5.13, util-linux, user namespaces, and AIRLAB_HOME on a local disk. Or start Docker or Podman.",
+  );
+}
+
+/** The service gets a network namespace with no interface, so it can neither pull nor touch the firewall. */
+async function spawnService(paths: PrivatePaths): Promise<ReturnType<typeof spawn>> {
+  const env = await configurePrivate(paths);
+  const podman = join(paths.current, "bin/podman");
+  const enterUserNamespace = process.getuid?.() === 0 ? [] : [podman, "unshare"];
+  const serve = ["unshare", "--net", podman, "system", "service", "--time=0", `unix://${paths.socket}`];
+  const [program = "", ...args] = [...enterUserNamespace, ...serve];
+  // A pipe would be held open for ever by rootless Podman's pause process.
+  const log = await open(paths.log, "w");
+  const service = spawn(program, args, { env, cwd: "/", detached: true, stdio: ["ignore", log.fd, log.fd] });
+  service.on("error", () => {}).unref();
+  await log.close();
+  if (service.pid) await writeFile(join(paths.run, "service"), processStamp(service.pid));
+  return service;
+}
+
+/** Whether the private Podman was started and not stopped since. It may have crashed. */
+export async function hasStarted(home: Home): Promise<boolean> {
+  const { run, current } = privatePaths(home);
+  return (await exists(run)) && (await exists(current));
+}
+
+/** Stops the private Podman, unless it still runs containers. Says whether one was stopped. */
+export function stopPrivate(job: Job): Promise<boolean> {
+  const paths = privatePaths(job.home);
+  return exclusively(job, "engine", async () => {
+    if (!(await exists(paths.run))) return false;
+    await requireOwnFolder(paths.run);
+    const engine = await connectPrivate(job.home).catch(() => undefined);
+    if ((await engine?.docker.listContainers())?.length) return false;
+    await endProcess(await recorded(paths, "service"));
+    await clearRunFolder(paths);
+    return engine !== undefined;
+  });
+}
+
+async function clearRunFolder(paths: PrivatePaths): Promise<void> {
+  if ((await recorded(paths, "boot")) === bootId()) {
+    // Rootless Podman keeps its namespaces alive with a pause process.
+    for (const file of (await listFiles(paths.run).catch(() => [])).filter((name) => name.endsWith("pause.pid"))) {
+      const pid = Number(await readText(join(paths.run, file)));
+      const environment = await readText(`/proc/${pid}/environ`).catch(() => "");
+      if (environment.includes("_PODMAN_PAUSE=1")) process.kill(pid, "SIGKILL");
+    }
+  }
+  // As root, Podman leaves its storage folder mounted on itself.
+  if (process.getuid?.() === 0) await $({ nothrow: true, quiet: true })`umount ${join(paths.storage, "overlay")}`;
+  await rm(paths.run, { recursive: true, force: true });
+}
+
+async function endProcess(stamp: string | undefined): Promise<void> {
+  for (let waited = 0; stamp && isRunning(stamp); waited += 50) {
+    // It leads its own process group.
+    if (waited % 5000 === 0) process.kill(-Number.parseInt(stamp, 10), waited === 0 ? "SIGTERM" : "SIGKILL");
+    await sleep(50);
+  }
+}
+
+function recorded(paths: PrivatePaths, name: "service" | "boot"): Promise<string | undefined> {
+  return ifPresent(readText(join(paths.run, name)));
+}
+
+/** Anyone can make a folder in /tmp, and whoever owns this one could pose as the engine. */
+async function requireOwnFolder(folder: string): Promise<void> {
+  const info = await lstat(folder);
+  if (info.isDirectory() && info.uid === process.getuid?.() && (info.mode & 0o022) === 0) return;
+  throw new AirlabError(`${folder} is not yours alone`, `Remove ${folder}, or set AIRLAB_HOME to another folder.`);
+}

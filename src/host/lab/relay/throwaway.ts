@@ -1,0 +1,36 @@
+import { join } from "node:path";
+import type { Container } from "dockerode";
+import type { LabConfig } from "../../provision/lab-file/lab-schema.ts";
+import { declaredUpstream, endpointUpstream } from "../../provision/lab-file/server.ts";
+import { bridge, needsBridge } from "./bridge.ts";
+import { prepareFolder, withRelay } from "./listen.ts";
+
+export interface RelayOptions {
+  /** An OpenAI-compatible server, as the host reaches it. Inside, 127.0.0.1:11434/v1 then leads there. */
+  endpoint?: string;
+  /** Runs the lab's own Ollama, though lab.yaml names a server. An `endpoint` is then on the socket alone. */
+  ownOllama?: boolean;
+}
+
+export interface OwnRelay {
+  folder: string;
+  /** To be called once the ollama container runs. */
+  connect(container: Container, signal: AbortSignal): Promise<unknown>;
+}
+
+/** Serves the relay of one throwaway lab from this process, if the lab has one. */
+export async function withOwnRelay<T>(
+  scratch: string,
+  { server }: LabConfig,
+  { endpoint, ownOllama, ollama }: RelayOptions & { ollama?: boolean },
+  work: (relay?: OwnRelay) => Promise<T>,
+): Promise<T> {
+  const upstream =
+    endpoint === undefined ? server && !ownOllama && declaredUpstream(server) : endpointUpstream(endpoint);
+  if (!upstream || ollama === false) return work();
+  const folder = join(scratch, "relay");
+  await prepareFolder(folder, ownOllama ? undefined : upstream.api);
+  return withRelay(folder, upstream, (socket) =>
+    work({ folder, connect: async (container, signal) => needsBridge() && bridge(container, socket, signal) }),
+  );
+}

@@ -1,0 +1,98 @@
+import type Dockerode from "dockerode";
+import { RELAY_MOUNT, SOCKET_NAME } from "../../../shared/relay/paths.ts";
+import { exists } from "../../../shared/system/files.ts";
+import { containerBox } from "../engine/container-box.ts";
+import { devicesOf } from "../engine/gpu.ts";
+import { findSocket } from "./sockets.ts";
+
+/** What the engine, the kernel and the host's disk say about one container. */
+export interface ContainerFacts {
+  service: string;
+  id: string;
+  name: string;
+  image: string;
+  networkMode: string;
+  /** Networks that the engine has attached it to. */
+  networks: string[];
+  /** The mode of each other namespace, by its name. */
+  namespaces: Record<string, string>;
+  privileged: boolean;
+  readOnly: boolean;
+  capabilitiesAdded: string[];
+  securityOptions: string[];
+  devices: string[];
+  /** `hasRelay`: it has a socket in the relay's place. `socket` is then any other one. */
+  mounts: { source: string; target: string; writable: boolean; socket?: string; hasRelay?: boolean }[];
+  /** Absent until it runs. */
+  kernel?: KernelFacts;
+}
+
+export interface KernelFacts {
+  uid: number;
+  /** The bounding set, in hexadecimal. */
+  capabilities: string;
+  noNewPrivileges: boolean;
+  interfaces: string[];
+}
+
+/** Reads what the engine will run, or runs. `searched` remembers the mounts that were already walked. */
+export async function readContainer(
+  service: string,
+  container: Dockerode.Container,
+  searched = new Map<string, Promise<string | undefined>>(),
+): Promise<ContainerFacts> {
+  const { Id, Name, Image, HostConfig: host, Mounts, NetworkSettings } = await container.inspect();
+  // A volume that an image declares is new and empty, and has a random name.
+  const mounts = Mounts.filter(({ Type, Name }) => Type !== "tmpfs" && !/^[0-9a-f]{64}$/.test(Name ?? ""));
+  for (const { Source } of mounts) if (!searched.has(Source)) searched.set(Source, findSocket(Source));
+  return {
+    service,
+    id: Id,
+    name: Name.replace(/^\//, ""),
+    image: Image.startsWith("sha256:") ? Image : `sha256:${Image}`,
+    networkMode: host.NetworkMode ?? "",
+    networks: Object.keys(NetworkSettings.Networks ?? {}).filter((network) => network !== "none"),
+    namespaces: { PID: host.PidMode ?? "", IPC: host.IpcMode ?? "", UTS: host.UTSMode ?? "" },
+    privileged: host.Privileged ?? false,
+    readOnly: host.ReadonlyRootfs ?? false,
+    capabilitiesAdded: (host.CapAdd ?? []).map((name: string) => name.toUpperCase().replace(/^CAP_/, "")),
+    securityOptions: host.SecurityOpt ?? [],
+    devices: devicesOf(host),
+    mounts: await Promise.all(
+      mounts.map(async ({ Source, Destination, RW }) => ({
+        source: Source,
+        target: Destination,
+        writable: RW,
+        ...(Destination === RELAY_MOUNT ? await readRelayFolder(Source) : { socket: await searched.get(Source) }),
+      })),
+    ),
+  };
+}
+
+async function readRelayFolder(folder: string): Promise<{ socket?: string; hasRelay: boolean }> {
+  const relay = `${folder}/${SOCKET_NAME}`;
+  return { socket: await findSocket(folder, relay), hasRelay: await exists(relay) };
+}
+
+/** Shell built-ins only, so that it works in any image that has a shell. */
+const READ_KERNEL = 'for f in /proc/self/status /proc/net/dev; do while read -r line; do echo "$line"; done < $f; done';
+
+/** What a process in the running container really has. It reads two files, and sends nothing. */
+export async function readKernel(container: Dockerode.Container, signal: AbortSignal): Promise<KernelFacts> {
+  const { stdout, stderr } = await containerBox(container, signal).run(["sh", "-c", READ_KERNEL], {
+    timeoutMs: 60_000,
+  });
+  const facts = parseKernelFacts(stdout);
+  if (!facts) throw new Error(`its state could not be read: ${(stderr || stdout).trim().slice(-300)}`);
+  return facts;
+}
+
+export function parseKernelFacts(text: string): KernelFacts | undefined {
+  const [status = "", devices] = text.split(/^face \|.*$/m);
+  const [uid, capabilities, noNewPrivileges] = ["Uid", "CapBnd", "NoNewPrivs"].map(
+    (key) => new RegExp(`^${key}:\\s+([0-9a-f]+)`, "m").exec(status)?.[1],
+  );
+  if (!uid || !capabilities || devices === undefined) return undefined;
+  const interfaces = [...devices.matchAll(/^([^\s:]+):/gm)].map(([, name = ""]) => name);
+  return { uid: Number(uid), capabilities, noNewPrivileges: noNewPrivileges === "1", interfaces };
+}

@@ -1,0 +1,53 @@
+import { AirlabError } from "../../shared/error.ts";
+import type { Job } from "../job.ts";
+import { idInEngine } from "../provision/images/load.ts";
+import { planBuild } from "../provision/images/plan.ts";
+import { type BuildRecord, readBuildRecord } from "../provision/images/record.ts";
+import type { Lab } from "../provision/lab-file/lab-file.ts";
+import { type Lock, requireFreshLock } from "../provision/lock/lock-file.ts";
+import { type Engine, ifFound } from "./engine/engine.ts";
+import { findEngine } from "./engine/find-engine.ts";
+
+/** A lab that has been built, and the engine that holds its images. */
+export interface Site {
+  lab: Lab;
+  lock: Lock;
+  build: BuildRecord;
+  engine: Engine;
+}
+
+export async function openSite(job: Job, lab: Lab): Promise<Site> {
+  const built = await openBuilt(job, lab);
+  return { ...built, engine: await findEngine(job, built.lock) };
+}
+
+/** The same, for work that needs no engine. */
+export async function openBuilt(job: Job, lab: Lab): Promise<Omit<Site, "engine">> {
+  const lock = await requireFreshLock(lab);
+  const build = await readBuildRecord(job.home, (await planBuild(job.home, lab, lock)).key);
+  if (!build)
+    throw new AirlabError(
+      "This lab has not been built, or has changed since.",
+      "Run `airlab setup`, or `airlab build`.",
+    );
+  return { lab, lock, build };
+}
+
+export async function requireImages({ engine, build }: Pick<Site, "engine" | "build">): Promise<void> {
+  for (const { tag } of Object.values(build.images)) {
+    if (await ifFound(engine.docker.getImage(tag).inspect())) continue;
+    throw new AirlabError(`The engine does not have ${tag}.`, "Run `airlab build`.");
+  }
+}
+
+/** The id of the image that each service must run. */
+export async function lockedDigests({
+  engine,
+  build,
+}: Pick<Site, "engine" | "build">): Promise<Record<string, string>> {
+  const ids = Object.entries(build.images).map(async ([name, image]) => [
+    name,
+    (await idInEngine(engine, image)) ?? image.digest,
+  ]);
+  return Object.fromEntries(await Promise.all(ids));
+}

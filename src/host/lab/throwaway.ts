@@ -1,0 +1,43 @@
+import { randomBytes } from "node:crypto";
+import { mkdir } from "node:fs/promises";
+import { join } from "node:path";
+import type { Job } from "../job.ts";
+import { processStamp } from "../system/owner.ts";
+import { withScratch } from "../system/scratch.ts";
+import { listContainers, removeAbandoned, removeContainers } from "./containers.ts";
+import { Label } from "./engine/labels.ts";
+import { type LaunchedLab, type LaunchOptions, launch } from "./launch.ts";
+import { type RelayOptions, withOwnRelay } from "./relay/throwaway.ts";
+import type { Site } from "./site.ts";
+import { type Folders, projectOf } from "./variables.ts";
+
+/** A folder that is not given is an empty one, removed afterwards. */
+export type ThrowawayOptions = Partial<Folders> & Pick<LaunchOptions, "without" | "image" | "ollama"> & RelayOptions;
+
+/** Lends `work` a sealed lab of its own, beside any that is up, and removes it whatever happens. */
+export function withThrowawayLab<T>(
+  job: Job,
+  site: Site,
+  options: ThrowawayOptions,
+  work: (lab: LaunchedLab) => Promise<T>,
+): Promise<T> {
+  return withScratch(job.home, async (scratch) => {
+    await removeAbandoned(site.engine, (await listContainers(site.engine, job.home)).abandoned);
+    const folders = {} as Folders;
+    for (const name of ["workspace", "history", "models"] as const) {
+      folders[name] = options[name] ?? join(scratch, name);
+      if (!options[name]) await mkdir(folders[name]);
+    }
+    const project = `${projectOf(job.home)}-${randomBytes(4).toString("hex")}`;
+    const labels = { [Label.owner]: processStamp() };
+    return withOwnRelay(scratch, site.lab.config, options, async (relay) => {
+      const lab = await launch(job, site, { ...options, folders, project, labels, relay: relay?.folder });
+      try {
+        await relay?.connect(lab.containers.ollama, job.signal);
+        return await work(lab);
+      } finally {
+        await removeContainers(lab.containers);
+      }
+    });
+  });
+}

@@ -1,0 +1,113 @@
+import { chmod, mkdir, realpath, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { badInput } from "../../shared/error.ts";
+import { exists, ifPresent, writeAtomically } from "../../shared/system/files.ts";
+import { hashOf, shortHash } from "../../shared/system/hash.ts";
+import type { Home } from "../home.ts";
+import type { Job } from "../job.ts";
+import { runProgram } from "../system/program.ts";
+import { ownComposeFile } from "./compose/compose-file.ts";
+import { writeEnvFile } from "./compose/env-file.ts";
+import type { Variables } from "./compose/interpolate.ts";
+import type { Engine } from "./engine/engine.ts";
+import { gpuVariables } from "./gpu-variables.ts";
+import { lastingFolder } from "./relay/mount.ts";
+import type { Site } from "./site.ts";
+
+export interface Folders {
+  workspace: string;
+  history: string;
+  models: string;
+}
+
+export interface User {
+  uid: number;
+  gid: number;
+}
+
+const NOBODY = "65534:65534";
+
+/** The Compose project of the one lasting lab that a home has. */
+export function projectOf(home: Home): string {
+  return `airlab-${shortHash(hashOf(home.root)).slice(0, 8)}`;
+}
+
+export function ownFolders(home: Home, workspace: string): Folders {
+  return { workspace, history: home.history, models: home.models };
+}
+
+export async function resolveWorkspace(folder: string): Promise<string> {
+  if (!(await ifPresent(stat(folder)))?.isDirectory())
+    throw badInput(`${folder} is not a folder.`, "Check --workspace.");
+  return realpath(folder);
+}
+
+/** Who must own what the lab writes: the caller, or, under sudo, the owner of the workspace. */
+export async function hostUser(workspace: string): Promise<User> {
+  const caller = { uid: process.getuid?.() ?? 1000, gid: process.getgid?.() ?? 1000 };
+  const { uid, gid } = caller.uid === 0 ? await stat(workspace) : caller;
+  return { uid, gid };
+}
+
+/** A rootless engine shows its user as uid 0, and may have no other. */
+export function userInside(engine: Engine, user: User): User {
+  return engine.isRootless ? { uid: 0, gid: 0 } : user;
+}
+
+/** Makes the files that compose.yaml mounts, and returns its variables. */
+export async function prepareVariables(
+  home: Home,
+  { engine, build, lab }: Site,
+  folders: Folders,
+  inside?: User,
+): Promise<Variables> {
+  const owner = await hostUser(folders.workspace);
+  const { uid, gid } = inside ?? userInside(engine, owner);
+  const passwd = join(home.etc, `passwd-${uid}`);
+  const files = {
+    [passwd]: `lab:x:${uid}:${gid}:lab:/home/lab:/bin/bash\n${uid === 0 ? "" : "root:x:0:0:root:/root:/bin/bash\n"}`,
+    // Engines would otherwise copy in the host's resolvers and search domains.
+    [join(home.etc, "resolv.conf")]: "nameserver 127.0.0.1\nsearch .\n",
+    [join(home.etc, "hosts")]: "127.0.0.1 localhost airlab\n::1 localhost\n",
+  };
+  for (const [file, text] of Object.entries(files)) if (!(await exists(file))) await writeAtomically(file, text);
+  // Ollama would make these itself, but its mount is read-only.
+  for (const folder of ["", "blobs", "manifests"].map((name) => join(folders.models, name))) {
+    await mkdir(folder, { recursive: true });
+    await chmod(folder, 0o755);
+  }
+  await mkdir(folders.history, { recursive: true, mode: 0o700 });
+  if (process.getuid?.() === 0 && (await stat(folders.history)).uid !== owner.uid) {
+    const remedy = "Keep AIRLAB_HOME on a file system that has owners.";
+    await runProgram(["chown", "-R", "-h", `${owner.uid}:${owner.gid}`, folders.history], { remedy });
+  }
+  return {
+    AIRLAB_PROJECT: projectOf(home),
+    AIRLAB_HOME: home.root,
+    AIRLAB_WORKSPACE: folders.workspace,
+    AIRLAB_HISTORY: folders.history,
+    AIRLAB_MODELS: folders.models,
+    AIRLAB_RELAY: await lastingFolder(home, lab),
+    AIRLAB_PASSWD: passwd,
+    AIRLAB_USER: `${uid}:${gid}`,
+    // Ollama reads the caller's model store. For root, the store is readable by all.
+    AIRLAB_OLLAMA_USER: process.getuid?.() === 0 && !engine.isRootless ? NOBODY : `${uid}:${gid}`,
+    AIRLAB_PING_GROUPS: `0 ${engine.isRootless ? 0 : Math.max(gid, 65534)}`,
+    AIRLAB_SENTINEL_IMAGE: build.images.sentinel.tag,
+    AIRLAB_OLLAMA_IMAGE: build.images.ollama.tag,
+    AIRLAB_WORKBENCH_IMAGE: build.images.workbench.tag,
+    ...(await gpuVariables(home, { lab, engine })),
+  };
+}
+
+/** Lets plain `docker compose up` start this build, where the lab has a compose.yaml beside it. */
+export async function offerToCompose(job: Job, site: Site): Promise<void> {
+  const file = await ownComposeFile(site.lab);
+  if (!file) return;
+  const folder = join(file, "..");
+  const variables = await prepareVariables(job.home, site, ownFolders(job.home, await realpath(folder)));
+  // The built-in lab may lie in a folder that its user cannot write.
+  if ((await writeEnvFile(file, variables).catch(() => undefined)) === false) {
+    job.progress({ type: "notice", text: `${join(folder, ".env")} is yours, and was left alone. See \`airlab env\`.` });
+  }
+}

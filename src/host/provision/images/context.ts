@@ -1,0 +1,90 @@
+import { readFile } from "node:fs/promises";
+import { listFiles } from "../../../shared/system/files.ts";
+import { hashOf } from "../../../shared/system/hash.ts";
+import { asset } from "../../assets.ts";
+import type { Home } from "../../home.ts";
+import type { ContextFile } from "../../system/tar-stream.ts";
+import type { LabConfig } from "../lab-file/lab-schema.ts";
+import { type Lock, packagesOf, setsOf } from "../lock/lock-file.ts";
+import type { SetName } from "../lock/requests.ts";
+import type { Package } from "../packages/client.ts";
+import { checkedPath } from "../packages/store.ts";
+import { supplyFiles } from "../supplies/context.ts";
+import { debData } from "./deb.ts";
+import { IMAGE_NAMES, type ImageName } from "./names.ts";
+
+/** Everything that the Dockerfile may copy; its first lines describe the layout. It reads nothing from the store yet. */
+export async function buildContext(home: Home, config: LabConfig, lock: Lock): Promise<ContextFile[]> {
+  const busybox = packagesOf(lock, "debian/builder").filter((pkg) => pkg.name === "busybox-static");
+  const tops = await Promise.all(IMAGE_NAMES.map((image) => topLayer(image, config)));
+  return [
+    ...setsOf(lock).flatMap((set) => packageFiles(home, set, packagesOf(lock, set))),
+    ...busybox.map((pkg) => ({
+      path: "seed.tar.xz",
+      hash: pkg.hash,
+      content: async () => debData(await readFile(await checkedPath(home, pkg))),
+    })),
+    ...supplyFiles(home, config, lock.supplies),
+    ...(await shipped("images", "images")),
+    ...tops.flat(),
+  ];
+}
+
+export function inlineFile(path: string, content: string | Buffer, executable = false): ContextFile {
+  return { path, hash: hashOf(content), executable, content: async () => Buffer.from(content) };
+}
+
+async function topLayer(image: ImageName, { context, permissions, lsp }: LabConfig): Promise<ContextFile[]> {
+  const root = `top/${image}`;
+  const own = [
+    inlineFile(`${root}/etc/airlab/container`, `${image}\n`),
+    ...(await shipped(`images/${image}/bin`, `${root}/opt/airlab/bin`, true)),
+    ...(await shipped(`dist/images/${image}`, `programs/${image}/opt/airlab`)),
+  ];
+  if (image === "sentinel") {
+    // The last canaries are sent from here, once the other containers have stopped.
+    return [
+      ...own,
+      inlineFile(`${root}/opt/airlab/canary.mjs`, await readFile(asset("dist/images/workbench/canary.mjs"))),
+    ];
+  }
+  return [
+    ...own,
+    inlineFile(`${root}/etc/airlab/lab.json`, JSON.stringify({ format: 1, context, permissions, lsp })),
+    ...(await shipped("policy", `${root}/opt/airlab/policy`)),
+    ...(image === "workbench" ? await shipped("dist/plugins", `${root}/opt/airlab/plugins`) : []),
+  ];
+}
+
+/** Run bits come from the folder's role, not from the checkout, which may have lost them. */
+async function shipped(from: string, to: string, executable = false): Promise<ContextFile[]> {
+  const names = (await listFiles(asset(from))).filter((name) => !/(^|\/)(\._|\.DS_Store)/.test(name));
+  return Promise.all(
+    names.map(async (name) => inlineFile(`${to}/${name}`, await readFile(asset(from, name)), executable)),
+  );
+}
+
+function packageFiles(home: Home, set: SetName, packages: Package[]): ContextFile[] {
+  const folder = `packages/${set}`;
+  const archives = [...new Map(packages.map((pkg) => [pkg.file, pkg])).values()];
+  return [
+    { path: folder, hash: "" },
+    ...archives.map((pkg) => ({
+      path: `${folder}/${pkg.file}`,
+      hash: pkg.hash,
+      content: () => checkedPath(home, pkg),
+    })),
+    ...(set.startsWith("npm/") ? [inlineFile(`${folder}/layout`, npmLayout(packages))] : []),
+  ];
+}
+
+/** The instructions that images/builder/npm.sh follows. */
+function npmLayout(packages: Package[]): string {
+  const unpack = packages.map(({ file, path }) => `unpack ${file} ${path}\n`);
+  const link = packages
+    .filter(({ name, path }) => path === `node_modules/${name}`)
+    .flatMap(({ path, bin = {} }) =>
+      Object.entries(bin).map(([name, file]) => `link ${path}/${file} node_modules/.bin/${name}\n`),
+    );
+  return [...unpack, ...link].join("");
+}

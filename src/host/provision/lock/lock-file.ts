@@ -1,0 +1,92 @@
+import { isDeepStrictEqual } from "node:util";
+import * as z from "zod";
+import { badInput } from "../../../shared/error.ts";
+import { ifPresent, readText } from "../../../shared/system/files.ts";
+import { hashOf } from "../../../shared/system/hash.ts";
+import { findHome } from "../../home.ts";
+import { parseStored } from "../../text/stored-json.ts";
+import type { Lab } from "../lab-file/lab-file.ts";
+import type { LabConfig } from "../lab-file/lab-schema.ts";
+import { type Package, type PackageSet, packageSchema } from "../packages/client.ts";
+import { PLATFORM_NAMES } from "../packages/platform.ts";
+import { whySuppliesStale } from "../supplies/lock.ts";
+import { lockedSuppliesSchema } from "../supplies/locked.ts";
+import { readHomeLock } from "./home-models.ts";
+import { lockedModelSchema } from "./locked-model.ts";
+import { requestsOf, type SetName } from "./requests.ts";
+
+const lockSchema = z.object({
+  format: z.literal(1),
+  platform: z.enum(PLATFORM_NAMES),
+  /** The hash of lab.yaml's settings. */
+  config: z.string(),
+  sets: z.record(
+    z.string().regex(/^(debian|conda|npm)\/[a-z-]+$/),
+    z.object({ request: z.array(z.string()), packages: z.array(packageSchema) }),
+  ),
+  supplies: lockedSuppliesSchema.optional(),
+  /** Written by `model add`. */
+  models: z.array(lockedModelSchema).optional(),
+});
+
+export interface Lock extends Omit<z.output<typeof lockSchema>, "sets"> {
+  sets: Record<SetName, PackageSet>;
+}
+
+/**
+ * Comments, layout and line ends do not count. Nor do empty settings, so that a lock stays fresh when a newer
+ * airlab knows more keys, nor the image that the clients run in, which does not change what they fetch.
+ */
+export function configHash({ clients: _, ...config }: LabConfig): string {
+  const isEmpty = (value: unknown) => typeof value === "object" && Object.values(value ?? {}).every(isEmpty);
+  return hashOf(JSON.stringify(config, (_, value) => (isEmpty(value) ? undefined : value)));
+}
+
+export async function readLock(file: string): Promise<Lock | undefined> {
+  const text = await ifPresent(readText(file));
+  if (text === undefined) return undefined;
+  return parseStored(text, lockSchema, file, "Restore it from version control, or delete it and run `airlab lock`.");
+}
+
+/** One package a line, so that a change reads well in a diff. */
+export function formatLock(lock: Lock): string {
+  const lines: string[] = [];
+  const outline = JSON.stringify(
+    lock,
+    (key, value) =>
+      key === "packages" || key === "blobs"
+        ? value.map((pkg: Package) => `\0${lines.push(JSON.stringify(pkg)) - 1}`)
+        : value,
+    2,
+  );
+  return `${outline.replace(/"\\u0000(\d+)"/g, (_, index) => lines[index] ?? "")}\n`;
+}
+
+/** Why the lock does not describe this lab, or undefined when it does. */
+export async function whyStale(lab: Lab, lock: Lock | undefined): Promise<string | undefined> {
+  if (!lock) return `${lab.file} has no lock yet.`;
+  if (lock.config !== configHash(lab.config)) return `The lock is stale: ${lab.file} has changed since it was written.`;
+  const requests = Object.entries(await requestsOf(lab.config));
+  const changed = requests.filter(
+    ([set, request]) => !isDeepStrictEqual(lock.sets[set as SetName]?.request ?? [], request),
+  );
+  if (changed.length === 0) return whySuppliesStale(findHome(), lab, lock.supplies);
+  return `The lock is stale: this airlab asks for other packages (${changed.map(([set]) => set).join(", ")}).`;
+}
+
+/** The lab's whole lock. For the built-in lab that is more than its file holds: store it with `formatLock`. */
+export async function requireFreshLock(lab: Lab): Promise<Lock> {
+  const lock = await readLock(lab.lockFile);
+  const stale = await whyStale(lab, lock);
+  if (stale || !lock) throw badInput(stale ?? "", "Run `airlab lock`, or `airlab setup` to do every step.");
+  const models = lab.modelsFile ? await readHomeLock(lab.modelsFile) : [];
+  return models.length > 0 ? { ...lock, models } : lock;
+}
+
+export function packagesOf(lock: Lock, set: SetName): Package[] {
+  return lock.sets[set]?.packages ?? [];
+}
+
+export function setsOf(lock: Lock): SetName[] {
+  return Object.keys(lock.sets) as SetName[];
+}

@@ -1,0 +1,50 @@
+import { ifPresent, readText } from "../../../shared/system/files.ts";
+import { asset } from "../../assets.ts";
+import type { LabConfig } from "../lab-file/lab-schema.ts";
+import { platformOf } from "../lab-file/target.ts";
+import type { Source } from "../packages/client.ts";
+import { PLATFORMS } from "../packages/platform.ts";
+
+/** A set's name is also its folder in the build context, under packages/. */
+export type SetName = `${Source}/${string}`;
+export type Requests = Record<SetName, string[]>;
+
+/** Every other Debian set holds only what it adds to this one. */
+export const DEBIAN_BASE: SetName = "debian/base";
+
+export function sourceOf(set: SetName): Source {
+  return set.split("/")[0] as Source;
+}
+
+/** What to ask each client for: the lists in images/, with lab.yaml's versions and additions. */
+export async function requestsOf(config: LabConfig): Promise<Requests> {
+  const { versions, packages, device } = config;
+  const { node } = PLATFORMS[platformOf(config)];
+  const opencode = `opencode-linux-${node}${node === "x64" && config.avx2 === false ? "-baseline" : ""}`;
+  const lower = (names: string[]) => names.map((name) => name.replace(/^[^=<>]+/, (start) => start.toLowerCase()));
+  const requests: Requests = {
+    [DEBIAN_BASE]: await list("base/debian.txt"),
+    "debian/builder": await list("builder/debian.txt"),
+    "debian/sentinel": await list("sentinel/debian.txt"),
+    "debian/workbench": [...(await list("workbench/debian.txt")), "git", "ripgrep", "less", ...lower(packages.debian)],
+    "conda/builder": ["micromamba"],
+    "conda/node": ["nodejs=24"],
+    "conda/sim": [
+      `verilator=${versions.verilator}`,
+      `iverilog=${versions.icarus}`,
+      ...(await list("workbench/conda.txt")),
+    ],
+    "conda/ollama": [`ollama=${versions.ollama}=${device === "nvidia" ? "cuda" : "cpu"}_*`],
+    "conda/extra": lower(packages.conda),
+    // Podman needs libsqlite, and its package does not say so.
+    "conda/engine": ["podman=5.8", "libsqlite", "docker-compose=5"],
+    "npm/opencode": [`${opencode}@${versions.opencode}`],
+    "npm/workbench": [...(await list("workbench/npm.txt")), ...packages.npm],
+  };
+  return Object.fromEntries(Object.entries(requests).map(([set, specs]) => [set, [...new Set(specs)].sort()]));
+}
+
+async function list(file: string): Promise<string[]> {
+  const text = (await ifPresent(readText(asset("images", file)))) ?? "";
+  return text.replace(/#.*/g, "").split(/\s+/).filter(Boolean);
+}

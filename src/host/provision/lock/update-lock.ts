@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from "node:util";
+import { badInput } from "../../../shared/error.ts";
+import { writeAtomically } from "../../../shared/system/files.ts";
+import { suggest } from "../../../shared/text/suggest.ts";
+import { asset } from "../../assets.ts";
+import type { Job } from "../../job.ts";
+import type { Lab } from "../lab-file/lab-file.ts";
+import { platformOf } from "../lab-file/target.ts";
+import { type Clients, NoBuild, type Package, type PackageSet } from "../packages/client.ts";
+import { lockSupplies } from "../supplies/lock.ts";
+import { configHash, formatLock, type Lock, packagesOf, readLock, setsOf } from "./lock-file.ts";
+import { DEBIAN_BASE, requestsOf, type SetName, sourceOf } from "./requests.ts";
+
+export interface LockChange {
+  set: SetName;
+  name: string;
+  from?: string;
+  to?: string;
+}
+
+export interface LockOptions {
+  /** Packages to move to their newest versions. Everything else stays where it can. */
+  update?: string[] | "all";
+}
+
+/** Brings the lock in line with the lab. Only sets that changed are resolved, so most edits need no network. */
+export async function updateLock(
+  job: Job,
+  clients: Clients,
+  lab: Lab,
+  { update = [] }: LockOptions = {},
+): Promise<{ lock: Lock; changes: LockChange[] }> {
+  const own = await readLock(lab.lockFile);
+  const lock: Lock = { format: 1, platform: platformOf(lab.config), config: configHash(lab.config), sets: {} };
+  lock.supplies = await lockSupplies(job, lab, own?.supplies);
+  if (own?.models) lock.models = own.models;
+  // A new lab starts from the versions that airlab was tested with.
+  const earlier = own ?? (await readLock(asset("lab.lock.json")));
+  const old = earlier?.platform === lock.platform ? earlier : { ...lock, sets: {} };
+  if (update !== "all") requireKnown(update, old);
+  const isUpdated = (pkg: Package) => update === "all" || update.includes(pkg.name);
+
+  const requests = Object.entries(await requestsOf(lab.config)) as [SetName, string[]][];
+  const changed = requests
+    .filter(
+      ([set, request]) => !isDeepStrictEqual(old.sets[set]?.request, request) || packagesOf(old, set).some(isUpdated),
+    )
+    .map(([set]) => set);
+  // Debian's sets share one base, so they move together.
+  const movesWith = (a: SetName, b: SetName) => a === b || (sourceOf(a) === "debian" && sourceOf(b) === "debian");
+
+  async function resolveSet(set: SetName, request: string[]): Promise<PackageSet> {
+    if (request.length === 0) return { request, packages: [] };
+    job.progress({ type: "step", text: `Resolving ${set}` });
+    const peers = setsOf(old).filter((other) => movesWith(set, other));
+    const prefer = peers.flatMap((peer) => packagesOf(old, peer)).filter((pkg) => !isUpdated(pkg));
+    const base = (sourceOf(set) === "debian" && lock.sets[DEBIAN_BASE]?.packages) || [];
+    const baseSpecs = base.map((pkg) => `${pkg.name}=${pkg.version}`);
+    const closure = await clients[sourceOf(set)].resolve([...baseSpecs, ...request], prefer);
+    const packages = closure.filter((pkg) => !base.some(({ hash }) => hash === pkg.hash));
+    const order = (pkg: Package) => `${pkg.name} ${pkg.path}`;
+    return { request, packages: packages.sort((a, b) => (order(a) < order(b) ? -1 : 1)) };
+  }
+
+  const lacking: string[] = [];
+  for (const [set, request] of requests) {
+    const kept = changed.some((other) => movesWith(set, other)) ? undefined : old.sets[set];
+    try {
+      lock.sets[set] = kept ?? (await resolveSet(set, request));
+    } catch (error) {
+      if (!(error instanceof NoBuild)) throw error;
+      lacking.push(`  ${set}: ${error.names.join(", ")}. ${error.remedy}`);
+    }
+  }
+  if (lacking.length > 0) {
+    const message = `These packages have no build for ${lock.platform}:\n${lacking.join("\n")}`;
+    throw badInput(message, "Correct or remove them in lab.yaml, or change its platform. The lock is unchanged.");
+  }
+  if (!own || formatLock(own) !== formatLock(lock)) await writeAtomically(lab.lockFile, formatLock(lock));
+  return { lock, changes: setsOf(lock).flatMap((set) => compare(set, packagesOf(old, set), packagesOf(lock, set))) };
+}
+
+function requireKnown(names: string[], lock: Lock): void {
+  const known = setsOf(lock).flatMap((set) => packagesOf(lock, set).map((pkg) => pkg.name));
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown === undefined) return;
+  const hint = suggest(unknown, known);
+  throw badInput(
+    `The lock has no package named ${unknown}.`,
+    hint.startsWith("Did") ? hint : "See the names in the lock.",
+  );
+}
+
+function compare(set: SetName, before: Package[], after: Package[]): LockChange[] {
+  const label = (pkg: Package) => (sourceOf(set) === "conda" ? `${pkg.version} ${pkg.build}` : pkg.version);
+  const [from, to] = [before, after].map((list) => new Map(list.map((pkg) => [pkg.name, label(pkg)])));
+  return [...new Set([...before, ...after].map((pkg) => pkg.name))]
+    .map((name) => ({ set, name, from: from?.get(name), to: to?.get(name) }))
+    .filter((change) => change.from !== change.to);
+}
+
+export function describeChange({ set, name, from, to }: LockChange): string {
+  const what = from && to ? `${from} -> ${to}` : to ? `${to} added` : `${from} removed`;
+  return `${name} ${what} (${set})`;
+}

@@ -1,0 +1,45 @@
+import { chown } from "node:fs/promises";
+import { join } from "node:path";
+import type { Job } from "../../../job.ts";
+import { listContainers, removeAbandoned, removeContainers } from "../../../lab/containers.ts";
+import type { RunResult } from "../../../lab/engine/box.ts";
+import { containerBox } from "../../../lab/engine/container-box.ts";
+import { Label } from "../../../lab/engine/labels.ts";
+import { requireImages, type Site } from "../../../lab/site.ts";
+import { userInside } from "../../../lab/variables.ts";
+import { processStamp } from "../../../system/owner.ts";
+
+const NOBODY = { uid: 65534, gid: 65534 };
+
+/** Sends one request to `/api/create` of an Ollama that has no network, and sees only the scratch `store`. */
+export async function runConverter(job: Job, site: Site, store: string, request: object): Promise<RunResult> {
+  const { engine, build } = site;
+  await requireImages(site);
+  await removeAbandoned(engine, (await listContainers(engine, job.home)).abandoned);
+  let user = userInside(engine, { uid: process.getuid?.() ?? 1000, gid: process.getgid?.() ?? 1000 });
+  if (user.uid === 0 && !engine.isRootless) {
+    user = NOBODY;
+    for (const folder of [store, join(store, "blobs")]) await chown(folder, user.uid, user.gid);
+  }
+  const converter = await engine.docker.createContainer({
+    Image: build.images.ollama.tag,
+    Cmd: ["sleep", "infinity"],
+    User: `${user.uid}:${user.gid}`,
+    Labels: { [Label.home]: job.home.root, [Label.owner]: processStamp(), [Label.service]: "converter" },
+    HostConfig: {
+      NetworkMode: "none",
+      ReadonlyRootfs: true,
+      CapDrop: ["ALL"],
+      SecurityOpt: ["no-new-privileges", "label=disable"],
+      Tmpfs: { "/tmp": "mode=1777" },
+      Mounts: [{ Type: "bind", Source: store, Target: "/models" }],
+    },
+  });
+  try {
+    await converter.start();
+    const input = JSON.stringify(request);
+    return await containerBox(converter, job.signal).run(["node", "/opt/airlab/create.mjs"], { input });
+  } finally {
+    await removeContainers({ converter });
+  }
+}

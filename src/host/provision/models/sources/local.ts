@@ -1,0 +1,88 @@
+import { readdir, stat } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
+import { badInput } from "../../../../shared/error.ts";
+import { exists, readText } from "../../../../shared/system/files.ts";
+import { requireSpace } from "../../../system/space.ts";
+import { blobPath, NAME_PATTERN, nameFrom } from "../../lab-file/model-name.ts";
+import { assemble } from "../formats/assemble.ts";
+import { CONVERSION_ROOM, convert } from "../formats/convert.ts";
+import { isWeightsGguf, readGguf, refuseSplit } from "../formats/gguf.ts";
+import { checkSafetensors, chooseFiles, isSafetensors } from "../formats/safetensors.ts";
+import { parseManifest, requireWeights, Type } from "../manifest.ts";
+import { type Intake, refuseOptions, stageFile } from "../stage.ts";
+import { hasBlob, manifestsIn, type Staged } from "../store.ts";
+import type { Found } from "./found.ts";
+
+/** A GGUF file, a folder of safetensors, or the model called `name` in an Ollama store. */
+export async function fromLocal(intake: Intake, path: string, name?: string): Promise<Found> {
+  const info = await stat(path);
+  if (isSafetensors(path) && info.isFile()) return fromLocal(intake, dirname(path));
+  if (info.isFile()) return fromGguf(intake, path);
+  if (!info.isDirectory()) throw badInput(`${path} is not a file or a folder.`, "Save the model to a file first.");
+  for (const store of [path, join(path, "models")]) {
+    if (await exists(join(store, "manifests"))) return fromStore(intake, store, name);
+  }
+  const names = (await readdir(path)).filter((file) => !file.startsWith(".")).sort();
+  const [gguf, ...more] = names.filter(isWeightsGguf);
+  if (!gguf || names.some(isSafetensors)) return fromSafetensors(intake, path, names);
+  refuseSplit(gguf, names);
+  if (more.length === 0) return fromGguf(intake, join(path, gguf));
+  throw badInput(`${path} has several GGUF files.`, `Name one of them: ${[gguf, ...more].join(", ")}.`);
+}
+
+async function fromGguf(intake: Intake, file: string): Promise<Found> {
+  const source = basename(file);
+  refuseOptions({ quantize: intake.quantize }, source);
+  refuseSplit(source, await readdir(dirname(file)).catch(() => []));
+  // Before the copy, which may take minutes.
+  await readGguf(file, file);
+  const blobs = await assemble(intake, await stageFile(intake, file, Type.weights), file);
+  return { name: nameFrom(source.replace(/\.gguf$/i, "")), from: "local", source, blobs };
+}
+
+async function fromSafetensors(intake: Intake, folder: string, names: string[]): Promise<Found> {
+  const chosen = await chooseFiles(names, async (name) => join(folder, name), folder);
+  let bytes = 0;
+  for (const name of chosen.filter(isSafetensors)) bytes += await checkSafetensors(join(folder, name), name);
+  await requireSpace(intake.scratch, bytes * (1 + CONVERSION_ROOM), `converting ${folder}`);
+  const copies = new Map<string, string>();
+  for (const name of chosen) copies.set(name, (await stageFile(intake, join(folder, name), "")).file);
+  // In the hub's cache, a model's folder is named for its commit.
+  const source = /models--[^/]+--([^/]+)\/snapshots\/\w+$/.exec(folder)?.[1] ?? basename(folder);
+  return {
+    name: nameFrom(source, intake.quantize),
+    from: "local",
+    source,
+    blobs: await convert(intake, copies, folder),
+  };
+}
+
+async function fromStore(intake: Intake, store: string, wanted?: string): Promise<Found> {
+  refuseOptions(intake, store);
+  const manifests = await manifestsIn(store);
+  const names = [...manifests.keys()];
+  // A name with a host is listed by its last part, which is all that the lab's names hold.
+  const shortOf = (name: string) => (NAME_PATTERN.test(name) ? name : nameFrom(...nameAndTag(name)));
+  const source =
+    names.length === 1 ? names[0] : (names.find((n) => n === wanted) ?? names.find((n) => shortOf(n) === wanted));
+  if (!source) {
+    throw badInput(
+      `${store} has ${wanted ? `no model named ${wanted}` : `${names.length} models`}.`,
+      names.length > 0 ? `Add --name and one of: ${names.map(shortOf).join(", ")}.` : "Pull one with Ollama first.",
+    );
+  }
+  const listed = parseManifest(await readText(manifests.get(source) as string), source);
+  requireWeights(listed, source);
+  const blobs: Staged[] = [];
+  for (const blob of listed) {
+    const file = join(store, blobPath(blob.hash));
+    const isOurs = await hasBlob(intake.job.home.models, blob);
+    const copy = isOurs ? blob : (await exists(file)) ? await stageFile(intake, file, blob.type) : undefined;
+    if (copy?.hash !== blob.hash)
+      throw badInput(`${file} is ${copy ? "damaged" : "missing"}.`, `Pull ${source} again with that Ollama.`);
+    blobs.push(copy);
+  }
+  return { name: shortOf(source), from: "local", source: shortOf(source), blobs };
+}
+
+const nameAndTag = (name: string) => basename(name).split(":") as [string, string];

@@ -1,0 +1,41 @@
+import { AirlabError, badInput } from "../../../../shared/error.ts";
+import { shortHash } from "../../../../shared/system/hash.ts";
+import type { Job } from "../../../job.ts";
+import { DEFAULT_HOST, splitName } from "../../lab-file/model-name.ts";
+import type { Blob } from "../../lock/locked-model.ts";
+import { download, type Remote, requireRoom } from "../download.ts";
+import { endpoint, get, NETWORK_REMEDY } from "../http.ts";
+import { MANIFEST_TYPE, parseManifest, requireWeights } from "../manifest.ts";
+import { hasBlob, type Staged } from "../store.ts";
+import type { Found } from "./found.ts";
+
+const baseOf = (name: string) =>
+  `${endpoint("AIRLAB_MODEL_REGISTRY", `https://${DEFAULT_HOST}`)}/v2/${splitName(name).repository}`;
+
+export async function fromRegistry(job: Job, name: string): Promise<Found> {
+  const response = await get(`${baseOf(name)}/manifests/${splitName(name).tag}`, { accept: MANIFEST_TYPE }, job.signal);
+  const text = await response.text();
+  if ([401, 404].includes(response.status)) {
+    throw badInput(
+      `The registry has no public model named ${name}.`,
+      "Check the name and the tag, as in qwen3-coder:30b.",
+    );
+  }
+  if (!response.ok) throw new AirlabError(`The registry answered ${response.status} for ${name}.`, NETWORK_REMEDY);
+  const blobs = parseManifest(text, name);
+  requireWeights(blobs, name);
+  return { name, from: "registry", source: name, blobs: await downloadBlobs(job, name, blobs) };
+}
+
+/** By hash, so it gets the same model even when the tag has moved. */
+export async function downloadBlobs(job: Job, name: string, blobs: Blob[]): Promise<Staged[]> {
+  const lacking = new Map<string, Remote>();
+  for (const { hash, bytes } of blobs) {
+    const remote = { url: `${baseOf(name)}/blobs/${hash}`, headers: {}, label: `${name} (${shortHash(hash)})` };
+    if (!(await hasBlob(job.home.models, { hash }))) lacking.set(hash, { ...remote, hash, bytes });
+  }
+  await requireRoom(job, [...lacking.values()]);
+  const files = new Map<string, string>();
+  for (const [hash, remote] of lacking) files.set(hash, await download(job, remote));
+  return blobs.map((blob) => ({ ...blob, file: files.get(blob.hash) }));
+}

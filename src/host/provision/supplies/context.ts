@@ -1,0 +1,69 @@
+import { posix } from "node:path";
+import { hashOf } from "../../../shared/system/hash.ts";
+import type { Home } from "../../home.ts";
+import type { ContextFile } from "../../system/tar-stream.ts";
+import { shellQuote } from "../../text/shell-quote.ts";
+import type { LabConfig } from "../lab-file/lab-schema.ts";
+import { checkedPath } from "../packages/store.ts";
+import type { LockedSupplies } from "./locked.ts";
+import { SUKIMASIM_HOME, type Supply, suppliesOf, titleOf } from "./supplies.ts";
+
+/** The Dockerfile's arguments. With none, the workbench skips the stages for supplies. */
+export function supplyArguments(config: LabConfig): Record<string, string> {
+  if (suppliesOf(config).length === 0) return {};
+  return { WORKBENCH_BASE: "workbench-supplied", ...(config.sukimasim && { SUKIMASIM_HOME }) };
+}
+
+/** supplied/KIND/NN-NAME/ in the build context: the locked archive, and what images/builder/user-tools.sh needs. */
+export function supplyFiles(home: Home, config: LabConfig, locked: LockedSupplies = {}): ContextFile[] {
+  const supplies = suppliesOf(config);
+  const inline = (path: string, text: string) => ({ path, hash: hashOf(text), content: async () => Buffer.from(text) });
+  return (["sukimasim", "tool", "library"] as const).flatMap((kind) => [
+    { path: `supplied/${kind}`, hash: "" },
+    ...supplies
+      .filter((supply) => supply.kind === kind)
+      .flatMap((supply, index) => {
+        // They are installed in lab.yaml's order, so that a build can use the tools above it.
+        const folder = `supplied/${kind}/${String(index).padStart(2, "0")}-${supply.name}`;
+        const hash = locked[supply.id]?.hash ?? "";
+        const file = `The archive of ${titleOf(supply)}`;
+        return [
+          { path: `${folder}/archive`, hash, content: () => checkedPath(home, { hash, file }) },
+          inline(`${folder}/recipe`, recipeOf(supply)),
+          ...(kind === "library" ? [inline(`${folder}/library.json`, `${JSON.stringify(manifestOf(supply))}\n`)] : []),
+        ];
+      }),
+  ]);
+}
+
+/** /opt/libraries/NAME.json, which the judge reads. */
+export function manifestOf({ name, prefix, files = [], include = [], defines = [], dpi = [] }: Supply) {
+  const absolute = (paths: string[]) => paths.map((path) => posix.join(prefix, path));
+  return { format: 1, name, files: absolute(files), include: absolute(include), defines, dpi: absolute(dpi) };
+}
+
+/** Bash variables. Neither the smoke command nor the place of the source is among them, so neither causes a build. */
+function recipeOf(supply: Supply): string {
+  const { kind, name, prefix, build = "", exclude, commands = [], files = [], include = [], dpi = [] } = supply;
+  const variables = {
+    kind,
+    name,
+    title: titleOf(supply),
+    PREFIX: prefix,
+    build,
+    // A library that is one plain file keeps the name by which lab.yaml lists it.
+    lone_file: kind === "library" ? (files[0] ?? dpi[0] ?? "") : `bin/${name}`,
+    exclude,
+    commands,
+    files: [...files, ...dpi],
+    folders: include,
+    variables: Object.entries(supply.env ?? {}).map(
+      ([key, value]) => `${key}=${value.replace(/\$(PREFIX\b|\{PREFIX\})/g, prefix)}`,
+    ),
+  };
+  const format = (value: string | string[]) =>
+    typeof value === "string" ? shellQuote(value) : `(${value.map(shellQuote).join(" ")})`;
+  return Object.entries(variables)
+    .map(([key, value]) => `${key}=${format(value)}\n`)
+    .join("");
+}

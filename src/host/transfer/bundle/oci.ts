@@ -1,0 +1,64 @@
+import { rename, rm } from "node:fs/promises";
+import { hashOf, splitHash } from "../../../shared/system/hash.ts";
+import type { Job } from "../../job.ts";
+import { IMAGE_NAMES } from "../../provision/images/names.ts";
+import type { BuildRecord } from "../../provision/images/record.ts";
+import { type TarEntry, tarBlocks } from "../../system/tar-blocks.ts";
+import { startMeter, watched } from "./chunks.ts";
+import { writeDurably } from "./durable.ts";
+import { blobsOf } from "./manifest.ts";
+
+const MEDIA = "application/vnd.oci.image";
+const pathOf = (hash: string): string => `blobs/sha256/${splitHash(hash).hex}`;
+
+/** Writes the images as an OCI archive, with the manifest.json that older Docker needs. `open` must check each blob. */
+export async function writeOciArchive(
+  job: Job,
+  build: BuildRecord,
+  open: (hash: string) => AsyncIterable<Buffer>,
+  file: string,
+): Promise<void> {
+  const images = IMAGE_NAMES.map((name) => {
+    const { digest, configBytes, layers, tag } = build.images[name];
+    const mediaType = `${MEDIA}.manifest.v1+json`;
+    const text = JSON.stringify({
+      schemaVersion: 2,
+      mediaType,
+      config: { mediaType: `${MEDIA}.config.v1+json`, digest, size: configBytes },
+      layers: layers.map(({ hash, bytes }) => ({ mediaType: `${MEDIA}.layer.v1.tar`, digest: hash, size: bytes })),
+    });
+    const annotations = { "io.containerd.image.name": tag, "org.opencontainers.image.ref.name": tag };
+    return {
+      text,
+      descriptor: { mediaType, digest: hashOf(text), size: text.length, annotations },
+      forDocker: { Config: pathOf(digest), RepoTags: [tag], Layers: layers.map(({ hash }) => pathOf(hash)) },
+    };
+  });
+  const index = { schemaVersion: 2, mediaType: `${MEDIA}.index.v1+json`, manifests: images.map((i) => i.descriptor) };
+  const texts = {
+    "oci-layout": JSON.stringify({ imageLayoutVersion: "1.0.0" }),
+    "index.json": JSON.stringify(index),
+    "manifest.json": JSON.stringify(images.map(({ forDocker }) => forDocker)),
+    ...Object.fromEntries(images.map(({ text, descriptor }) => [pathOf(descriptor.digest), text])),
+  };
+  const blobs = new Map(blobsOf(build).map(({ hash, bytes }) => [hash, bytes]));
+  async function* entries(): AsyncGenerator<TarEntry> {
+    for (const [path, text] of Object.entries(texts)) {
+      yield { path, type: "File", mode: 0o644, size: text.length, content: [Buffer.from(text)] };
+    }
+    for (const [hash, size] of blobs)
+      yield { path: pathOf(hash), type: "File", mode: 0o644, size, content: open(hash) };
+  }
+
+  const meter = startMeter(job, "Exporting the images", build.bytes);
+  const draft = `${file}.partial`;
+  try {
+    await writeDurably(
+      draft,
+      watched(tarBlocks(entries()), (chunk) => meter(chunk.length)),
+    );
+    await rename(draft, file);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}

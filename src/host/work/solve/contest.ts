@@ -1,0 +1,53 @@
+import pLimit from "p-limit";
+import type { CheckResult } from "../../../shared/check/result.ts";
+import { Exit } from "../../../shared/error.ts";
+import type { Attempt, Contest } from "./attempt.ts";
+
+const MAX_AT_ONCE = 4;
+
+/**
+ * The lab's Ollama answers one request at a time, and each lab would load the weights again. An outside server
+ * queues what it cannot take yet.
+ */
+export const defaultParallel = (isOutside: boolean): number => (isOutside ? MAX_AT_ONCE : 1);
+
+export interface Field {
+  /** Those that have started. */
+  attempts: Attempt[];
+  baseline?: CheckResult;
+  winner?: Attempt;
+}
+
+type Shared = Pick<Contest, "baseline" | "over" | "ended">;
+
+/** Runs up to `bestOf` attempts, and fills in `field`. The first pass wins, and the rest are stopped. */
+export async function runContest(
+  field: Field,
+  { bestOf, parallel, signal }: { bestOf: number; parallel: number; signal: AbortSignal },
+  run: (attempt: Attempt, shared: Shared) => Promise<void>,
+): Promise<void> {
+  const over = new AbortController();
+  let baseline: Promise<CheckResult> | undefined;
+  const shared: Shared = {
+    over: over.signal,
+    async baseline(judge) {
+      baseline ??= judge();
+      field.baseline = await baseline;
+      return field.baseline;
+    },
+    ended(attempt) {
+      if (attempt.stopped === "pass") field.winner ??= attempt;
+      // These would end every other attempt in the same way.
+      const isFinal = attempt.stopped === "unsupported" || attempt.error?.exitCode === Exit.badInput;
+      if (field.winner || isFinal) over.abort();
+    },
+  };
+  const limit = pLimit(parallel);
+  const start = async (index: number) => {
+    if (over.signal.aborted || signal.aborted) return;
+    const attempt: Attempt = { number: index + 1, rounds: [] };
+    field.attempts.push(attempt);
+    await run(attempt, shared);
+  };
+  await Promise.all(Array.from({ length: bestOf }, (_, index) => limit(start, index)));
+}

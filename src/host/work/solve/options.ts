@@ -1,0 +1,55 @@
+import { badInput } from "../../../shared/error.ts";
+import { endpointUpstream } from "../../provision/lab-file/server.ts";
+import { parseDuration } from "../../text/duration.ts";
+
+export interface SolveOptions {
+  maxRounds: number;
+  /** For each attempt, from its first prompt. */
+  timeoutMs: number;
+  silenceMs: number;
+  bestOf: number;
+  /** Attempts at once. */
+  parallel?: number;
+  endpoint?: string;
+  model?: string;
+  review: boolean;
+  reviewerModel?: string;
+}
+
+export const DEFAULTS = { maxRounds: "8", timeout: "1h", silence: "15m", bestOf: "1" };
+
+/** The flags as they were typed. */
+export type Flags = Partial<typeof DEFAULTS & Record<"parallel" | "endpoint" | "model" | "reviewerModel", string>> & {
+  review?: boolean;
+};
+
+export function solveOptions(flags: Flags): SolveOptions {
+  const { maxRounds, timeout, silence, bestOf, parallel, endpoint, model, reviewerModel } = { ...DEFAULTS, ...flags };
+  for (const name of [model, reviewerModel]) {
+    if (name !== undefined && !/^[^\s,]{1,200}$/.test(name.trim()))
+      throw badInput(`"${name.slice(0, 200)}" is not a model's name.`, "Name one model, such as qwen3-coder:30b.");
+  }
+  return {
+    maxRounds: count("--max-rounds", maxRounds, 1000),
+    timeoutMs: duration("--timeout", timeout),
+    silenceMs: duration("--silence", silence),
+    bestOf: count("--best-of", bestOf, 64),
+    parallel: parallel === undefined ? undefined : count("--parallel", parallel, 16),
+    endpoint: endpoint === undefined ? undefined : endpointUpstream(endpoint).url,
+    model,
+    reviewerModel,
+    review: Boolean(flags.review || reviewerModel),
+  };
+}
+
+function count(flag: string, typed: string, max: number): number {
+  const number = /^\d+$/.test(typed.trim()) ? Number(typed) : 0;
+  if (number >= 1 && number <= max) return number;
+  throw badInput(`${flag} cannot be "${typed.slice(0, 100)}".`, `Give a whole number from 1 to ${max}.`);
+}
+
+function duration(flag: string, typed: string): number {
+  const ms = parseDuration(typed);
+  if (ms >= 1000) return ms;
+  throw badInput(`${flag} is less than a second.`, "Write it as 90s, 10m or 1h30m.");
+}

@@ -1,0 +1,77 @@
+import { isUtf8 } from "node:buffer";
+import { createInterface } from "node:readline";
+import { PassThrough } from "node:stream";
+import { toRequest } from "../../../shared/check/wire.ts";
+import { AirlabError } from "../../../shared/error.ts";
+import { errorOf } from "../../../shared/solve/fault.ts";
+import { type Answer, answerSchema, type Opening, type Order } from "../../../shared/solve/wire.ts";
+import type { Worker } from "../../../shared/solve/worker.ts";
+import type { Snapshot } from "../../../shared/task/snapshot.ts";
+import type { Box } from "../../lab/engine/box.ts";
+
+const REMEDY = "Check that the lab has enough memory, and run it again.";
+
+/** Starts the worker in a workbench, on a copy of `snapshot`. It ends with its container. */
+export async function remoteWorker(
+  workbench: Box,
+  snapshot: Snapshot,
+  opening: Opening,
+  onTool: (text: string) => void,
+): Promise<Worker & { model: string }> {
+  const input = new PassThrough();
+  const output = new PassThrough();
+  const lines = createInterface(output)[Symbol.asyncIterator]();
+  const ended = workbench
+    .run(["node", "/opt/airlab/worker.mjs"], {
+      cwd: "/workspace",
+      input,
+      onOutput: (chunk, stream) => stream === "stdout" && output.write(chunk),
+    })
+    .then(
+      ({ exitCode, stderr }) =>
+        new AirlabError(`The agent's process ended with ${exitCode}. ${stderr.trim().slice(-500)}`.trim(), REMEDY),
+      (error: unknown) => error,
+    )
+    .finally(() => output.end());
+  const send = (order: Order) => input.write(`${JSON.stringify(order)}\n`);
+
+  async function call<Sent extends Order>(order: Sent): Promise<Extract<Answer, { type: Sent["type"] }>> {
+    send(order);
+    for (;;) {
+      const { value, done } = await lines.next();
+      if (done) throw await ended;
+      const answer = parseAnswer(value);
+      if (answer?.type === "tool") onTool(answer.text);
+      if (answer?.type === "error") throw errorOf(answer.error);
+      if (answer?.type === order.type) return answer as Extract<Answer, { type: Sent["type"] }>;
+    }
+  }
+
+  const { model } = await call({ type: "open", snapshot: toRequest(snapshot, {}), ...opening });
+  return {
+    model,
+    async ask(role, text, signal) {
+      const cancel = () => send({ type: "cancel" });
+      const answer = call({ type: "ask", role, text });
+      if (signal.aborted) cancel();
+      signal.addEventListener("abort", cancel);
+      return (await answer.finally(() => signal.removeEventListener("abort", cancel))).turn;
+    },
+    async collect() {
+      const { edits, restored } = await call({ type: "collect" });
+      // The worker has checked this too, but within the agent's reach.
+      const allowed = edits
+        .map(([path, text]) => [path, Buffer.from(text, "base64")] as const)
+        .filter(([path, content]) => snapshot.task.edit.includes(path) && isUtf8(content));
+      return { restored, edits: new Map(allowed) };
+    },
+  };
+}
+
+function parseAnswer(line: string): Answer | undefined {
+  try {
+    return answerSchema.parse(JSON.parse(line));
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,102 @@
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { faultOf } from "../../../shared/solve/fault.ts";
+import { rootOf } from "../../../shared/solve/layout.ts";
+import { isPass, type Round } from "../../../shared/solve/rounds.ts";
+import { isFile } from "../../../shared/task/paths.ts";
+import type { Snapshot } from "../../../shared/task/snapshot.ts";
+import type { Job } from "../../job.ts";
+import type { Site } from "../../lab/site.ts";
+import { confirm, runAttempt } from "./attempt.ts";
+import { defaultParallel, type Field, runContest } from "./contest.ts";
+import type { SolveOptions } from "./options.ts";
+import { bestRound, leadingAttempt, type Outcome, tokensOf } from "./outcome.ts";
+import { RunRecord } from "./record.ts";
+import { applyEdits, openTask } from "./user-files.ts";
+
+/** Works on each task in turn, with records under `out`. One that goes wrong does not stop the rest. */
+export async function solveAll(
+  job: Job,
+  site: Site,
+  paths: string[],
+  options: SolveOptions,
+  out: string,
+): Promise<Outcome[]> {
+  const outcomes: Outcome[] = [];
+  for (const [index, task] of paths.entries()) {
+    const tokens = { input: 0, output: 0 };
+    const blank = { task, verdict: null, rounds: 0, changed: [], unjudged: [], diagnostics: [], attempts: 0, tokens };
+    const outcome: Outcome = { ...blank, stopped: "interrupted", seconds: 0 };
+    outcomes.push(outcome);
+    if (job.signal.aborted) continue;
+    if (paths.length > 1) job.progress({ type: "step", text: `Task ${index + 1} of ${paths.length}: ${task}` });
+    await solve(job, site, outcome, options, out).catch((error) =>
+      Object.assign(outcome, { stopped: "error", error: faultOf(error) }),
+    );
+  }
+  return outcomes;
+}
+
+async function solve(job: Job, site: Site, outcome: Outcome, options: SolveOptions, out: string): Promise<void> {
+  const started = Date.now();
+  const snapshot = await openTask(outcome.task);
+  const notes = join(snapshot.task.folder, "AGENTS.md");
+  const instructions = isFile(notes) ? await readFile(notes) : undefined;
+  const record = await RunRecord.open(out, snapshot.task.folder, options);
+  const field: Field = { attempts: [] };
+  const parallel = options.parallel ?? defaultParallel(Boolean(options.endpoint ?? site.lab.config.server));
+
+  job.progress({ type: "step", text: "Checking the task as it is" });
+  await runContest(field, { bestOf: options.bestOf, parallel, signal: job.signal }, (attempt, shared) =>
+    runAttempt(job, site, { ...shared, snapshot, instructions, save: () => record.save(field) }, options, attempt),
+  );
+  let error: Outcome["error"];
+  try {
+    if (!field.winner) await judgeAfresh(job, site, snapshot, field);
+    const passed = field.winner?.rounds.findLast(isPass);
+    job.signal.throwIfAborted();
+    if (passed) await applyEdits(outcome.task, snapshot, passed.edits);
+    outcome.changed = [...(passed?.edits.keys() ?? [])];
+    const stopped = field.winner ? "pass" : (leadingAttempt(field)?.stopped ?? "error");
+    outcome.stopped = stopped === "beaten" ? "error" : stopped;
+    if (outcome.stopped === "error") error = leadingAttempt(field)?.error ?? field.attempts.find((a) => a.error)?.error;
+  } catch (thrown) {
+    outcome.stopped = job.signal.aborted ? "interrupted" : "error";
+    if (!job.signal.aborted) error = faultOf(thrown);
+  }
+
+  const best = bestRound(field);
+  const result = best?.result ?? field.baseline;
+  Object.assign(outcome, {
+    verdict: result?.verdict ?? null,
+    diagnostics: result?.diagnostics ?? [],
+    rounds: leadingAttempt(field)?.rounds.length ?? 0,
+    patch: best && { file: record.bestPatch, folder: rootOf(snapshot) },
+    unjudged: field.winner ? [] : record.unjudged(field).map(([file]) => file),
+    objection: best?.objection,
+    error,
+    attempts: field.attempts.length,
+    tokens: tokensOf(field.attempts.flatMap(({ rounds }) => rounds)),
+    seconds: (Date.now() - started) / 1000,
+    record: record.file,
+  } satisfies Partial<Outcome>);
+  await record.save(field, outcome);
+}
+
+/** Gives a verdict from a fresh container to the changes that were cut off, and then to the best ones. */
+async function judgeAfresh(job: Job, site: Site, snapshot: Snapshot, field: Field): Promise<void> {
+  const judge = async (round: Round | undefined) => {
+    if (!round?.patch || round.isConfirmed || field.winner) return;
+    job.signal.throwIfAborted();
+    job.progress({ type: "step", text: `Checking the files of round ${round.number} in a fresh container` });
+    const result = await confirm(job, site, snapshot, round.edits);
+    for (const attempt of field.attempts) {
+      for (const same of attempt.rounds.filter(({ patch }) => patch === round.patch)) {
+        Object.assign(same, { result, isConfirmed: true });
+        if (isPass(same)) field.winner ??= attempt;
+      }
+    }
+  };
+  for (const { rounds } of field.attempts) if (!rounds.at(-1)?.result) await judge(rounds.at(-1));
+  while (!field.winner && bestRound(field)?.isConfirmed === false) await judge(bestRound(field));
+}

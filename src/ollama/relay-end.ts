@@ -1,0 +1,47 @@
+import { createServer, request as http, type Server } from "node:http";
+import { join } from "node:path";
+import { pipeline } from "node:stream";
+import { BRIDGED_SOCKET, IN_USE_NAME, RELAY_MOUNT, SOCKET_NAME } from "../shared/relay/paths.ts";
+import { refuse } from "../shared/relay/reply.ts";
+import { exists, readText } from "../shared/system/files.ts";
+import { gatewayServer } from "./gateway/gateway.ts";
+
+const IN_USE = join(RELAY_MOUNT, IN_USE_NAME);
+
+/** Whether this container stands for an outside server. */
+export const isRelayed = (): Promise<boolean> => exists(IN_USE);
+
+export async function relaySocket(): Promise<string> {
+  return (await exists(BRIDGED_SOCKET)) ? BRIDGED_SOCKET : join(RELAY_MOUNT, SOCKET_NAME);
+}
+
+/**
+ * The lab's end of the relay. It checks nothing: the host's end does, out of the lab's reach. That end may be
+ * replaced while the lab is up, so it is looked up for each request.
+ */
+export function labEnd(context: number): Server {
+  const servers = new Map<string, Server>();
+  return createServer(async (request, response) => {
+    const [api, socketPath] = await Promise.all([readText(IN_USE).catch(() => ""), relaySocket()]);
+    const server =
+      servers.get(api + socketPath) ??
+      (api === "ollama" ? gatewayServer({ socketPath }, context) : forwardingServer(socketPath));
+    servers.set(api + socketPath, server);
+    server.emit("request", request, response);
+  });
+}
+
+function forwardingServer(socketPath: string): Server {
+  return createServer((request, response) => {
+    const { method, url: path, headers } = request;
+    const sent = http({ socketPath, method, path, headers, agent: false }, (reply) => {
+      response.writeHead(reply.statusCode ?? 502, reply.headers).flushHeaders();
+      pipeline(reply, response, () => {});
+    });
+    sent.on("error", () => {
+      if (!response.headersSent) refuse(response, 502, "The relay is not running. On the host, type `airlab up`.");
+    });
+    response.on("close", () => sent.destroy());
+    request.pipe(sent);
+  });
+}

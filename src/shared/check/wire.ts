@@ -1,0 +1,39 @@
+import type { JudgeOptions } from "../../workbench/judge/job.ts";
+import type { ExitCode } from "../error.ts";
+import type { ProgressEvent } from "../progress.ts";
+import type { Task } from "../task/schema.ts";
+import type { Snapshot } from "../task/snapshot.ts";
+import type { CheckResult } from "./result.ts";
+
+export const WIRE_FORMAT = 1;
+
+/** What the host writes to the judge's standard input. */
+export interface Request {
+  format: number;
+  task: Task;
+  /** Path and content, in base64. */
+  files: [string, string][];
+  folders: string[];
+  options: Pick<JudgeOptions, "until" | "simulators" | "waves">;
+}
+
+/** One line of the judge's standard output. */
+export type Reply =
+  | { pid: number }
+  | { progress: ProgressEvent }
+  | { result: CheckResult }
+  | { error: { message: string; remedy: string; exitCode: ExitCode } };
+
+export function toRequest({ task, files, folders }: Snapshot, options: Request["options"]): Request {
+  return {
+    format: WIRE_FORMAT,
+    task,
+    folders,
+    options,
+    files: [...files].map(([name, bytes]) => [name, bytes.toString("base64")]),
+  };
+}
+
+export function snapshotOf({ task, files, folders }: Request): Snapshot {
+  return { task, folders, files: new Map(files.map(([name, text]) => [name, Buffer.from(text, "base64")])) };
+}

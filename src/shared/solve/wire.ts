@@ -1,0 +1,33 @@
+import * as z from "zod";
+import type { Request } from "../check/wire.ts";
+import { faultSchema, type Role, turnSchema } from "./worker.ts";
+
+export interface Opening {
+  model?: string;
+  reviewerModel?: string;
+  /** The model server is not the lab's own Ollama. */
+  isOutside: boolean;
+  silenceMs: number;
+}
+
+/** One line from the host to the worker's program. Each but `cancel` gets one answer, or an error. */
+export type Order =
+  | ({ type: "open"; snapshot: Request } & Opening)
+  | { type: "ask"; role: Role; text: string }
+  | { type: "collect" }
+  | { type: "cancel" };
+
+/** One line back. */
+export const answerSchema = z.discriminatedUnion("type", [
+  z.object({ type: z.literal("open"), model: z.string() }),
+  z.object({ type: z.literal("ask"), turn: turnSchema }),
+  z.object({
+    type: z.literal("collect"),
+    /** Path and content, in base64. */
+    edits: z.array(z.tuple([z.string(), z.string()])),
+    restored: z.array(z.string()),
+  }),
+  z.object({ type: z.literal("tool"), text: z.string() }),
+  z.object({ type: z.literal("error"), error: faultSchema }),
+]);
+export type Answer = z.output<typeof answerSchema>;

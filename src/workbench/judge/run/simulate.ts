@@ -1,0 +1,92 @@
+import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { isFile } from "../../../shared/task/paths.ts";
+import { compilePattern } from "../../../shared/task/pattern.ts";
+import type { Job } from "../job.ts";
+import type { Compiled, Conditions, Simulator } from "../simulators/simulator.ts";
+import { isGuest, type Program } from "../source/instrument.ts";
+import { originAt, PART_PLACE } from "../source/unit.ts";
+import { type Ending, runConfined } from "./confined.ts";
+import { type Transcript, TranscriptReader } from "./transcript.ts";
+
+export const WAVES = "airlab_waves.vcd";
+const MAX_OUTPUT_BYTES = 2 * 2 ** 30;
+const MAX_FILE_BYTES = 256 * 2 ** 20;
+
+/** The evidence of one run. */
+export interface Run extends Conditions {
+  transcript: Transcript;
+  ending: Ending;
+  /** On the wall clock. */
+  seconds: number;
+}
+
+export interface Simulation {
+  simulator: Simulator;
+  program: Program;
+  compiled: Compiled;
+}
+
+/** Runs once, in a new copy of the task's files. A waveform is moved to `waves`. */
+export async function simulate(
+  job: Job,
+  { simulator, program, compiled }: Simulation,
+  conditions: Conditions,
+  {
+    maxFailures = 50,
+    waves,
+    timeout = job.snapshot.task.timeout,
+  }: { maxFailures?: number; waves?: string; timeout?: number } = {},
+): Promise<Run> {
+  const { task, files, folders } = job.snapshot;
+  const root = mkdtempSync(join(job.scratch, "run-"));
+  const copyOf = (path: string): string => join(root, resolve(task.folder, path));
+  for (const folder of [".", ...folders, ...[...files.keys()].map(dirname)])
+    mkdirSync(copyOf(folder), { recursive: true });
+  for (const [name, bytes] of files) writeFileSync(copyOf(name), withoutBom(bytes));
+
+  const reader = new TranscriptReader({
+    secret: program.secret,
+    pass: task.pass === undefined ? undefined : compilePattern(task.pass),
+    fail: task.fail === undefined ? undefined : compilePattern(task.fail),
+    readLine(line) {
+      const message = simulator.readLine(line);
+      // Before its reset, a state register that started at a made-up value matches no case.
+      return message?.code === "unique-violated" && conditions.powerup !== "zero" ? undefined : message;
+    },
+    isFinish: (site) => program.sites[site]?.kind === "finish",
+    isNotTestbench(line, hasEnded) {
+      if (hasEnded && simulator.ownText?.test(line)) return true;
+      const [, part = "", number] = PART_PLACE.exec(line) ?? [];
+      const origin = originAt(program.unit, part, Number(number));
+
+      return origin !== undefined && isGuest(origin, task);
+    },
+    maxFailures,
+  });
+  // A real pipe lets a testbench open /dev/stdout, and line buffering keeps what was printed before a hang.
+  const command = [
+    "bash",
+    "-o",
+    "pipefail",
+    "-c",
+    'stdbuf -oL "$@" 2>&1 | cat',
+    "run",
+    ...compiled.command(conditions),
+  ];
+  const limits = { seconds: timeout, memoryBytes: task.memory * 2 ** 30, outputBytes: MAX_OUTPUT_BYTES };
+  const start = performance.now();
+  const ending = await runConfined(
+    command,
+    { ...limits, fileBytes: MAX_FILE_BYTES, cwd: copyOf("."), signal: job.signal },
+    (text) => reader.read(text),
+  );
+  if (waves && isFile(copyOf(WAVES))) renameSync(copyOf(WAVES), waves);
+  rmSync(root, { recursive: true, force: true });
+  return { ...conditions, transcript: reader.end(), ending, seconds: (performance.now() - start) / 1000 };
+}
+
+/** Neither simulator can read a memory file that starts with a byte-order mark. */
+function withoutBom(bytes: Buffer): Buffer {
+  return bytes.subarray(0, 3).equals(Buffer.from("\uFEFF")) && !bytes.includes(0) ? bytes.subarray(3) : bytes;
+}

@@ -1,0 +1,109 @@
+import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { availableParallelism, totalmem } from "node:os";
+import { basename, join } from "node:path";
+import pLimit from "p-limit";
+import { entriesOf, isFile } from "../../../../shared/task/paths.ts";
+import type { Job } from "../../job.ts";
+import { runTool, type ToolResult } from "../../run/confined.ts";
+import { cacheFolder, digestOf } from "../cache.ts";
+
+/** The same as in images/workbench/sim/warm.sh. */
+export const FLAGS =
+  "-std=gnu++20 -fcoroutines -faligned-new -fcf-protection=none -w -DVERILATOR=1 -DVM_TIMING=1 -DVL_TIME_CONTEXT";
+
+export interface Toolchain {
+  compiler: string;
+  include: string;
+  flags: string[];
+  /** Verilator's version and the flags. */
+  stamp: string;
+}
+
+/** The C++ compiler failed. */
+export class CompilerFailure extends Error {
+  constructor(readonly result: ToolResult) {
+    super(result.errors);
+  }
+}
+
+// A compiler can take 1.5 GB on a UVM testbench.
+const compilers = pLimit(Math.max(1, Math.min(availableParallelism(), Math.floor(totalmem() / 2 ** 31))));
+let known: Toolchain | undefined;
+
+export async function findToolchain(job: Job): Promise<Toolchain> {
+  if (known) return known;
+  const ask = async (...args: string[]): Promise<string> =>
+    (await runTool(["verilator_bin", ...args], { cwd: job.scratch })).output.replace(/\n$/, "");
+  const [root, version] = await Promise.all([ask("--getenv", "VERILATOR_ROOT"), ask("--version")]);
+  const include = join(root, "include");
+  const compiler = /^CXX = (.*)/m.exec(readFileSync(join(include, "verilated.mk"), "utf8"))?.[1] ?? "c++";
+  const flags = [...FLAGS.split(" "), `-I${include}`, `-I${include}/vltstd`];
+  known = { compiler, include, flags, stamp: `${version}\n${FLAGS}\n` };
+  return known;
+}
+
+export async function runCompiler(job: Job, cwd: string, args: string[]): Promise<string> {
+  const { compiler } = await findToolchain(job);
+  const result = await compilers(() => runTool([compiler, ...args], { cwd, signal: job.signal }));
+  if (result.exitCode !== 0) throw new CompilerFailure(result);
+  return result.output;
+}
+
+/** The object with this key from the cache, compiled first if it is not there. */
+export async function cachedObject(job: Job, key: string, cwd: string, args: () => Promise<string[]>): Promise<string> {
+  const object = join(cacheFolder("objects"), `${digestOf((await findToolchain(job)).stamp, key)}.o`);
+  if (isFile(object)) {
+    utimesSync(object, new Date(), new Date());
+    return object;
+  }
+  const draft = `${object}-${randomUUID()}`;
+  try {
+    await runCompiler(job, cwd, [...(await args()), "-c", "-o", draft]);
+    renameSync(draft, object);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+  return object;
+}
+
+/** A piece of Verilator's run-time library: from the image if it has it, or else compiled once. */
+export async function runtimeObject(job: Job, name: string): Promise<string> {
+  const { stamp, flags, include } = await findToolchain(job);
+  const warm = join(process.env.AIRLAB_SIM_CACHE ?? "/opt/airlab-sim", "runtime");
+  const object = join(warm, `${name}.o`);
+  if (isFile(object) && readFileSync(join(warm, "stamp"), "utf8") === stamp) return object;
+  return cachedObject(job, name, job.scratch, async () => [...flags, "-O0", join(include, `${name}.cpp`)]);
+}
+
+/**
+ * Verilator's headers take most of a small design's compile time. Precompiled they are 100 MB and differ from build
+ * to build, so they are made in the cache on first use instead of being in the image.
+ */
+export function sharedHeader({ stamp, compiler, flags }: Toolchain): {
+  options(): string[];
+  make(): Promise<unknown>;
+  start(): void;
+} {
+  const folder = cacheFolder(`headers/${digestOf(stamp)}`);
+  const header = join(folder, "airlab.h");
+  const isReady = (): boolean => isFile(`${header}.gch`);
+  const launch = (): ReturnType<typeof spawn> => {
+    for (const old of entriesOf(cacheFolder("headers")))
+      if (basename(old) !== basename(folder)) rmSync(old, { recursive: true, force: true });
+    const text = ["verilated.h", "verilated_timing.h", "verilated_cov.h"]
+      .map((name) => `#include "${name}"\n`)
+      .join("");
+    if (!isFile(header)) writeFileSync(header, text);
+    const script = '[ -f airlab.h.gch ] || { "$@" -x c++-header airlab.h -o draft && mv draft airlab.h.gch; }';
+    const command = ["lock", "sh", "-c", script, "sh", compiler, ...flags, "-O0"];
+    return spawn("flock", command, { cwd: folder, detached: true, stdio: "ignore" }).on("error", () => {});
+  };
+  return {
+    options: () => (isReady() ? ["-include", header] : []),
+    make: async () => isReady() || once(launch(), "exit"),
+    start: () => void (isReady() || launch().unref()),
+  };
+}

@@ -1,0 +1,100 @@
+import type { Task } from "../../../shared/task/schema.ts";
+import { tokenize } from "./lexer.ts";
+import { type Origin, type Part, partName, type Role } from "./unit.ts";
+
+/**
+ * Each staged file is wrapped in fences that hold a random word. Who owns a line is read from them, never from
+ * `line directives, which any source can write.
+ */
+export function fenced(text: string, word: string, index: number): string {
+  return `${word}_in_${index} ${text}\n\n${word}_out_${index}\n`;
+}
+
+export interface Fences {
+  word: string;
+  /** The staged files, by the index in their fences. */
+  files: string[];
+  /** The user's name for a path that the preprocessor printed. */
+  nameOf(path: string): string;
+}
+
+export interface Expanded {
+  parts: Part[];
+  /** A file that did not end where it should have, or that an editable file had no right to include. */
+  broken?: { file: string; why: "unbalanced" | "included" };
+}
+
+// Other comments for Verilator can turn off checks or timing, even in the files that follow.
+const HARMLESS = /^\/\*verilator lint_(off|on) (WIDTH\w*|UNUSED\w*|UNOPT\w*|CASE\w*|LATCH|\w*RANGE|PIN\w+)\s*\*\/$/;
+
+/** Turns the output of `verilator -E` into parts. */
+export function readExpanded(output: string, task: Task, fences: Fences): Expanded {
+  const roles = new Map<string, Role>();
+  for (const role of ["design", "testbench", "assertions"] as const)
+    for (const file of task[role]) roles.set(file, role);
+  const editable = new Set(task.edit);
+  const drafts: { lines: string[]; origins: Origin[] }[] = [{ lines: [], origins: [] }];
+  const entry = new RegExp(`^\\s*${fences.word}_(in|out)_(\\d+) ?`);
+  const open: string[] = [];
+  let [file, line] = ["", 1];
+  let broken: Expanded["broken"];
+
+  for (let text of output.split("\n")) {
+    const directive = /^\s*`line (\d+) "(.*)" [012]$/.exec(text);
+    if (directive) {
+      [file, line] = [fences.nameOf(unescaped(directive[2] ?? "")), Number(directive[1])];
+      continue;
+    }
+    const [fence, side, index] = entry.exec(text) ?? [];
+    if (fence) {
+      const name = fences.files[Number(index)] ?? "";
+      text = text.slice(fence.length);
+      if (side === "out") {
+        if (open.at(-1) !== name || text.trim()) broken ??= { file: open.at(-1) ?? name, why: "unbalanced" };
+        open.pop();
+        line++;
+        continue;
+      }
+      const includer = open.find((outer) => editable.has(outer) && roles.get(outer) !== "testbench");
+      if (includer && roles.get(name) === "testbench") broken ??= { file: includer, why: "included" };
+      if (open.length === 0) drafts.push({ lines: [], origins: [] });
+      open.push(name);
+    }
+    if (text.includes(fences.word)) broken ??= { file: open.at(-1) ?? file, why: "unbalanced" };
+    if (text.trim()) {
+      const owners = [...open, file];
+      const role = open.map((name) => roles.get(name)).find((found) => found && found !== "testbench");
+      drafts.at(-1)?.lines.push(text);
+      drafts.at(-1)?.origins.push({
+        file,
+        line,
+        role: role ?? (open.length > 0 ? "testbench" : "library"),
+        editable: owners.some((name) => editable.has(name)),
+        protectedText: !owners.slice(-2).some((name) => editable.has(name)),
+      });
+    }
+    line++;
+  }
+  if (open.length > 0) broken ??= { file: open.at(-1) ?? "", why: "unbalanced" };
+  return { parts: drafts.map(({ lines, origins }, index) => partOf(partName(index), lines, origins)), broken };
+}
+
+function partOf(name: string, lines: string[], origins: Origin[]): Part {
+  const raw = `${lines.join("\n")}\n`;
+  const all = tokenize(raw);
+  let [text, done] = ["", 0];
+  for (const token of all) {
+    if (token.kind !== "comment" || !origins[token.line - 1]?.editable || HARMLESS.test(token.text)) continue;
+    text += raw.slice(done, token.start) + token.text.replace(/[^\n]/g, " ");
+    done = token.end;
+  }
+  return { name, text: text + raw.slice(done), origins, tokens: all.filter(({ kind }) => kind !== "comment") };
+}
+
+/** Verilator writes the bytes of a path that are not ASCII in octal. */
+function unescaped(path: string): string {
+  const bytes = path.replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
+    code.length === 3 ? String.fromCharCode(Number.parseInt(code, 8)) : code,
+  );
+  return Buffer.from(bytes, "latin1").toString();
+}
