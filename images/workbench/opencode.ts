@@ -1,6 +1,7 @@
 // `opencode` in the workbench: starts the real one under the offline policy.
 import { AirlabError, Exit, messageOf } from "../../src/shared/error.ts";
-import { become, IMAGE } from "../../src/shared/policy/image.ts";
+import { IMAGE } from "../../src/shared/policy/image.ts";
+import { become } from "../../src/workbench/agent/opencode/become.ts";
 import { prepareLaunch } from "../../src/workbench/agent/opencode/launch.ts";
 
 const args = process.argv.slice(2);

@@ -2,49 +2,20 @@ import { json } from "node:stream/consumers";
 import { messageOf } from "../shared/error.ts";
 import { measureContext } from "../shared/model/context-probe.ts";
 import { ollamaEndpoint } from "../shared/model/provider.ts";
+import {
+  FILE,
+  isRightCall,
+  type Loaded,
+  TOOL,
+  type ToolAnswer,
+  TRIES,
+  type Trial,
+  type TrialPlan,
+} from "../shared/model/trial.ts";
 import { OLLAMA_URL } from "../shared/policy/image.ts";
 import { ask } from "./gateway/upstream.ts";
 
-export interface TrialPlan {
-  model: string;
-  context: number;
-  /** Takes Ollama's word for the context, and sends no long prompt. */
-  quick: boolean;
-}
-
-/** Where a loaded model lies, as `/api/ps` has it. */
-export interface Loaded {
-  name: string;
-  size: number;
-  size_vram: number;
-  context_length: number;
-}
-
-export interface ToolAnswer {
-  error?: string;
-  text: string;
-  calls: { name: string; arguments: string }[];
-}
-
-/** What a model did in the lab. */
-export type Trial =
-  | { error: string }
-  | {
-      loaded?: Loaded;
-      /** Absent when the plan was quick. */
-      context?: { tokens: number; seconds: number };
-      writing: { tokens: number; seconds: number };
-      answers: ToolAnswer[];
-    };
-
-const TOOL = "read_file";
-const FILE = "rtl/counter.sv";
-export const TRIES = 3;
 const GATEWAY = { port: Number(new URL(OLLAMA_URL).port) };
-
-export function isRightCall({ calls }: ToolAnswer): boolean {
-  return calls.some((call) => call.name === TOOL && [FILE, `./${FILE}`].includes(JSON.parse(call.arguments)?.path));
-}
 
 /** Runs inside the lab, against the address that OpenCode uses. */
 export async function runTrial({ model, context, quick }: TrialPlan, say: (text: string) => void): Promise<Trial> {

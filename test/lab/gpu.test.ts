@@ -5,7 +5,8 @@ import { diagnoseGpu, diagnosePlacement } from "../../src/host/lab/doctor/gpu.ts
 import { analyzeSeal } from "../../src/host/lab/seal/analyze.ts";
 import { readContainers } from "../../src/host/lab/seal/seal.ts";
 import { withThrowawayLab } from "../../src/host/lab/throwaway.ts";
-import { PROBE_MODEL, writeProbeModel } from "../../src/host/provision/models/tiny-gguf.ts";
+import { writeProbeModel } from "../../src/host/provision/models/tiny-gguf.ts";
+import { PROBE_MODEL } from "../../src/shared/model/probe-model.ts";
 import { folderWith } from "../support/folders.ts";
 import { testSite } from "../support/site.ts";
 

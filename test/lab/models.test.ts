@@ -7,7 +7,7 @@ import { addModel } from "../../src/host/provision/models/add.ts";
 import { checkModel } from "../../src/host/provision/models/check/check.ts";
 import { CHAT_FORMATS } from "../../src/host/provision/models/formats/chat-formats.ts";
 import { discard } from "../../src/host/provision/models/store.ts";
-import { PROBE_ANSWER } from "../../src/host/provision/models/tiny-gguf.ts";
+import { PROBE_ANSWER } from "../../src/shared/model/probe-model.ts";
 import { airlab } from "../support/cli.ts";
 import { folderWith, labFolder } from "../support/folders.ts";
 import { testJob } from "../support/home.ts";

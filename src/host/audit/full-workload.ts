@@ -1,4 +1,3 @@
-import * as z from "zod";
 import { badInput, messageOf } from "../../shared/error.ts";
 import { suggest } from "../../shared/text/suggest.ts";
 import {
@@ -6,8 +5,11 @@ import {
   LONGEST_TIMER_MS,
   MAX_SLOWDOWN,
   type Plan,
+  STEP_IDS,
   STEPS,
   type StepId,
+  type StepReport,
+  stepReportSchema,
   timeLimitMs,
 } from "../../shared/workload/catalogue.ts";
 import type { Step } from "../evidence.ts";
@@ -26,8 +28,6 @@ export interface WorkloadResult extends Facts {
   notExercised: string[];
 }
 
-const ALL = Object.keys(STEPS) as StepId[];
-
 const NEVER_EXERCISED = [
   "A trained model (a script plays it, and Ollama serves a tiny generated one)",
   "The web page in a browser (its files are loaded, but not run)",
@@ -36,22 +36,11 @@ const NEVER_EXERCISED = [
   "The permission overrides in lab.yaml",
 ];
 
-/** One line of the workload program's output. */
-const reportSchema = z.object({
-  id: z.enum(ALL),
-  ok: z.boolean(),
-  detail: z.string(),
-  started: z.number(),
-  ended: z.number(),
-  facts: z.object({ contextTokens: z.number().nullable(), versions: z.record(z.string(), z.string()) }),
-});
-export type StepReport = z.output<typeof reportSchema>;
-
 /** The ids that `only` picks, in the order in which they run. */
 export function chooseSteps(soakMs: number, only?: string[]): StepId[] {
   const unknown = only?.find((id) => !Object.hasOwn(STEPS, id));
-  if (unknown !== undefined) throw badInput(`The workload has no step "${unknown}".`, suggest(unknown, ALL));
-  return ALL.filter((id) => (id === "soak" && soakMs > 0) || (only ? only.includes(id) : id !== "soak"));
+  if (unknown !== undefined) throw badInput(`The workload has no step "${unknown}".`, suggest(unknown, STEP_IDS));
+  return STEP_IDS.filter((id) => (id === "soak" && soakMs > 0) || (only ? only.includes(id) : id !== "soak"));
 }
 
 /** Runs the workload in the workbench. A step that fails, or never reports, comes back with `ok: false`. */
@@ -96,7 +85,7 @@ export async function runWorkload(boxes: Boxes, options: WorkloadOptions): Promi
   for (const id of missing) failed(id, STEPS[id], trouble ?? "The step did not report.");
   if (trouble && missing.length === 0) failed("end", "The workload ends cleanly", trouble);
 
-  const left = ALL.filter((id) => !plan.steps.includes(id)).map((id) =>
+  const left = STEP_IDS.filter((id) => !plan.steps.includes(id)).map((id) =>
     id === "soak" ? "Timers that fire after the workload ends (use --soak)" : `${STEPS[id]} (left out)`,
   );
   return { ...facts, steps, notExercised: [...left, ...NEVER_EXERCISED] };
@@ -104,7 +93,7 @@ export async function runWorkload(boxes: Boxes, options: WorkloadOptions): Promi
 
 function parseReport(line: string): StepReport | undefined {
   try {
-    return reportSchema.parse(JSON.parse(line));
+    return stepReportSchema.parse(JSON.parse(line));
   } catch {
     return undefined;
   }

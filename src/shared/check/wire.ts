@@ -1,8 +1,8 @@
-import type { JudgeOptions } from "../../workbench/judge/job.ts";
 import type { ExitCode } from "../error.ts";
 import type { ProgressEvent } from "../progress.ts";
 import type { Task } from "../task/schema.ts";
 import type { Snapshot } from "../task/snapshot.ts";
+import type { JudgeOptions } from "./options.ts";
 import type { CheckResult } from "./result.ts";
 
 export const WIRE_FORMAT = 1;

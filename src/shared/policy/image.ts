@@ -1,6 +1,5 @@
 import { readFile } from "node:fs/promises";
-import type { LanguageServers } from "../../host/provision/lab-file/supplied.ts";
-import type { Permissions } from "../../workbench/agent/opencode/layer-permissions.ts";
+import type { Permissions } from "./permissions.ts";
 
 /** Where things are inside the images. */
 export const IMAGE = {
@@ -13,6 +12,8 @@ export const IMAGE = {
 
 export const OLLAMA_URL = "http://127.0.0.1:11434";
 
+export type LanguageServers = Record<string, { command: string[]; extensions: string[] }>;
+
 /** What lab.yaml decides about the programs in the lab. */
 export interface LabSettings {
   context: number;
@@ -22,11 +23,4 @@ export interface LabSettings {
 
 export async function readLabSettings(): Promise<LabSettings> {
   return JSON.parse(await readFile("/etc/airlab/lab.json", "utf8"));
-}
-
-/** Replaces this process, so that signals, the terminal and the exit code are the program's own. */
-export function become(program: string, args: string[], env: NodeJS.ProcessEnv): never {
-  // The images have Node 24; the types are those of the oldest Node that the host may have.
-  const { execve } = process as unknown as { execve(file: string, args: string[], env: NodeJS.ProcessEnv): never };
-  return execve(program, [program, ...args], env);
 }

@@ -23,3 +23,6 @@ export const permissionsSchema = z.strictObject({
   webfetch: web,
   websearch: web,
 });
+
+/** OpenCode's permissions: an action for each tool, or for each pattern of it. The last match wins. */
+export type Permissions = Record<string, string | Record<string, string>>;

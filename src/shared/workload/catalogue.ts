@@ -1,3 +1,5 @@
+import * as z from "zod";
+
 /**
  * Every step of the workload, in order. The host expects a report from each. To add one, list it here; the
  * compiler then asks for its code in steps/index.ts.
@@ -26,6 +28,7 @@ export const STEPS = {
 } as const;
 
 export type StepId = keyof typeof STEPS;
+export const STEP_IDS = Object.keys(STEPS) as StepId[];
 
 /** What the host asks of the workload program. */
 export interface Plan {
@@ -39,6 +42,17 @@ export interface Facts {
   contextTokens: number | null;
   versions: Record<string, string>;
 }
+
+/** One line of the workload program's output. */
+export const stepReportSchema = z.object({
+  id: z.enum(STEP_IDS),
+  ok: z.boolean(),
+  detail: z.string(),
+  started: z.number(),
+  ended: z.number(),
+  facts: z.object({ contextTokens: z.number().nullable(), versions: z.record(z.string(), z.string()) }),
+});
+export type StepReport = z.output<typeof stepReportSchema>;
 
 export const MAX_SLOWDOWN = 6;
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { JudgeOptions } from "../../shared/check/options.ts";
 import { type CheckResult, type Diagnostic, finding, type Outcome } from "../../shared/check/result.ts";
 import { AirlabError } from "../../shared/error.ts";
 import type { SimulatorName } from "../../shared/task/schema.ts";
@@ -9,7 +10,7 @@ import { type Admission, admit } from "./admit.ts";
 import { type Examination, examineAll } from "./examine.ts";
 import { foldDiagnostics } from "./fold.ts";
 import { grade } from "./grade.ts";
-import type { Job, JudgeOptions } from "./job.ts";
+import type { Job } from "./job.ts";
 import { loadLibrary } from "./libraries.ts";
 import { combine } from "./rules/opinions.ts";
 import { isInstalled } from "./run/confined.ts";

@@ -1,6 +1,6 @@
 import { availableParallelism, loadavg } from "node:os";
-import type { StepReport } from "../../host/audit/full-workload.ts";
 import { messageOf } from "../../shared/error.ts";
+import type { StepReport } from "../../shared/workload/catalogue.ts";
 import {
   LONGEST_TIMER_MS,
   MAX_SLOWDOWN,

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import { endpointEnv } from "../../shared/model/provider.ts";
+import { endpointEnv } from "../agent/opencode/endpoint.ts";
 
 export interface ChatRequest {
   messages: { role: string; content: string | { text?: string }[] | null }[];

@@ -1,4 +1,4 @@
-import type { Loaded } from "../../../ollama/trial.ts";
+import type { Loaded } from "../../../shared/model/trial.ts";
 import { OLLAMA_URL } from "../../../shared/policy/image.ts";
 import type { Check } from "../../evidence.ts";
 import { placementCheck } from "../../provision/models/check/assess.ts";

@@ -114,4 +114,3 @@ export const suppliedKeys = {
 
 export type ToolConfig = z.output<typeof toolSchema>;
 export type LibraryConfig = z.output<typeof librarySchema>;
-export type LanguageServers = Record<string, z.output<typeof serverSchema>>;

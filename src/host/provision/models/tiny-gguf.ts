@@ -1,9 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-
-/** The audit's model. Its name has a host of its own, so that it is never taken for a published one. */
-export const PROBE_MODEL = "airlab.invalid/audit/probe:latest";
+import { PROBE_ANSWER, PROBE_MODEL } from "../../../shared/model/probe-model.ts";
 
 export const WIDTH = 32;
 const ALIGNMENT = 32;
@@ -13,8 +11,6 @@ const TOKENS = [
   "</s>",
   ...Array.from({ length: 256 }, (_, byte) => `<0x${byte.toString(16).toUpperCase().padStart(2, "0")}>`),
 ];
-/** All that the model ever says. No character occurs twice, since each one decides the next. */
-export const PROBE_ANSWER = "Pong+42";
 const END_TOKEN = 2;
 
 const Type = { u32: 4, i32: 5, f32: 6, string: 8, array: 9 } as const;

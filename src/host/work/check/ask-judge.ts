@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
+import type { JudgeOptions } from "../../../shared/check/options.ts";
 import type { CheckResult } from "../../../shared/check/result.ts";
 import { type Reply, toRequest } from "../../../shared/check/wire.ts";
 import { AirlabError } from "../../../shared/error.ts";
 import type { Snapshot } from "../../../shared/task/snapshot.ts";
-import type { JudgeOptions } from "../../../workbench/judge/job.ts";
 import type { Box } from "../../lab/engine/box.ts";
 
 export interface InLabOptions extends Omit<JudgeOptions, "libraryFolder"> {

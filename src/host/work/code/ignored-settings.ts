@@ -1,5 +1,5 @@
 import { PROVIDER } from "../../../shared/model/provider.ts";
-import { isRemoteServer, isRemoteUrl } from "../../../workbench/agent/opencode/enforce.ts";
+import { isRemoteServer, isRemoteUrl } from "../../../shared/policy/remote.ts";
 
 const entriesOf = (value: unknown): [string, unknown][] =>
   typeof value === "object" && value ? Object.entries(value) : [];

@@ -4,13 +4,13 @@ import type { RequestHandlerExtra } from "@modelcontextprotocol/sdk/shared/proto
 import type { CallToolResult, ServerNotification, ServerRequest } from "@modelcontextprotocol/sdk/types.js";
 import pLimit from "p-limit";
 import * as z from "zod";
+import type { JudgeOptions } from "../../../shared/check/options.ts";
 import { formatDigest, formatResult } from "../../../shared/check/report.ts";
 import type { CheckResult } from "../../../shared/check/result.ts";
 import { AirlabError, badInput, messageOf } from "../../../shared/error.ts";
 import { findTask } from "../../../shared/task/load.ts";
 import type { SimulatorName } from "../../../shared/task/schema.ts";
 import { type Snapshot, takeSnapshot } from "../../../shared/task/snapshot.ts";
-import type { JudgeOptions } from "../../judge/job.ts";
 import { JUDGE_TOOLS, WAVES_TOOL } from "./tools.ts";
 import { formatWindow } from "./wave-text.ts";
 import { readWindow } from "./wave-window.ts";

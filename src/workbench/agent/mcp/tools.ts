@@ -1,4 +1,4 @@
-import type { JudgeOptions } from "../../judge/job.ts";
+import type { JudgeOptions } from "../../../shared/check/options.ts";
 
 /** The server's name in OpenCode, which puts it before each tool's: sim_run_lint. */
 export const SERVER = "sim";

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import * as z from "zod";
+import type { Permissions } from "../../../shared/policy/permissions.ts";
 import { permissionsSchema } from "../../../shared/policy/permissions.ts";
 import { readYamlFile } from "../../../shared/text/yaml-file.ts";
-import type { Permissions } from "./layer-permissions.ts";
 
 const schema = z.strictObject({ format: z.literal("1"), permissions: permissionsSchema });
 

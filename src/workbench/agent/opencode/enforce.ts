@@ -1,6 +1,8 @@
-import { isLoopbackUrl, PROVIDER } from "../../../shared/model/provider.ts";
+import { PROVIDER } from "../../../shared/model/provider.ts";
+import type { Permissions } from "../../../shared/policy/permissions.ts";
+import { isLoopbackUrl, isRemoteServer, isRemoteUrl } from "../../../shared/policy/remote.ts";
 import type { Filter } from "../../../shared/policy/rules.ts";
-import { hasAction, layerPermissions, mayAllow, type Permissions, withoutAsk } from "./layer-permissions.ts";
+import { hasAction, layerPermissions, mayAllow, withoutAsk } from "./layer-permissions.ts";
 
 interface Agent {
   model?: string;
@@ -31,9 +33,6 @@ export interface Enforcement {
   /** Permissions that it may not: lab.yaml's and the rules'. */
   fixed: Permissions;
 }
-
-export const isRemoteUrl = (text: string): boolean => /^https?:\/\//i.test(text) && !isLoopbackUrl(text);
-export const isRemoteServer = (server: { url?: unknown }): boolean => "url" in server && !isLoopbackUrl(server.url);
 
 const FILTERS: Record<Filter, (settings: Settings, enforcement: Enforcement) => void> = {
   providers(settings, { provider }) {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod";
-import type { LanguageServers } from "../../../host/provision/lab-file/supplied.ts";
+import type { LanguageServers } from "../../../shared/policy/image.ts";
 import { readYamlFile } from "../../../shared/text/yaml-file.ts";
 
 export type LspSettings = Record<string, LanguageServers[string] | { disabled: true }>;

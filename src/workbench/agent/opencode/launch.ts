@@ -1,10 +1,11 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { AirlabError, badInput } from "../../../shared/error.ts";
-import { endpointFromEnv, ollamaEndpoint } from "../../../shared/model/provider.ts";
+import { ollamaEndpoint } from "../../../shared/model/provider.ts";
 import { IMAGE, readLabSettings } from "../../../shared/policy/image.ts";
 import { loadRules, rulesInForce } from "../../../shared/policy/rules.ts";
 import { loadDefaultPermissions } from "./default-permissions.ts";
+import { endpointFromEnv } from "./endpoint.ts";
 import { fillGrammarCache, loadGrammars } from "./grammars.ts";
 import { hideCommands } from "./hide-commands.ts";
 import { lspSettings } from "./language-servers.ts";

@@ -1,5 +1,4 @@
-/** OpenCode's permissions: an action for each tool, or for each pattern of it. The last match wins. */
-export type Permissions = Record<string, string | Record<string, string>>;
+import type { Permissions } from "../../../shared/policy/permissions.ts";
 
 const patternsOf = (rule: Permissions[string]) => (typeof rule === "string" ? { "*": rule } : rule);
 

@@ -1,9 +1,11 @@
-import { type Endpoint, PROVIDER, providerConfig } from "../../../shared/model/provider.ts";
+import { type Endpoint, PROVIDER } from "../../../shared/model/provider.ts";
 import { IMAGE, type LabSettings } from "../../../shared/policy/image.ts";
+import type { Permissions } from "../../../shared/policy/permissions.ts";
 import type { Rule } from "../../../shared/policy/rules.ts";
+import { providerConfig } from "./endpoint.ts";
 import type { Enforcement } from "./enforce.ts";
 import type { LspSettings } from "./language-servers.ts";
-import { layerPermissions, type Permissions } from "./layer-permissions.ts";
+import { layerPermissions } from "./layer-permissions.ts";
 
 /** The variables that put OpenCode under `rules`. Settings given this way win over those in any project file. */
 export function policyEnv(

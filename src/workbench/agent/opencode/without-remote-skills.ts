@@ -1,4 +1,4 @@
-import { isRemoteUrl } from "./enforce.ts";
+import { isRemoteUrl } from "../../../shared/policy/remote.ts";
 
 /**
  * A fetch to which every remote skill index is empty. OpenCode's second loader reads a project's skill URLs

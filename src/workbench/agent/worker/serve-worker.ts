@@ -1,8 +1,9 @@
 import { snapshotOf } from "../../../shared/check/wire.ts";
-import { endpointEnv, ollamaEndpoint } from "../../../shared/model/provider.ts";
+import { ollamaEndpoint } from "../../../shared/model/provider.ts";
 import { faultOf } from "../../../shared/solve/fault.ts";
 import type { Answer, Order } from "../../../shared/solve/wire.ts";
 import type { Worker } from "../../../shared/solve/worker.ts";
+import { endpointEnv } from "../opencode/endpoint.ts";
 import { type Server, startServer } from "../opencode/server.ts";
 import { chooseModel } from "./choose-model.ts";
 import { localWorker } from "./local-worker.ts";

@@ -1,5 +1,5 @@
-import { PROBE_ANSWER, PROBE_MODEL } from "../../../host/provision/models/tiny-gguf.ts";
 import { measureContext } from "../../../shared/model/context-probe.ts";
+import { PROBE_ANSWER, PROBE_MODEL } from "../../../shared/model/probe-model.ts";
 import { ollamaEndpoint } from "../../../shared/model/provider.ts";
 import { OLLAMA_URL } from "../../../shared/policy/image.ts";
 import { startChild } from "../../agent/opencode/child.ts";

@@ -1,4 +1,4 @@
-import { isRightCall, type Loaded, type ToolAnswer, TRIES, type Trial } from "../../../../ollama/trial.ts";
+import { isRightCall, type Loaded, type ToolAnswer, TRIES, type Trial } from "../../../../shared/model/trial.ts";
 import type { Check } from "../../../evidence.ts";
 import { formatBytes } from "../../../text/bytes.ts";
 import { CHAT_FORMATS } from "../formats/chat-formats.ts";

@@ -1,5 +1,5 @@
-import type { Trial, TrialPlan } from "../../../../ollama/trial.ts";
 import { AirlabError } from "../../../../shared/error.ts";
+import type { Trial, TrialPlan } from "../../../../shared/model/trial.ts";
 import type { Check } from "../../../evidence.ts";
 import type { Job } from "../../../job.ts";
 import type { RunningLab } from "../../../lab/containers.ts";
