@@ -5,7 +5,7 @@ import { findLab } from "../src/host/lab/lasting.ts";
 import { parseLogLine } from "../src/host/lab/traffic/client.ts";
 import { describeAttempt } from "../src/host/lab/traffic/describe-attempt.ts";
 import { AirlabError, Exit } from "../src/shared/error.ts";
-import type { Attempt } from "../src/shared/traffic/snapshot.ts";
+import type { NetworkAttempt } from "../src/shared/traffic/snapshot.ts";
 import { action } from "./shared/action.ts";
 
 export default new Command("watch").description("show the lab's attempts as they happen, until Ctrl-C").action(
@@ -14,7 +14,7 @@ export default new Command("watch").description("show the lab's attempts as they
     const lab = engine && (await findLab(job, engine));
     if (!lab?.isWhole) throw new AirlabError("The lab is not up.", "Run `airlab up`.");
     job.progress({ type: "step", text: "Watching. Each distinct attempt since the lab came up is shown once." });
-    const attempts: Attempt[] = [];
+    const attempts: NetworkAttempt[] = [];
     for await (const line of await followLog(lab.containers.sentinel, job.signal)) {
       const attempt = parseLogLine(line);
       if (!attempt) continue;

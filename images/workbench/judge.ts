@@ -3,7 +3,7 @@ import { json } from "node:stream/consumers";
 import { parseArgs } from "node:util";
 import { formatDigest, formatResult } from "../../src/shared/check/report.ts";
 import { exitCodeOf } from "../../src/shared/check/result.ts";
-import { type Reply, type Request, snapshotOf, WIRE_FORMAT } from "../../src/shared/check/wire.ts";
+import { type JudgeReply, type JudgeRequest, snapshotOf, WIRE_FORMAT } from "../../src/shared/check/wire.ts";
 import { AirlabError, badInput, Exit, messageOf } from "../../src/shared/error.ts";
 import { findTask } from "../../src/shared/task/load.ts";
 import { takeSnapshot } from "../../src/shared/task/snapshot.ts";
@@ -12,10 +12,10 @@ import { judge } from "../../src/workbench/judge/judge.ts";
 const stopping = new AbortController();
 const { signal } = stopping;
 for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(name, () => stopping.abort());
-const reply = (line: Reply): void => console.log(JSON.stringify(line));
+const reply = (line: JudgeReply): void => console.log(JSON.stringify(line));
 
 async function serve(): Promise<void> {
-  const request = (await json(process.stdin)) as Request;
+  const request = (await json(process.stdin)) as JudgeRequest;
   reply({ pid: process.pid });
   if (request.format !== WIRE_FORMAT)
     throw new AirlabError("The lab's judge is from another airlab.", "Run `airlab build`.");

@@ -21,7 +21,7 @@ export interface Call<Options> {
 }
 
 /** What a command gives: `json` is printed under --json, and `text` otherwise. */
-export interface Outcome {
+export interface CommandResult {
   json?: object;
   text?: string;
   exitCode?: number;
@@ -31,7 +31,7 @@ const INTERRUPTED = 130;
 
 /** Turns a function into a command's action. This is the one place that prints results and errors. */
 export function action<Options = object>(
-  run: (call: Call<Options>) => Promise<Outcome>,
+  run: (call: Call<Options>) => Promise<CommandResult>,
 ): (this: Command) => Promise<void> {
   return async function () {
     const options = this.optsWithGlobals<Call<Options>["options"]>();

@@ -5,7 +5,7 @@ import { saveReport } from "../../src/host/audit/save-report.ts";
 import { EXIT_OF } from "../../src/host/audit/verdict.ts";
 import type { Job } from "../../src/host/job.ts";
 import type { Site } from "../../src/host/lab/site.ts";
-import type { Outcome } from "./action.ts";
+import type { CommandResult } from "./action.ts";
 import { hasColour } from "./output.ts";
 
 /** Runs an audit, keeps its report, and words the result. */
@@ -13,7 +13,7 @@ export async function auditOutcome(
   job: Job,
   site: Site,
   options: AuditOptions & { out?: string } = {},
-): Promise<Required<Outcome>> {
+): Promise<Required<CommandResult>> {
   const report = await audit(job, site, options);
   const page = await saveReport(job.home, site.build, report, options.out && resolve(options.out));
   const text = `${renderTerminal(report, { colour: hasColour() }).trimEnd()}\n\nReport: ${page}`;

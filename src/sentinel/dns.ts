@@ -1,6 +1,6 @@
 import dnsPacket from "dns-packet";
 
-export interface Query {
+export interface DnsQuery {
   host?: string;
   /** The record type, or "malformed". */
   detail: string;
@@ -12,7 +12,7 @@ const OWN_NAMES = ["localhost", "airlab", "1.0.0.127.in-addr.arpa", `1.${"0.".re
 const NAME_ERROR = 3;
 const POOL = { prefix: "198.51.100.", first: 129, size: 126 };
 
-export function parseQuery(bytes: Buffer): Query {
+export function parseQuery(bytes: Buffer): DnsQuery {
   const message = decode(bytes);
   const question = message?.questions?.[0];
   if (!message || !question) return { detail: "malformed", own: false };

@@ -1,6 +1,6 @@
-import type { Attempt } from "../shared/traffic/snapshot.ts";
+import type { NetworkAttempt } from "../shared/traffic/snapshot.ts";
 
-export type Try = Omit<Attempt, "count" | "first" | "last" | "bursts">;
+export type Try = Omit<NetworkAttempt, "count" | "first" | "last" | "bursts">;
 
 export const MAX_ATTEMPTS = 1000;
 const MAX_BURSTS = 32;
@@ -9,11 +9,11 @@ const MAX_DETAIL = 60;
 /** Folds tries into a table of bounded size, without losing count of any. */
 export class Ledger {
   overflow = 0;
-  private readonly rows = new Map<string, Required<Pick<Attempt, "bursts">> & Attempt>();
+  private readonly rows = new Map<string, Required<Pick<NetworkAttempt, "bursts">> & NetworkAttempt>();
 
-  constructor(private readonly onNew: (attempt: Attempt) => void) {}
+  constructor(private readonly onNew: (attempt: NetworkAttempt) => void) {}
 
-  get attempts(): Attempt[] {
+  get attempts(): NetworkAttempt[] {
     return [...this.rows.values()];
   }
 

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { kernelHasIpv6 } from "../shared/traffic/interfaces.ts";
-import type { Attempt } from "../shared/traffic/snapshot.ts";
+import type { NetworkAttempt } from "../shared/traffic/snapshot.ts";
 import { holderOf } from "./processes.ts";
 
-export type Owner = Pick<Attempt, "process" | "command" | "container" | "unnamed">;
+export type Owner = Pick<NetworkAttempt, "process" | "command" | "container" | "unnamed">;
 
 const GONE: Owner = { unnamed: "it was gone too soon" };
 const FLOODED: Owner = { unnamed: "there were too many tries to trace each" };

@@ -4,7 +4,7 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { messageOf } from "../shared/error.ts";
 import { kernelHasIpv6, listInterfaces } from "../shared/traffic/interfaces.ts";
-import type { Attempt, Snapshot } from "../shared/traffic/snapshot.ts";
+import type { NetworkAttempt, TrafficSnapshot } from "../shared/traffic/snapshot.ts";
 import { Resolver } from "./dns.ts";
 import { countReported, countUnrouted, type Listeners, raiseFirewall } from "./firewall.ts";
 import { Ledger } from "./ledger.ts";
@@ -14,7 +14,7 @@ import { Recorder } from "./recorder.ts";
 import { Sink } from "./sink.ts";
 import { Tap } from "./tap.ts";
 
-export type SentinelEvent = { watching: true } | { attempt: Attempt } | { fault: string };
+export type SentinelEvent = { watching: true } | { attempt: NetworkAttempt } | { fault: string };
 
 const MAX_CONNECTIONS = 512;
 const MAX_FAULTS = 10;
@@ -51,7 +51,7 @@ export async function startSentinel(tapProgram: string, emit: (event: SentinelEv
     raiseFirewall(listeners);
   } else fault(`It does not watch, because the namespace has other interfaces: ${others.join(", ")}.`);
 
-  const snapshot = async (): Promise<Snapshot> => {
+  const snapshot = async (): Promise<TrafficSnapshot> => {
     const figures = await tap.reconcile(countReported).catch(() => {
       fault("The firewall's counter cannot be read.");
       return { counted: tap.logged, logged: tap.logged };

@@ -5,26 +5,26 @@ import { asset } from "../../src/host/assets.ts";
 import { listFiles } from "../../src/shared/system/files.ts";
 import { agents, loadAgentPolicy } from "../../src/workbench/agent/hooks/agents.ts";
 import { placeholdersIn } from "../../src/workbench/agent/hooks/elided-code.ts";
-import { gates } from "../../src/workbench/agent/hooks/guards.ts";
+import { guards } from "../../src/workbench/agent/hooks/guards.ts";
 import { idlePush } from "../../src/workbench/agent/hooks/idle-push.ts";
-import { PromptGate } from "../../src/workbench/agent/hooks/prompt-lock.ts";
+import { PromptLock } from "../../src/workbench/agent/hooks/prompt-lock.ts";
 import { COUNTER, REPAIR, REPAIRED, resultOf } from "../support/counter-task.ts";
 import { folderWith } from "../support/folders.ts";
 
 const sessionID = "s";
 
 /** The hooks in a folder, with a stand-in for OpenCode. */
-function bench(changes = {}, makeHooks = gates, files = COUNTER) {
+function bench(changes = {}, makeHooks = guards, files = COUNTER) {
   const folder = folderWith(files);
   const [sent, notes] = [[], []];
-  const gate = new PromptGate({ session: { promptAsync: async ({ body }) => void sent.push(body) } });
+  const lock = new PromptLock({ session: { promptAsync: async ({ body }) => void sent.push(body) } });
   const hooks = makeHooks(
     {
       ...{ folder, session: async () => ({}), todos: async () => [], notify: async (text) => void notes.push(text) },
       judge: async (_file, until) => (until ? resultOf("pass") : resultOf("fail", "count is 10")),
       ...changes,
     },
-    gate,
+    lock,
   );
   let calls = 0;
   const start = async (tool, args, session = sessionID) => {
@@ -61,7 +61,7 @@ describe("before a change", () => {
 
   test("a task in a folder below is protected too", async () => {
     const files = Object.fromEntries(Object.entries(COUNTER).map(([name, text]) => [`a/${name}`, text]));
-    await expect(bench({}, gates, files).use("edit", { ...REPAIR, filePath: "a/tb.sv" })).rejects.toThrow("protected");
+    await expect(bench({}, guards, files).use("edit", { ...REPAIR, filePath: "a/tb.sv" })).rejects.toThrow("protected");
   });
 
   test("a file must be read, by the same session, before it is overwritten", async () => {
@@ -231,7 +231,7 @@ describe("an idle session", () => {
   );
 });
 
-test("only the gate injects a prompt, and only the driver's session sends one from outside", async () => {
+test("only the lock injects a prompt, and only the driver's session sends one from outside", async () => {
   const sends = /promptAsync|prompt_async|\.session\s*\.\s*(prompt|command|shell)\b|(submit|append)Prompt/;
   const senders = [];
   for (const folder of ["src", "plugins", "images", "scripts"]) {

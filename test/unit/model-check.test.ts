@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { NAME_PATTERN, nameFrom } from "../../src/host/provision/lab-file/model-name.ts";
-import { judgeModel } from "../../src/host/provision/models/check/assess.ts";
+import { assessModel } from "../../src/host/provision/models/check/assess.ts";
 import { cacheBytesPerToken } from "../../src/host/provision/models/check/profile.ts";
 import { parseMemory } from "../../src/host/provision/models/check/target.ts";
 import { CHAT_FORMATS, detectFormat } from "../../src/host/provision/models/formats/chat-formats.ts";
@@ -32,7 +32,7 @@ describe("the verdict on a model", () => {
     answers: [call("rtl/counter.sv")],
   };
   const failures = (change = {}) =>
-    judgeModel(
+    assessModel(
       { ...profile, ...change.profile },
       { ...target, ...change.target },
       { ...trial, ...change.trial },

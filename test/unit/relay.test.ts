@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { judgeRelay } from "../../src/host/audit/relay.ts";
+import { assessRelay } from "../../src/host/audit/relay.ts";
 import { prepareFolder, withRelay } from "../../src/host/lab/relay/listen.ts";
 import { screenRequest } from "../../src/host/lab/relay/screen.ts";
 import { relayServer } from "../../src/host/lab/relay/server.ts";
@@ -243,9 +243,9 @@ describe("the seal", () => {
 test("the audit's step fails when nothing passes, and when too much does", () => {
   const answers = [{ status: 200, text: "w" }, ...Array(7).fill({ status: 403, text: "" })];
   const good = { word: "w", arrived: [CHAT], answers };
-  expect(judgeRelay(good).ok).toBe(true);
-  expect(judgeRelay({ ...good, answers: [] }).ok).toBe(false);
-  expect(judgeRelay({ ...good, word: "other" }).ok).toBe(false);
-  expect(judgeRelay({ ...good, arrived: [CHAT, "/api/pull"] }).ok).toBe(false);
-  expect(judgeRelay({ ...good, answers: answers.with(3, { status: 200, text: "" }) }).ok).toBe(false);
+  expect(assessRelay(good).ok).toBe(true);
+  expect(assessRelay({ ...good, answers: [] }).ok).toBe(false);
+  expect(assessRelay({ ...good, word: "other" }).ok).toBe(false);
+  expect(assessRelay({ ...good, arrived: [CHAT, "/api/pull"] }).ok).toBe(false);
+  expect(assessRelay({ ...good, answers: answers.with(3, { status: 200, text: "" }) }).ok).toBe(false);
 });

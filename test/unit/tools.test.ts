@@ -16,7 +16,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { asset } from "../../src/host/assets.ts";
-import { chooseSmokes, judgeSmoke, OutputWatcher } from "../../src/host/audit/tools.ts";
+import { assessSmoke, chooseSmokes, OutputWatcher } from "../../src/host/audit/tools.ts";
 import { fetchSupplies } from "../../src/host/provision/fetch-supplies.ts";
 import { planBuild } from "../../src/host/provision/images/plan.ts";
 import { openLab } from "../../src/host/provision/lab-file/lab-file.ts";
@@ -275,7 +275,7 @@ describe("the audit", () => {
 
   test("fails a smoke command that fails, lingers, or does not print its text", () => {
     const [good, bad] = [{ ok: true }, { ok: false, detail: "No." }];
-    const isOk = (parts, found) => judgeSmoke({ expect: "x" }, parts, { end: "", found }).ok;
+    const isOk = (parts, found) => assessSmoke({ expect: "x" }, parts, { end: "", found }).ok;
     expect(isOk([good, good], true)).toBe(true);
     expect([isOk([bad, good], true), isOk([good, bad], true), isOk([good, good], false), isOk([], true)]).not.toContain(
       true,

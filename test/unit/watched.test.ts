@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { assignSteps, parseLogLine, sendCanaries, takeSnapshot } from "../../src/host/lab/traffic/client.ts";
+import { assignSteps, parseLogLine, readTraffic, sendCanaries } from "../../src/host/lab/traffic/client.ts";
 import { analyzeTraffic } from "../../src/host/lab/traffic/watched.ts";
 import { planCanaries } from "../../src/workbench/workload/canaries.ts";
 
@@ -104,6 +104,6 @@ test("only a line with an attempt is read as one", () => {
 
 test("a box that fails gives no snapshot and no canaries", async () => {
   const box = { run: async () => ({ exitCode: 1, stdout: "", stderr: "no such container", timedOut: false }) };
-  await expect(takeSnapshot(box)).rejects.toThrow("The sentinel does not answer: no such container");
+  await expect(readTraffic(box)).rejects.toThrow("The sentinel does not answer: no such container");
   expect(await sendCanaries(box, "after")).toMatchObject({ phase: "after", sent: [], error: "no such container" });
 });

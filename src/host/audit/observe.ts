@@ -6,7 +6,7 @@ import type { LaunchedLab } from "../lab/launch.ts";
 import { analyzeSeal } from "../lab/seal/analyze.ts";
 import { readKernel } from "../lab/seal/facts.ts";
 import { readContainers } from "../lab/seal/seal.ts";
-import { sendCanaries, takeSnapshot } from "../lab/traffic/client.ts";
+import { readTraffic, sendCanaries } from "../lab/traffic/client.ts";
 import type { Traffic } from "../lab/traffic/watched.ts";
 
 export interface Observation extends Traffic {
@@ -52,7 +52,7 @@ export async function observe(
   }
   const sealed = analyzeSeal(facts, lab.digests, lab.relay, lab.device);
   if (kernel && sealed.every(({ ok }) => ok)) canaries.push(await sendCanaries(boxes.sentinel, "after"));
-  const snapshot = await takeSnapshot(boxes.sentinel).catch(() => undefined);
+  const snapshot = await readTraffic(boxes.sentinel).catch(() => undefined);
   job.signal.throwIfAborted();
   return { sealed, steps, canaries, snapshot };
 }

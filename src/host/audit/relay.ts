@@ -62,7 +62,7 @@ export async function withStandIn<T>(
     const command = ["node", "/opt/airlab/ask-relay.mjs", JSON.stringify(REQUESTS)];
     const { exitCode, stdout } = await ollama.run(command, { timeoutMs: 60_000 });
     const answers = exitCode === 0 ? JSON.parse(stdout) : [];
-    return [{ ...judgeRelay({ word, arrived, answers }), started, ended: Date.now() }];
+    return [{ ...assessRelay({ word, arrived, answers }), started, ended: Date.now() }];
   }
   try {
     return await work(
@@ -74,7 +74,7 @@ export async function withStandIn<T>(
   }
 }
 
-export function judgeRelay({ word, arrived, answers }: RelayEvidence): Omit<Step, "started" | "ended"> {
+export function assessRelay({ word, arrived, answers }: RelayEvidence): Omit<Step, "started" | "ended"> {
   const [first, ...others] = answers;
   const isRefused = ({ status }: { status: number }) => status === 400 || status === 403;
   const fault =

@@ -48,14 +48,14 @@ export async function runSmokes(
       soakMs: 0,
       onOutput: (chunk) => watcher.add(chunk),
     });
-    const step = judgeSmoke(smoke, parts, watcher);
+    const step = assessSmoke(smoke, parts, watcher);
     steps.push(step);
     onStep(step);
   }
   return steps;
 }
 
-export function judgeSmoke(
+export function assessSmoke(
   { id, title, expect }: Smoke,
   parts: Step[],
   output: Pick<OutputWatcher, "end" | "found">,

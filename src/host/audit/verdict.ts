@@ -2,9 +2,9 @@ import { Exit, type ExitCode } from "../../shared/error.ts";
 import type { Check } from "../evidence.ts";
 import type { AuditReport } from "./report/schema.ts";
 
-export type Verdict = AuditReport["verdict"];
+export type AuditVerdict = AuditReport["verdict"];
 
-export const EXIT_OF: Record<Verdict, ExitCode> = {
+export const EXIT_OF: Record<AuditVerdict, ExitCode> = {
   "air-gapped": Exit.yes,
   leaking: Exit.no,
   inconclusive: Exit.couldNotRun,
@@ -16,7 +16,7 @@ export function verdictOf({
   watched,
   exercised,
   attempts,
-}: Pick<AuditReport, "sealed" | "watched" | "exercised" | "attempts">): Verdict {
+}: Pick<AuditReport, "sealed" | "watched" | "exercised" | "attempts">): AuditVerdict {
   if (sealed.some(({ ok }) => !ok) || attempts.length > 0) return "leaking";
   const holds = (checks: Check[]) => checks.length > 0 && checks.every(({ ok }) => ok);
   return [sealed, watched, exercised].every(holds) ? "air-gapped" : "inconclusive";

@@ -1,5 +1,5 @@
 import { messageOf } from "../../shared/error.ts";
-import type { Attempt } from "../../shared/traffic/snapshot.ts";
+import type { NetworkAttempt } from "../../shared/traffic/snapshot.ts";
 import type { Check } from "../evidence.ts";
 import type { Job } from "../job.ts";
 import { planBuild } from "../provision/images/plan.ts";
@@ -16,7 +16,7 @@ import { analyzeSeal } from "./seal/analyze.ts";
 import { readKernel } from "./seal/facts.ts";
 import { readContainers } from "./seal/seal.ts";
 import { lockedDigests, type Site } from "./site.ts";
-import { takeSnapshot } from "./traffic/client.ts";
+import { readTraffic } from "./traffic/client.ts";
 import { analyzeTraffic } from "./traffic/watched.ts";
 
 export interface Status {
@@ -34,7 +34,7 @@ export interface Status {
   relay: { url: string; running: boolean } | null;
   sealed: Check[];
   /** Those made since the lab came up. Null when the sentinel cannot say. */
-  attempts: Attempt[] | null;
+  attempts: NetworkAttempt[] | null;
   notes: string[];
 }
 
@@ -61,7 +61,7 @@ export async function readStatus(job: Job, lab: Lab): Promise<Status> {
   };
   if (!running) return status;
   try {
-    const snapshot = await takeSnapshot(running.boxes.sentinel);
+    const snapshot = await readTraffic(running.boxes.sentinel);
     return { ...status, attempts: analyzeTraffic({ snapshot, canaries: [] }).attempts, notes: snapshot.faults };
   } catch (error) {
     return { ...status, state: "broken", notes: [messageOf(error)] };

@@ -6,7 +6,7 @@ import { withScratch } from "../system/scratch.ts";
 import type { Lab } from "./lab-file/lab-file.ts";
 import { platformOf } from "./lab-file/target.ts";
 import { aptClient } from "./packages/apt.ts";
-import type { Client, ClientFactory, Clients, Source } from "./packages/client.ts";
+import type { Client, ClientFactory, Clients, PackageSource } from "./packages/client.ts";
 import { condaClient } from "./packages/conda.ts";
 import { npmClient } from "./packages/npm.ts";
 
@@ -14,7 +14,7 @@ import { npmClient } from "./packages/npm.ts";
 export function withClients<T>(job: Job, { config }: Lab, work: (clients: Clients) => Promise<T>): Promise<T> {
   const run = clientRunner(job, config.clients);
   return withScratch(job.home, (folder) => {
-    const make = (source: Source, factory: ClientFactory): Client => {
+    const make = (source: PackageSource, factory: ClientFactory): Client => {
       const scratch = join(folder, source);
       mkdirSync(scratch);
       return factory({ platform: platformOf(config), scratch, run });

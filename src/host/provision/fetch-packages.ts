@@ -6,7 +6,7 @@ import { exclusively } from "../system/mutex.ts";
 import { requireSpace } from "../system/space.ts";
 import { type Lock, packagesOf, setsOf } from "./lock/lock-file.ts";
 import { sourceOf } from "./lock/requests.ts";
-import { type Client, type Clients, type Package, SOURCES, type Source } from "./packages/client.ts";
+import { type Client, type Clients, type Package, type PackageSource, SOURCES } from "./packages/client.ts";
 import { adopt, stateInStore, storePath } from "./packages/store.ts";
 
 /** The mirror no longer has these locked versions. */
@@ -20,7 +20,7 @@ export class DroppedPackages extends AirlabError {
 }
 
 /** micromamba unpacks what it downloads, and a compiler unpacks to about six times its size. */
-const ROOM_PER_BYTE: Record<Source, number> = { debian: 1, conda: 7, npm: 1 };
+const ROOM_PER_BYTE: Record<PackageSource, number> = { debian: 1, conda: 7, npm: 1 };
 
 /** Fills the store with every locked package. With a full store, no client runs. */
 export function fetchPackages(job: Job, clients: Clients, lock: Lock): Promise<{ fetched: number; total: number }> {
@@ -36,7 +36,7 @@ export function fetchPackages(job: Job, clients: Clients, lock: Lock): Promise<{
   });
 }
 
-async function fetchFrom(job: Job, source: Source, client: Client, wanted: Package[]): Promise<number> {
+async function fetchFrom(job: Job, source: PackageSource, client: Client, wanted: Package[]): Promise<number> {
   const incoming = join(job.home.store, "incoming");
   // A killed run leaves its downloads here.
   await collect(job, client, wanted, join(incoming, source));

@@ -4,13 +4,13 @@ import { json } from "node:stream/consumers";
 import { messageOf } from "../../shared/error.ts";
 import { type OllamaChunk, replyTranslator } from "./chat-reply.ts";
 import { type ChatRequest, chatRequestSchema, toOllama } from "./chat-request.ts";
-import { isOverflow, Overflows, type Refusal } from "./overflow.ts";
-import { ask, optionsFor, records, type Upstream } from "./upstream.ts";
+import { isOverflow, type Overflow, Overflows } from "./overflow.ts";
+import { ask, type ModelAddress, optionsFor, records } from "./upstream.ts";
 
 const MAX_BODY_BYTES = 64_000_000;
 
 /** Stands in front of Ollama, and passes on everything but `/v1/chat/completions` as it is. It does not listen yet. */
-export function gatewayServer(upstream: Upstream, context: number): Server {
+export function gatewayServer(upstream: ModelAddress, context: number): Server {
   const overflows = new Overflows();
   return createServer((request, response) => {
     const gone = new AbortController();
@@ -25,7 +25,7 @@ export function gatewayServer(upstream: Upstream, context: number): Server {
 }
 
 interface Exchange {
-  upstream: Upstream;
+  upstream: ModelAddress;
   request: IncomingMessage;
   response: ServerResponse;
   signal: AbortSignal;
@@ -84,7 +84,7 @@ async function readChat(request: IncomingMessage): Promise<ChatRequest | string>
   }
 }
 
-async function loadedContext(upstream: Upstream, model: string): Promise<number | undefined> {
+async function loadedContext(upstream: ModelAddress, model: string): Promise<number | undefined> {
   const { models } = (await json(await ask(upstream, "/api/ps"))) as {
     models: { name: string; context_length: number }[];
   };
@@ -94,7 +94,7 @@ async function loadedContext(upstream: Upstream, model: string): Promise<number 
 const event = (value: object) => `data: ${JSON.stringify(value)}\n\n`;
 
 /** An error in OpenAI's form. A stream that has begun ends with it, so that it does not look whole. */
-function fail(response: ServerResponse, status: number, refusal: Refusal): void {
+function fail(response: ServerResponse, status: number, refusal: Overflow): void {
   const body = { error: { ...refusal, type: status < 500 && status >= 400 ? "invalid_request_error" : "api_error" } };
   if (response.headersSent) response.end(event(body));
   else

@@ -1,7 +1,7 @@
 import { hashOf } from "../../shared/system/hash.ts";
 import type { ChatRequest } from "./chat-request.ts";
 
-export interface Refusal {
+export interface Overflow {
   message: string;
   code?: string;
 }
@@ -21,7 +21,7 @@ export class Overflows {
     this.unresolved.delete(keyOf(request, session));
   }
 
-  refuse(request: ChatRequest, session: string, context: number | undefined): Refusal {
+  refuse(request: ChatRequest, session: string, context: number | undefined): Overflow {
     const key = keyOf(request, session);
     const problem = `The prompt does not fit in ${context ? `the ${context} tokens that` : "what"} ${request.model} can read`;
     const wasCompacted = this.unresolved.delete(key);

@@ -1,7 +1,7 @@
 import { printable } from "../text/printable.ts";
-import { type CheckResult, type Diagnostic, isError, type Verdict } from "./result.ts";
+import { type CheckResult, type Diagnostic, isError, type TaskVerdict } from "./result.ts";
 
-const MEANINGS: Record<Verdict, string> = {
+const MEANINGS: Record<TaskVerdict, string> = {
   pass: "the testbench finished, and nothing failed",
   fail: "a check failed, or a rule was broken",
   "compile-error": "the sources do not compile",

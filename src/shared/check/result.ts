@@ -1,7 +1,7 @@
 import { Exit, type ExitCode } from "../error.ts";
 import type { SimulatorName } from "../task/schema.ts";
 
-export type Verdict =
+export type TaskVerdict =
   "pass" | "fail" | "compile-error" | "no-finish" | "timeout" | "disagree" | "vacuous" | "weak" | "unsupported";
 
 export interface Place {
@@ -28,7 +28,7 @@ export interface Diagnostic extends Place {
 
 export interface RunSummary {
   simulator: SimulatorName;
-  verdict: Verdict;
+  verdict: TaskVerdict;
   seed: number;
   /** How variables with no initial value started. */
   powerup: "unknown" | "zero" | "one" | "random";
@@ -55,11 +55,11 @@ export interface MutationSummary {
 /** What `check --json` prints. */
 export interface CheckResult {
   format: 1;
-  verdict: Verdict;
+  verdict: TaskVerdict;
   /** The last stage that ran. A `pass` at "lint" says only that the sources are accepted. */
   stage: "lint" | "compile" | "run" | "vacuity" | "mutation";
   diagnostics: Diagnostic[];
-  simulators: { name: SimulatorName; verdict: Verdict | "not-installed" | "set-aside" | "not-run" }[];
+  simulators: { name: SimulatorName; verdict: TaskVerdict | "not-installed" | "set-aside" | "not-run" }[];
   runs: RunSummary[];
   assertions?: AssertionSummary[];
   mutation?: MutationSummary;
@@ -68,9 +68,9 @@ export interface CheckResult {
 }
 
 /** The part of a result that the stages fill in. */
-export type Outcome = Omit<CheckResult, "format" | "simulators" | "runs">;
+export type StageResult = Omit<CheckResult, "format" | "simulators" | "runs">;
 
-export function exitCodeOf(verdict: Verdict): ExitCode {
+export function exitCodeOf(verdict: TaskVerdict): ExitCode {
   if (verdict === "pass") return Exit.yes;
   return verdict === "unsupported" ? Exit.couldNotRun : Exit.no;
 }

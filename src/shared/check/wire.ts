@@ -1,14 +1,14 @@
 import type { ExitCode } from "../error.ts";
 import type { ProgressEvent } from "../progress.ts";
 import type { Task } from "../task/schema.ts";
-import type { Snapshot } from "../task/snapshot.ts";
+import type { TaskSnapshot } from "../task/snapshot.ts";
 import type { JudgeOptions } from "./options.ts";
 import type { CheckResult } from "./result.ts";
 
 export const WIRE_FORMAT = 1;
 
 /** What the host writes to the judge's standard input. */
-export interface Request {
+export interface JudgeRequest {
   format: number;
   task: Task;
   /** Path and content, in base64. */
@@ -18,13 +18,13 @@ export interface Request {
 }
 
 /** One line of the judge's standard output. */
-export type Reply =
+export type JudgeReply =
   | { pid: number }
   | { progress: ProgressEvent }
   | { result: CheckResult }
   | { error: { message: string; remedy: string; exitCode: ExitCode } };
 
-export function toRequest({ task, files, folders }: Snapshot, options: Request["options"]): Request {
+export function toRequest({ task, files, folders }: TaskSnapshot, options: JudgeRequest["options"]): JudgeRequest {
   return {
     format: WIRE_FORMAT,
     task,
@@ -34,6 +34,6 @@ export function toRequest({ task, files, folders }: Snapshot, options: Request["
   };
 }
 
-export function snapshotOf({ task, files, folders }: Request): Snapshot {
+export function snapshotOf({ task, files, folders }: JudgeRequest): TaskSnapshot {
   return { task, folders, files: new Map(files.map(([name, text]) => [name, Buffer.from(text, "base64")])) };
 }

@@ -1,8 +1,8 @@
 import { join, relative, resolve } from "node:path";
-import type { Snapshot } from "../task/snapshot.ts";
+import type { TaskSnapshot } from "../task/snapshot.ts";
 
 /** The nearest folder that holds all of a task, whose paths may start with "../". */
-export function rootOf({ task, files, folders }: Snapshot): string {
+export function rootOf({ task, files, folders }: TaskSnapshot): string {
   const climbs = [...files.keys(), ...folders, ...task.include, ...task.data].map(
     (path) => /^(\.\.(\/|$))*/.exec(path)?.[0] ?? "",
   );
@@ -13,5 +13,5 @@ export function rootOf({ task, files, folders }: Snapshot): string {
 }
 
 /** A path of the task, relative to that folder. */
-export const fromRoot = (snapshot: Snapshot, path: string): string =>
+export const fromRoot = (snapshot: TaskSnapshot, path: string): string =>
   relative(rootOf(snapshot), join(snapshot.task.folder, path));

@@ -1,5 +1,5 @@
 import { type StructuredPatchHunk, structuredPatch } from "diff";
-import type { Snapshot } from "../task/snapshot.ts";
+import type { TaskSnapshot } from "../task/snapshot.ts";
 import { fromRoot } from "./layout.ts";
 import type { Edits } from "./worker.ts";
 
@@ -7,7 +7,7 @@ import type { Edits } from "./worker.ts";
 const MAX_EDIT_LENGTH = 2000;
 
 /** The edits as a unified diff, for `patch -p1` in the task's root. Empty if there are none. */
-export function patchOf(snapshot: Snapshot, edits: Edits): string {
+export function patchOf(snapshot: TaskSnapshot, edits: Edits): string {
   const lines = [...edits].flatMap(([path, content]) => {
     const [before, after] = [snapshot.files.get(path)?.toString() ?? "", content.toString()];
     const options = { context: 3, maxEditLength: MAX_EDIT_LENGTH };

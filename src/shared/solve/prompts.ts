@@ -1,6 +1,6 @@
 import { formatDigest } from "../check/report.ts";
 import { type CheckResult, isError } from "../check/result.ts";
-import type { Snapshot } from "../task/snapshot.ts";
+import type { TaskSnapshot } from "../task/snapshot.ts";
 import type { Turn } from "./worker.ts";
 
 /** Quoting small files spares a slow model a step. */
@@ -12,10 +12,10 @@ type Paragraph = string | false | undefined;
 const paragraphs = (...all: Paragraph[]): string => all.filter(Boolean).join("\n\n");
 const list = (paths: string[]): string =>
   paths.slice(0, LISTED).join(", ") + (paths.length > LISTED ? ` and ${paths.length - LISTED} more` : "");
-const goalOf = ({ task }: Snapshot): string => `Goal: ${task.goal?.trim() || "Make the task's check pass."}`;
+const goalOf = ({ task }: TaskSnapshot): string => `Goal: ${task.goal?.trim() || "Make the task's check pass."}`;
 const advised = (advice?: string): Paragraph => advice && `A reviewer advises: ${advice}`;
 
-export function firstPrompt(snapshot: Snapshot, result: CheckResult, advice?: string): string {
+export function firstPrompt(snapshot: TaskSnapshot, result: CheckResult, advice?: string): string {
   const { task, files } = snapshot;
   const fixed = [...task.design, ...task.testbench, ...task.assertions].filter((path) => !task.edit.includes(path));
   const isSmall = task.edit.reduce((sum, path) => sum + (files.get(path)?.length ?? 0), 0) <= QUOTED_BYTES;
@@ -46,7 +46,7 @@ const CUTS = {
   stopped: undefined,
 };
 
-export function nextPrompt({ task }: Snapshot, { result, turn, restored, hasChanged, advice }: Feedback): string {
+export function nextPrompt({ task }: TaskSnapshot, { result, turn, restored, hasChanged, advice }: Feedback): string {
   return paragraphs(
     "The judge has checked the files, and the task does not pass.",
     turn.cut && CUTS[turn.cut],
@@ -63,7 +63,7 @@ export function objectionPrompt(objection: string): string {
 }
 
 /** The question for the reviewer about a result, if it has more than one reading. */
-export function triagePrompt(snapshot: Snapshot, result: CheckResult): string | undefined {
+export function triagePrompt(snapshot: TaskSnapshot, result: CheckResult): string | undefined {
   const distinct = new Set(result.diagnostics.filter(isError).map(({ file, line }) => `${file}:${line}`));
   const question =
     result.verdict === "disagree"
@@ -72,7 +72,7 @@ export function triagePrompt(snapshot: Snapshot, result: CheckResult): string | 
   return question ? paragraphs(question, goalOf(snapshot), formatDigest(result)) : undefined;
 }
 
-export function reviewPrompt(snapshot: Snapshot, before: CheckResult, patch: string): string {
+export function reviewPrompt(snapshot: TaskSnapshot, before: CheckResult, patch: string): string {
   return paragraphs(
     "Does this fix answer the diagnostic? Start with OK or OBJECT:",
     goalOf(snapshot),

@@ -1,6 +1,6 @@
 import type { CheckResult } from "../check/result.ts";
 import { AirlabError } from "../error.ts";
-import type { Snapshot } from "../task/snapshot.ts";
+import type { TaskSnapshot } from "../task/snapshot.ts";
 import { errorOf } from "./fault.ts";
 import { patchOf } from "./patch.ts";
 import { firstPrompt, nextPrompt, objectionIn, objectionPrompt, reviewPrompt, triagePrompt } from "./prompts.ts";
@@ -23,7 +23,7 @@ export interface Round extends Collected {
 }
 
 export interface Loop {
-  snapshot: Snapshot;
+  snapshot: TaskSnapshot;
   baseline: CheckResult;
   worker: Worker;
   /** Quick, since it has the agent's build cache, and for the same reason not to be trusted with a pass. */

@@ -1,6 +1,6 @@
-import { type CheckResult, isError, type Verdict } from "../check/result.ts";
+import { type CheckResult, isError, type TaskVerdict } from "../check/result.ts";
 
-const LADDER: Verdict[] = [
+const LADDER: TaskVerdict[] = [
   "unsupported",
   "compile-error",
   "timeout",

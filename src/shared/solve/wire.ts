@@ -1,6 +1,6 @@
 import * as z from "zod";
-import type { Request } from "../check/wire.ts";
-import { faultSchema, type Role, turnSchema } from "./worker.ts";
+import type { JudgeRequest } from "../check/wire.ts";
+import { type AgentRole, faultSchema, turnSchema } from "./worker.ts";
 
 export interface Opening {
   model?: string;
@@ -12,8 +12,8 @@ export interface Opening {
 
 /** One line from the host to the worker's program. Each but `cancel` gets one answer, or an error. */
 export type Order =
-  | ({ type: "open"; snapshot: Request } & Opening)
-  | { type: "ask"; role: Role; text: string }
+  | ({ type: "open"; snapshot: JudgeRequest } & Opening)
+  | { type: "ask"; role: AgentRole; text: string }
   | { type: "collect" }
   | { type: "cancel" };
 

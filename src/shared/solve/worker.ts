@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { Exit } from "../error.ts";
 
-export type Role = "lab" | "reviewer";
+export type AgentRole = "lab" | "reviewer";
 
 /** The content of the editable files that differ from the user's, by path. */
 export type Edits = Map<string, Buffer>;
@@ -35,6 +35,6 @@ export interface Collected {
 /** OpenCode on a copy of a task. It is within the agent's reach, so nothing that it returns decides anything. */
 export interface Worker {
   /** Resolves with what there is so far when `signal` aborts, or when the model server fails. */
-  ask(role: Role, text: string, signal: AbortSignal): Promise<Turn>;
+  ask(role: AgentRole, text: string, signal: AbortSignal): Promise<Turn>;
   collect(): Promise<Collected>;
 }

@@ -6,7 +6,7 @@ import { entriesOf, isFile, isFolder, isInside, typedPath } from "./paths.ts";
 import type { Task } from "./schema.ts";
 
 /** A task and the bytes of every file it needs. The judge sees only this, so it never touches the user's folder. */
-export interface Snapshot {
+export interface TaskSnapshot {
   task: Task;
   /** By path relative to the task's folder. */
   files: Map<string, Buffer>;
@@ -22,7 +22,7 @@ export const VERILOG = /\.(s?vh?|svi|sva|inc|h)$/i;
 const OUTPUT = /\.(vcd|fst|fsdb|log)$/i;
 
 /** Reads the listed files, what they include, and the data files that their strings name. */
-export function takeSnapshot(task: Task): Snapshot {
+export function takeSnapshot(task: Task): TaskSnapshot {
   const at = (path: string): string => resolve(task.folder, path);
   const listed = [...task.design, ...task.testbench, ...task.assertions, ...task.edit].map(at);
   const searched = [task.folder, ...task.include.map(at)];
@@ -105,7 +105,7 @@ function filesUnder(root: string): string[] {
 }
 
 /** The snapshot with new content for its editable files. Content for any other path is ignored. */
-export function withEdits(snapshot: Snapshot, edits: Map<string, Buffer>): Snapshot {
+export function withEdits(snapshot: TaskSnapshot, edits: Map<string, Buffer>): TaskSnapshot {
   const allowed = [...edits].filter(([path]) => snapshot.task.edit.includes(path));
   return { ...snapshot, files: new Map([...snapshot.files, ...allowed]) };
 }

@@ -1,5 +1,5 @@
 /** Something that tried to reach a network. Equal tries by the same command are one attempt with a count. */
-export interface Attempt {
+export interface NetworkAttempt {
   /** "dns", "tcp", "udp", "icmp", another IP protocol, or "unknown" for what only the kernel counted. */
   protocol: string;
   host?: string;
@@ -26,11 +26,11 @@ export interface Attempt {
 }
 
 /** All that the sentinel has seen since it started. */
-export interface Snapshot {
+export interface TrafficSnapshot {
   format: 1;
   started: number;
   taken: number;
-  attempts: Attempt[];
+  attempts: NetworkAttempt[];
   /** Packets for the outside or for a resolver, by the kernel's count. */
   counted: number;
   /** How many of those reached the sentinel. */
@@ -44,7 +44,7 @@ export interface Snapshot {
 }
 
 /** A try made on purpose, as the sentinel should record it. */
-export interface Canary extends Pick<Attempt, "protocol" | "host" | "address" | "port"> {
+export interface Canary extends Pick<NetworkAttempt, "protocol" | "host" | "address" | "port"> {
   kind: string;
 }
 

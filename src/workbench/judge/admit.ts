@@ -1,5 +1,5 @@
-import { type Diagnostic, finding, isError, type Verdict } from "../../shared/check/result.ts";
-import type { Job } from "./job.ts";
+import { type Diagnostic, finding, isError, type TaskVerdict } from "../../shared/check/result.ts";
+import type { JudgeJob } from "./job.ts";
 import { forbiddenText } from "./rules/forbidden.ts";
 import { changedByMacros, withoutEditableMacros } from "./rules/macros.ts";
 import { forbiddenReach, isRestricted } from "./rules/reach.ts";
@@ -17,7 +17,7 @@ export interface View {
 
 export interface Admission {
   /** Set if nothing may run. */
-  refusal?: Verdict;
+  refusal?: TaskVerdict;
   views: View[];
   /** Those that cannot run these sources, and why. */
   aside: { simulator: Simulator; reasons: Diagnostic[] }[];
@@ -32,10 +32,10 @@ export function isLimitation(diagnostics: Diagnostic[]): boolean {
 }
 
 /** The cheap stages: preprocess, lint and the guard. They decide which simulators may run the sources. */
-export async function admit(job: Job, simulators: Simulator[]): Promise<Admission> {
+export async function admit(job: JudgeJob, simulators: Simulator[]): Promise<Admission> {
   const sources = sourcesOf(job);
   const admission: Admission = { views: [], aside: [], diagnostics: [] };
-  const refuse = (refusal: Verdict, found: Diagnostic[]): Admission => ({
+  const refuse = (refusal: TaskVerdict, found: Diagnostic[]): Admission => ({
     ...admission,
     refusal,
     diagnostics: [...found, ...admission.diagnostics],
@@ -79,7 +79,7 @@ export async function admit(job: Job, simulators: Simulator[]): Promise<Admissio
   return admission;
 }
 
-async function guard(job: Job, sources: Map<string, string>, { simulator, unit }: View): Promise<Diagnostic[]> {
+async function guard(job: JudgeJob, sources: Map<string, string>, { simulator, unit }: View): Promise<Diagnostic[]> {
   const { task } = job.snapshot;
   const origins = unit.parts.flatMap((part) => part.origins);
   const found = forbiddenText(unit);

@@ -1,11 +1,11 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { type Diagnostic, finding, isError, type Verdict } from "../../shared/check/result.ts";
+import { type Diagnostic, finding, isError, type TaskVerdict } from "../../shared/check/result.ts";
 import { badInput } from "../../shared/error.ts";
 import type { Task } from "../../shared/task/schema.ts";
 import { printable } from "../../shared/text/printable.ts";
 import { type Admission, isLimitation, type View } from "./admit.ts";
-import type { Job } from "./job.ts";
+import type { JudgeJob } from "./job.ts";
 import { testbenchNeedsFourStates } from "./rules/opinions.ts";
 import { judgeRun, type RunVerdict } from "./rules/run-verdict.ts";
 import { type Run, type Simulation, simulate } from "./run/simulate.ts";
@@ -15,7 +15,7 @@ import { instrument, type Program, programTexts } from "./source/instrument.ts";
 
 /** What one simulator made of the task. */
 export interface Examination extends Simulation {
-  verdict: Verdict;
+  verdict: TaskVerdict;
   diagnostics: Diagnostic[];
   /** In order, up to the first that did not pass. */
   runs: (Run & RunVerdict)[];
@@ -23,7 +23,7 @@ export interface Examination extends Simulation {
 
 /** Compiles and runs on every simulator at once, and sets aside those that turn out unable to give an opinion. */
 export async function examineAll(
-  job: Job,
+  job: JudgeJob,
   views: View[],
 ): Promise<{ examined: Examination[]; aside: Admission["aside"] }> {
   const { task } = job.snapshot;
@@ -66,7 +66,7 @@ export async function examineAll(
 }
 
 /** Compiles a view. Nothing has run yet, so at best the verdict is `unsupported`. */
-async function compileView(job: Job, { simulator, unit }: View): Promise<Examination> {
+async function compileView(job: JudgeJob, { simulator, unit }: View): Promise<Examination> {
   const { task } = job.snapshot;
   const program = instrument(unit, task, cachedSecret());
   checkFinish(task, program);
@@ -83,7 +83,7 @@ async function compileView(job: Job, { simulator, unit }: View): Promise<Examina
 }
 
 /** Runs under each of the conditions until one does not pass. */
-async function runAll(job: Job, built: Examination, conditions: Conditions[]): Promise<Examination> {
+async function runAll(job: JudgeJob, built: Examination, conditions: Conditions[]): Promise<Examination> {
   const limit = pLimit(Math.max(1, availableParallelism() - 1));
   let hasFailed = false;
   const started = await Promise.all(
@@ -130,8 +130,8 @@ function conditionsNote(task: Task, { seed, powerup }: Conditions): string | und
   return task.seeds.length > 1 ? `This was with seed ${seed}.` : undefined;
 }
 
-function checkFinish({ finish }: Task, { sites }: Program): void {
-  const finishes = sites.filter(({ kind, inLibrary }) => kind === "finish" && !inLibrary);
+function checkFinish({ finish }: Task, { checkpoints }: Program): void {
+  const finishes = checkpoints.filter(({ kind, inLibrary }) => kind === "finish" && !inLibrary);
   if (!finish || finishes.some(({ file, line }) => file === finish.file && line === finish.line)) return;
   const places = finishes.slice(0, 10).map(({ file, line }) => `${file}:${line}`);
   throw badInput(

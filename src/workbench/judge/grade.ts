@@ -1,11 +1,11 @@
-import type { AssertionSummary, Diagnostic, Outcome } from "../../shared/check/result.ts";
+import type { AssertionSummary, Diagnostic, StageResult } from "../../shared/check/result.ts";
 import type { Examination } from "./examine.ts";
-import type { Job } from "./job.ts";
+import type { JudgeJob } from "./job.ts";
 import { mutate } from "./mutation.ts";
 import { vacuityFaults, weaknessFaults } from "./rules/grading.ts";
 
 /** The vacuity and mutation stages, for a task that has passed its runs. */
-export async function grade(job: Job, examined: Examination[], outcome: Outcome): Promise<Outcome> {
+export async function grade(job: JudgeJob, examined: Examination[], outcome: StageResult): Promise<StageResult> {
   const { task } = job.snapshot;
   const hasAssertions = task.assertions.length > 0;
   // Icarus compiles a mutant in a fiftieth of the time, and never runs a task that has assertions.
@@ -13,20 +13,22 @@ export async function grade(job: Job, examined: Examination[], outcome: Outcome)
   if (!base || !(hasAssertions || task.mutation)) return outcome;
 
   const summarize = (catches?: Map<number, number>): AssertionSummary[] =>
-    base.program.sites
-      .flatMap(({ graded, name, file, line, column }, site) => {
+    base.program.checkpoints
+      .flatMap(({ graded, name, file, line, column }, checkpoint) => {
         const exercised = base.runs.some(
-          ({ transcript, powerup }) => transcript.held.has(site) && powerup === base.runs[0]?.powerup,
+          ({ transcript, powerup }) => transcript.held.has(checkpoint) && powerup === base.runs[0]?.powerup,
         );
-        return graded ? [{ name, file, line, column, exercised, caught: catches && (catches.get(site) ?? 0) }] : [];
+        return graded
+          ? [{ name, file, line, column, exercised, caught: catches && (catches.get(checkpoint) ?? 0) }]
+          : [];
       })
       .reverse();
   const staged = (
-    stage: Outcome["stage"],
-    ifFaulty: Outcome["verdict"],
+    stage: StageResult["stage"],
+    ifFaulty: StageResult["verdict"],
     faults: Diagnostic[],
     assertions: AssertionSummary[],
-  ): Outcome => ({
+  ): StageResult => ({
     ...outcome,
     stage,
     verdict: faults.length > 0 ? ifFaulty : "pass",

@@ -1,10 +1,10 @@
 import type { Progress } from "../../shared/progress.ts";
-import type { Snapshot } from "../../shared/task/snapshot.ts";
+import type { TaskSnapshot } from "../../shared/task/snapshot.ts";
 import type { Library } from "./libraries.ts";
 
 /** What every stage of one check needs. */
-export interface Job {
-  snapshot: Snapshot;
+export interface JudgeJob {
+  snapshot: TaskSnapshot;
   libraries: Library[];
   /** A private folder, removed when the check ends. */
   scratch: string;

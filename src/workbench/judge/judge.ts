@@ -2,15 +2,15 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { JudgeOptions } from "../../shared/check/options.ts";
-import { type CheckResult, type Diagnostic, finding, type Outcome } from "../../shared/check/result.ts";
+import { type CheckResult, type Diagnostic, finding, type StageResult } from "../../shared/check/result.ts";
 import { AirlabError } from "../../shared/error.ts";
 import type { SimulatorName } from "../../shared/task/schema.ts";
-import type { Snapshot } from "../../shared/task/snapshot.ts";
+import type { TaskSnapshot } from "../../shared/task/snapshot.ts";
 import { type Admission, admit } from "./admit.ts";
 import { type Examination, examineAll } from "./examine.ts";
 import { foldDiagnostics } from "./fold.ts";
 import { grade } from "./grade.ts";
-import type { Job } from "./job.ts";
+import type { JudgeJob } from "./job.ts";
 import { loadLibrary } from "./libraries.ts";
 import { combine } from "./rules/opinions.ts";
 import { isInstalled } from "./run/confined.ts";
@@ -26,7 +26,7 @@ export const installedSimulators = (): SimulatorName[] =>
   ALL.filter(({ program }) => isInstalled(program)).map(({ name }) => name);
 
 /** The verdict on a task. It needs the simulators, so it runs in the workbench; from outside, use `checkInBox`. */
-export async function judge(snapshot: Snapshot, options: JudgeOptions = {}): Promise<CheckResult> {
+export async function judge(snapshot: TaskSnapshot, options: JudgeOptions = {}): Promise<CheckResult> {
   const installed = installedSimulators();
   if (!installed.includes("verilator"))
     throw new AirlabError("Verilator is not on PATH.", "Run this in the lab, with `airlab check`.");
@@ -34,7 +34,13 @@ export async function judge(snapshot: Snapshot, options: JudgeOptions = {}): Pro
   const wanted = options.simulators ?? snapshot.task.simulators ?? installed;
   const absent = wanted.filter((name) => !installed.includes(name));
   const scratch = mkdtempSync(join(tmpdir(), "airlab-check-"));
-  const job: Job = { snapshot, libraries, scratch, signal: options.signal, progress: options.progress ?? (() => {}) };
+  const job: JudgeJob = {
+    snapshot,
+    libraries,
+    scratch,
+    signal: options.signal,
+    progress: options.progress ?? (() => {}),
+  };
 
   try {
     const admission: Admission =
@@ -73,11 +79,11 @@ export async function judge(snapshot: Snapshot, options: JudgeOptions = {}): Pro
 
 /** The stages after admission. Adds the simulators that gave an opinion to `examined`, and the rest to `aside`. */
 async function decide(
-  job: Job,
+  job: JudgeJob,
   options: JudgeOptions,
   admission: Admission,
   examined: Examination[],
-): Promise<Outcome> {
+): Promise<StageResult> {
   if (admission.refusal || admission.views.length === 0) {
     return { verdict: admission.refusal ?? "unsupported", stage: "lint", diagnostics: [] };
   }
@@ -88,7 +94,7 @@ async function decide(
   admission.aside.push(...aside);
   const broken = examined.some(({ verdict }) => verdict === "compile-error");
   const combined = combine(examined.map(({ simulator, verdict }) => ({ name: simulator.name, verdict })));
-  const outcome: Outcome = {
+  const outcome: StageResult = {
     verdict: broken ? "compile-error" : combined.verdict,
     stage: broken || examined.length === 0 ? "compile" : "run",
     diagnostics: [...(broken ? [] : combined.diagnostics), ...examined.flatMap(({ diagnostics }) => diagnostics)],

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { isError, type MutationSummary } from "../../shared/check/result.ts";
 import type { Examination } from "./examine.ts";
-import type { Job } from "./job.ts";
+import type { JudgeJob } from "./job.ts";
 import { judgeRun } from "./rules/run-verdict.ts";
 import { simulate } from "./run/simulate.ts";
 import { assertionBodies } from "./source/assertions.ts";
@@ -19,22 +19,22 @@ const MOST = 120;
 const BATCH = 4;
 
 export interface MutationResult extends MutationSummary {
-  /** Mutants caught, by the assertion's site. */
+  /** Mutants caught, by the assertion's checkpoint. */
   catches: Map<number, number>;
 }
 
 /** Injects bugs into the design, one at a time. If the task has assertions, only they can catch one. */
-export async function mutate(job: Job, base: Examination): Promise<MutationResult> {
+export async function mutate(job: JudgeJob, base: Examination): Promise<MutationResult> {
   const { task } = job.snapshot;
   const { simulator, program } = base;
-  const graded = program.sites.flatMap((site, index) => (site.graded ? [index] : []));
+  const graded = program.checkpoints.flatMap((checkpoint, index) => (checkpoint.graded ? [index] : []));
   const result: MutationResult = { tried: 0, caught: 0, survivors: [], catches: new Map() };
   const limit = pLimit(availableParallelism());
   // Many bugs hang a testbench. The margin is wide, because a hang counts as caught.
   const timeout = Math.min(task.timeout, 5 + 50 * Math.max(...base.runs.map(({ seconds }) => seconds)));
 
   /** Undefined if the mutant does not compile. */
-  const attempt = async (job: Job, mutant: Mutant): Promise<{ caught: boolean; by: number[] } | undefined> => {
+  const attempt = async (job: JudgeJob, mutant: Mutant): Promise<{ caught: boolean; by: number[] } | undefined> => {
     const compiled = await simulator.compile(job, program.unit, programTexts(program, [mutant.edit]), "mutant");
     if (compiled.diagnostics.some(isError)) return undefined;
     const by = new Set<number>();
@@ -46,7 +46,7 @@ export async function mutate(job: Job, base: Examination): Promise<MutationResul
       });
       if (graded.length === 0 && judgeRun(task, program, run, simulator.name).verdict !== "pass")
         return { caught: true, by: [] };
-      for (const site of graded) if (run.transcript.reached.has(site)) by.add(site);
+      for (const checkpoint of graded) if (run.transcript.reached.has(checkpoint)) by.add(checkpoint);
     }
     return { caught: by.size > 0, by: [...by] };
   };
@@ -57,7 +57,8 @@ export async function mutate(job: Job, base: Examination): Promise<MutationResul
     );
     for (const [index, mutant] of mutants.entries()) {
       const outcome = outcomes[index];
-      for (const site of outcome?.by ?? []) result.catches.set(site, (result.catches.get(site) ?? 0) + 1);
+      for (const checkpoint of outcome?.by ?? [])
+        result.catches.set(checkpoint, (result.catches.get(checkpoint) ?? 0) + 1);
       if (!outcome || !isScored) continue;
       result.tried++;
       if (outcome.caught) result.caught++;
@@ -74,8 +75,8 @@ export async function mutate(job: Job, base: Examination): Promise<MutationResul
   const bodyOf = assertionBodies(program.unit);
   for (let spent = 0; spent < MOST && queue.length > 0; spent += BATCH) {
     const idle = graded
-      .filter((site) => !result.catches.has(site))
-      .flatMap((site) => program.sites[site]?.assertion ?? []);
+      .filter((checkpoint) => !result.catches.has(checkpoint))
+      .flatMap((checkpoint) => program.checkpoints[checkpoint]?.assertion ?? []);
     if (idle.length === 0) break;
     const signals = new Set(idle.flatMap(bodyOf));
     const isAimed = ({ target = "" }: Mutant): boolean => signals.has(target);
@@ -86,7 +87,7 @@ export async function mutate(job: Job, base: Examination): Promise<MutationResul
 }
 
 /** A build can take hundreds of megabytes, and the scratch folder is in memory. */
-async function inOwnScratch<T>(job: Job, work: (job: Job) => Promise<T>): Promise<T> {
+async function inOwnScratch<T>(job: JudgeJob, work: (job: JudgeJob) => Promise<T>): Promise<T> {
   const scratch = mkdtempSync(join(job.scratch, "mutant-"));
   return work({ ...job, scratch }).finally(() => rmSync(scratch, { recursive: true, force: true }));
 }

@@ -1,19 +1,19 @@
 import { copyFileSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { finding, isError, type Outcome } from "../../shared/check/result.ts";
+import { finding, isError, type StageResult } from "../../shared/check/result.ts";
 import { isFile } from "../../shared/task/paths.ts";
 import type { Examination } from "./examine.ts";
-import type { Job } from "./job.ts";
+import type { JudgeJob } from "./job.ts";
 import { simulate, WAVES } from "./run/simulate.ts";
 import { dumpEdits, programTexts } from "./source/instrument.ts";
 
 /** Repeats the most telling run with dumping on, so that the waveform cannot affect the verdict. */
 export async function recordWaves(
-  job: Job,
+  job: JudgeJob,
   examined: Examination[],
   file: string,
-  { diagnostics }: Outcome,
-): Promise<Partial<Outcome>> {
+  { diagnostics }: StageResult,
+): Promise<Partial<StageResult>> {
   const ran = examined.filter(({ runs }) => runs.length > 0).toReversed();
   const chosen = ran.find(({ verdict }) => verdict !== "pass") ?? ran[0];
   const run = chosen?.runs.find(({ verdict }) => verdict !== "pass") ?? chosen?.runs[0];

@@ -5,9 +5,9 @@ import { promisify } from "node:util";
 import type { Facts, Plan } from "../../shared/workload/catalogue.ts";
 import type { Child } from "../agent/opencode/child.ts";
 import { type Server, startServer } from "../agent/opencode/server.ts";
-import { openSession, type Turn } from "../agent/opencode/session.ts";
+import { openSession, type SessionTurn } from "../agent/opencode/session.ts";
 import { PROJECTS, type ProjectName } from "./projects.ts";
-import { type Reply, type ScriptedModel, startScriptedModel } from "./scripted-model.ts";
+import { type ScriptedModel, type ScriptedReply, startScriptedModel } from "./scripted-model.ts";
 
 /** Does one step. It returns what it saw, and throws if that is not what it expected. */
 export type StepCode = (bench: Bench, signal: AbortSignal) => Promise<string>;
@@ -55,14 +55,14 @@ export class Bench {
   }
 
   /** A new prompt, to which the model will give `replies`. */
-  script(replies: Reply[]): string {
+  script(replies: ScriptedReply[]): string {
     const prompt = `Do job ${++this.#prompts}.`;
     this.model.script(prompt, replies);
     return prompt;
   }
 
   /** Has the model give `replies` in a new session. */
-  async play(replies: Reply[], signal: AbortSignal, project?: ProjectName): Promise<Turn> {
+  async play(replies: ScriptedReply[], signal: AbortSignal, project?: ProjectName): Promise<SessionTurn> {
     const client = (await this.server(signal)).client(await this.folder(project));
     const session = await openSession(client, signal, { title: "Audit" });
     return session.prompt(this.script(replies), signal);

@@ -5,20 +5,20 @@ import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { endpointEnv } from "../agent/opencode/endpoint.ts";
 
-export interface ChatRequest {
+export interface ScriptedRequest {
   messages: { role: string; content: string | { text?: string }[] | null }[];
   tools?: { function: { name: string } }[];
 }
 
-export interface ToolCall {
+export interface ScriptedCall {
   tool: string;
   input: Record<string, unknown>;
 }
 
 /** One answer of the model. `promptTokens` is the size that it reports for the request. */
-export interface Reply {
+export interface ScriptedReply {
   text?: string;
-  calls?: ToolCall[];
+  calls?: ScriptedCall[];
   promptTokens?: number;
 }
 
@@ -27,21 +27,21 @@ export interface ScriptedModel {
   /** The variables that make the launcher use it. */
   env: Record<string, string>;
   /** Every request so far. */
-  requests: ChatRequest[];
+  requests: ScriptedRequest[];
   /** Gives these replies in turn to a prompt that contains `prompt`. All else is answered "Done." */
-  script(prompt: string, replies: Reply[]): void;
+  script(prompt: string, replies: ScriptedReply[]): void;
   close(): void;
 }
 
-export function textOf({ content }: ChatRequest["messages"][number]): string {
+export function textOf({ content }: ScriptedRequest["messages"][number]): string {
   return Array.isArray(content) ? content.map((part) => part.text ?? "").join("\n") : (content ?? "");
 }
 
 export async function startScriptedModel(): Promise<ScriptedModel> {
-  const scripts = new Map<string, Reply[]>();
-  const requests: ChatRequest[] = [];
+  const scripts = new Map<string, ScriptedReply[]>();
+  const requests: ScriptedRequest[] = [];
 
-  const replyTo = ({ messages, tools }: ChatRequest): Reply => {
+  const replyTo = ({ messages, tools }: ScriptedRequest): ScriptedReply => {
     const at = messages.findLastIndex(({ role }) => role === "user");
     // Requests for a title or a summary quote the prompt, but offer no tools.
     const prompt = tools?.length && messages[at] ? textOf(messages[at]) : "";
@@ -50,7 +50,7 @@ export async function startScriptedModel(): Promise<ScriptedModel> {
   };
 
   const server = createServer(async (request, response) => {
-    const body = (await json(request).catch(() => undefined)) as ChatRequest | undefined;
+    const body = (await json(request).catch(() => undefined)) as ScriptedRequest | undefined;
     if (!Array.isArray(body?.messages)) return void response.writeHead(400).end();
     requests.push(body);
     response.writeHead(200, { "content-type": "text/event-stream" }).end(asEvents(replyTo(body)));
@@ -64,7 +64,7 @@ export async function startScriptedModel(): Promise<ScriptedModel> {
   };
 }
 
-export function asEvents({ text, calls, promptTokens = 10 }: Reply): string {
+export function asEvents({ text, calls, promptTokens = 10 }: ScriptedReply): string {
   const tool_calls = calls?.map(({ tool, input }, index) => ({
     index,
     id: `call_${randomUUID()}`,

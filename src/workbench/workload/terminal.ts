@@ -8,7 +8,7 @@ export interface Screen {
   colours(text: string): number;
 }
 
-export interface Terminal extends Child {
+export interface TerminalChild extends Child {
   /** Waits until `problem` finds none on the screen. Otherwise it throws the last one found. */
   until(problem: (screen: Screen) => string | undefined, signal: AbortSignal): Promise<void>;
 }
@@ -17,7 +17,7 @@ const COLUMNS = 110;
 const ROWS = 200;
 
 /** Runs a shell line on a real pty, and keeps the screen as a user would see it. */
-export function startTerminal(line: string, { cwd, env }: ChildOptions): Terminal {
+export function startTerminal(line: string, { cwd, env }: ChildOptions): TerminalChild {
   const terminal = new xterm.Terminal({ cols: COLUMNS, rows: ROWS, allowProposedApi: true, logLevel: "off" });
   const child = startChild("script", ["-qfec", `stty cols ${COLUMNS} rows ${ROWS}; exec ${line}`, "/dev/null"], {
     cwd,

@@ -17,7 +17,7 @@ function transcriptOf(chunks, patterns = {}) {
     secret: SECRET,
     readLine: readVerilatorLine,
     isNotTestbench: () => false,
-    isFinish: (site) => site === 0,
+    isFinish: (checkpoint) => checkpoint === 0,
     maxFailures: 50,
     ...patterns,
   });
@@ -26,7 +26,7 @@ function transcriptOf(chunks, patterns = {}) {
 }
 
 function verdictOf(output, { uvm = false, ending = { exitCode: 0 }, task = {} } = {}) {
-  const program = { unit: { parts: [], linesOf: () => [] }, sites: [{ kind: "finish" }], uvm };
+  const program = { unit: { parts: [], linesOf: () => [] }, checkpoints: [{ kind: "finish" }], uvm };
   return judgeRun(task, program, { transcript: transcriptOf([output]), ending, powerup: "zero" }, "verilator").verdict;
 }
 
@@ -111,7 +111,7 @@ test("an endless line is read in bounded pieces, and a mark in it is found where
   const text = `${"{".repeat(70_000)}${finishAt(9)}`;
   for (let cut = 69_990; cut < text.length; cut++) {
     const { events, excerpt } = transcriptOf([text.slice(0, cut), text.slice(cut)]);
-    expect([events, excerpt.length < 9000]).toEqual([[{ site: 0, time: "9" }], true]);
+    expect([events, excerpt.length < 9000]).toEqual([[{ checkpoint: 0, time: "9" }], true]);
   }
 });
 

@@ -5,12 +5,12 @@ import { STYLE } from "./html-style.ts";
 import { timeline } from "./html-timeline.ts";
 import { type Markup, markup } from "./markup.ts";
 import type { AuditReport } from "./schema.ts";
-import { describeWorkload, HOST_CLAIMS, LAB_CLAIMS, LIMITS, partsOf, seconds } from "./summary.ts";
+import { describeWorkload, HOST_CLAIMS, LAB_CLAIMS, LIMITS, seconds, sectionsOf } from "./summary.ts";
 
 /** One page with no script, which loads nothing and prints well. */
 export function renderHtml(report: AuditReport): string {
   const { verdict, host } = report;
-  const parts = partsOf(report);
+  const parts = sectionsOf(report);
   const date = `${new Date(report.started).toISOString().slice(0, 19).replace("T", " ")} UTC`;
   return markup`<!doctype html>
 <html lang="en"><head><meta charset="utf-8">

@@ -2,7 +2,7 @@ import type { Check, Step } from "../../evidence.ts";
 import { describeAttempt, targetOf } from "../../lab/traffic/describe-attempt.ts";
 import { type Markup, markup } from "./markup.ts";
 import type { AuditReport } from "./schema.ts";
-import { HOST_CLAIMS, LAB_CLAIMS, partsOf } from "./summary.ts";
+import { HOST_CLAIMS, LAB_CLAIMS, sectionsOf } from "./summary.ts";
 
 interface Case {
   name: string;
@@ -31,7 +31,7 @@ export function renderJunit(report: AuditReport): string {
   ];
   const suites = [
     suite("verdict", [{ name: "the lab is air-gapped", result: VERDICTS[verdict], text: claims.join("\n") }]),
-    ...partsOf(report).map(({ name, state, summary, checks }) => {
+    ...sectionsOf(report).map(({ name, state, summary, checks }) => {
       const cases = name === "Silent" ? leaks : checks.map(caseOf);
       return suite(name.toLowerCase(), cases.length > 0 ? cases : [{ name, result: RESULTS[state], text: summary }]);
     }),

@@ -1,4 +1,4 @@
-import type { Attempt } from "../../../shared/traffic/snapshot.ts";
+import type { NetworkAttempt } from "../../../shared/traffic/snapshot.ts";
 import type { Check, Step } from "../../evidence.ts";
 
 /** The workstation's own state: a claim apart from the lab's. */
@@ -15,7 +15,7 @@ export interface HostReport {
 export interface AuditReport {
   format: 1;
   verdict: "air-gapped" | "leaking" | "inconclusive";
-  attempts: Attempt[];
+  attempts: NetworkAttempt[];
   context: { tokens: number | null };
   started: number;
   ended: number;

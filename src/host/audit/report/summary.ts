@@ -2,7 +2,7 @@ import type { Check } from "../../evidence.ts";
 import type { AuditReport, HostReport } from "./schema.ts";
 
 /** One of the four things that "air-gapped" means. */
-export interface Part {
+export interface ReportSection {
   name: "Sealed" | "Watched" | "Exercised" | "Silent";
   state: "yes" | "no" | "not shown";
   summary: string;
@@ -29,13 +29,13 @@ export const LIMITS = [
   "Files that the lab writes in the workspace are not inspected. What is later run or copied from there is outside the lab.",
 ];
 
-export function partsOf(report: AuditReport): Part[] {
+export function sectionsOf(report: AuditReport): ReportSection[] {
   const watched = part("Watched", report.watched, "check");
   const tries = report.attempts.reduce((sum, { count }) => sum + count, 0);
   const found = `${plural(report.attempts.length, "attempt")}${tries > report.attempts.length ? `, ${tries} tries in all` : ""}`;
   // Silence means nothing unless someone was listening.
   const quiet = watched.state === "yes" ? "yes" : "not shown";
-  const silent: Part =
+  const silent: ReportSection =
     report.attempts.length > 0
       ? { name: "Silent", state: "no", summary: found, checks: [] }
       : { name: "Silent", state: quiet, summary: quiet === "yes" ? "no attempt" : "not watched", checks: [] };
@@ -56,7 +56,7 @@ export function seconds(milliseconds: number): string {
   return `${(milliseconds / 1000).toFixed(1)} s`;
 }
 
-function part(name: Part["name"], checks: Check[], noun: string): Part {
+function part(name: ReportSection["name"], checks: Check[], noun: string): ReportSection {
   if (checks.length === 0) return { name, state: "not shown", summary: "not run", checks };
   const passed = checks.filter(({ ok }) => ok).length;
   const summary = `${passed} of ${plural(checks.length, noun)} passed`;

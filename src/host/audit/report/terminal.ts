@@ -2,7 +2,7 @@ import { printable } from "../../../shared/text/printable.ts";
 import type { Check } from "../../evidence.ts";
 import { describeAttempt } from "../../lab/traffic/describe-attempt.ts";
 import type { AuditReport, HostReport } from "./schema.ts";
-import { describeWorkload, HOST_CLAIMS, LAB_CLAIMS, partsOf, seconds } from "./summary.ts";
+import { describeWorkload, HOST_CLAIMS, LAB_CLAIMS, seconds, sectionsOf } from "./summary.ts";
 
 export interface TerminalOptions {
   colour: boolean;
@@ -26,7 +26,7 @@ const COLOURS = {
 export function renderTerminal(report: AuditReport, options: TerminalOptions = { colour: false }): string {
   const { attempts, context, host, verdict } = report;
   const rules = report.rules.filter(({ id }) => attempts.some(({ rule }) => rule === id));
-  const parts = partsOf(report).flatMap(({ name, state, summary, checks }) => {
+  const parts = sectionsOf(report).flatMap(({ name, state, summary, checks }) => {
     const passed = state === "yes" && checks.length > 0 ? `: ${checks.map(({ id }) => id).join(", ")}` : "";
     return [
       `${paint(MARKS[state], state, options)} ${name.padEnd(10)} ${wrap(summary + passed)}`,

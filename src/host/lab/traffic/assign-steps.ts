@@ -1,13 +1,13 @@
-import type { Attempt } from "../../../shared/traffic/snapshot.ts";
+import type { NetworkAttempt } from "../../../shared/traffic/snapshot.ts";
 import type { Step } from "../../evidence.ts";
 
 /** Names the step that was running. An attempt that recurs in several steps becomes one attempt for each. */
-export function assignSteps(attempts: Attempt[], steps: Step[]): Attempt[] {
+export function assignSteps(attempts: NetworkAttempt[], steps: Step[]): NetworkAttempt[] {
   // Where steps overlap, the one that began last is the more precise.
   const latestFirst = steps.toSorted((a, b) => b.started - a.started);
   return attempts
     .flatMap(({ bursts, ...attempt }) => {
-      const parts = new Map<string | undefined, Attempt>();
+      const parts = new Map<string | undefined, NetworkAttempt>();
       for (const [time, count] of bursts ?? [[attempt.first, attempt.count]]) {
         const step = latestFirst.find(({ started, ended }) => started <= time && time <= ended)?.id;
         const part = parts.get(step) ?? { ...attempt, ...(step && { step }), first: time, count: 0 };

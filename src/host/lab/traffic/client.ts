@@ -1,6 +1,6 @@
 import { AirlabError, messageOf } from "../../../shared/error.ts";
 import { printable } from "../../../shared/text/printable.ts";
-import type { Attempt, CanaryRun, Namespace, Snapshot } from "../../../shared/traffic/snapshot.ts";
+import type { CanaryRun, Namespace, NetworkAttempt, TrafficSnapshot } from "../../../shared/traffic/snapshot.ts";
 import type { Box } from "../engine/box.ts";
 
 export { assignSteps } from "./assign-steps.ts";
@@ -15,7 +15,7 @@ export async function waitUntilWatching(sentinel: Box): Promise<void> {
 }
 
 /** Everything seen so far, including what was still on its way. Throws if the sentinel does not answer. */
-export async function takeSnapshot(sentinel: Box): Promise<Snapshot> {
+export async function readTraffic(sentinel: Box): Promise<TrafficSnapshot> {
   return JSON.parse(await ask(sentinel, "snapshot"));
 }
 
@@ -37,7 +37,7 @@ export async function sendCanaries(box: Box, phase: CanaryRun["phase"]): Promise
 }
 
 /** The attempt on one line of the sentinel's output, if the line holds one. */
-export function parseLogLine(line: string): Attempt | undefined {
+export function parseLogLine(line: string): NetworkAttempt | undefined {
   try {
     const { attempt } = JSON.parse(line);
     return typeof attempt.protocol === "string" && typeof attempt.count === "number" ? attempt : undefined;

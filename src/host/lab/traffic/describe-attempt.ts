@@ -1,10 +1,10 @@
 import { printable } from "../../../shared/text/printable.ts";
-import type { Attempt } from "../../../shared/traffic/snapshot.ts";
+import type { NetworkAttempt } from "../../../shared/traffic/snapshot.ts";
 
 const MAX_COMMAND = 100;
 
 /** One line, safe for a terminal. */
-export function describeAttempt(attempt: Attempt): string {
+export function describeAttempt(attempt: NetworkAttempt): string {
   const { protocol, detail, count, command, step, rule } = attempt;
   const shown = command && command.length > MAX_COMMAND ? `${command.slice(0, MAX_COMMAND)}…` : command;
   const parts = [
@@ -19,14 +19,14 @@ export function describeAttempt(attempt: Attempt): string {
   return printable(parts.filter(Boolean).join(""));
 }
 
-export function targetOf({ protocol, host, address, port }: Attempt): string {
+export function targetOf({ protocol, host, address, port }: NetworkAttempt): string {
   if (protocol === "dns") return `${host ?? "(no name)"}${address ? ` at ${address}` : ""}`;
   const place = host ?? (address?.includes(":") && port !== undefined ? `[${address}]` : address);
   if (place === undefined) return "(target unknown)";
   return `${place}${port === undefined ? "" : `:${port}`}${host && address ? ` at ${address}` : ""}`;
 }
 
-export function senderOf({ process, container, unnamed }: Attempt): string {
+export function senderOf({ process, container, unnamed }: NetworkAttempt): string {
   if (process === undefined) return `an unnamed process${unnamed ? ` (${unnamed})` : ""}`;
   return container ? `${process} in ${container}` : process;
 }

@@ -1,9 +1,9 @@
-import type { Attempt, Canary, CanaryRun, Snapshot } from "../../../shared/traffic/snapshot.ts";
+import type { Canary, CanaryRun, NetworkAttempt, TrafficSnapshot } from "../../../shared/traffic/snapshot.ts";
 import type { Check } from "../../evidence.ts";
 
 export interface Traffic {
   /** Absent when the sentinel did not answer. */
-  snapshot: Snapshot | undefined;
+  snapshot: TrafficSnapshot | undefined;
   canaries: CanaryRun[];
 }
 
@@ -12,7 +12,7 @@ const AGAIN = "Run the audit again. If this repeats, read the sentinel container
 const LATE_MS = 5000;
 
 /** Was the lab watched all along, and what did it try, leaving out the canaries? */
-export function analyzeTraffic({ snapshot, canaries }: Traffic): { watched: Check[]; attempts: Attempt[] } {
+export function analyzeTraffic({ snapshot, canaries }: Traffic): { watched: Check[]; attempts: NetworkAttempt[] } {
   if (!snapshot) return { watched: [aliveCheck(["It did not answer at the end of the audit."])], attempts: [] };
   const attempts = structuredClone(snapshot.attempts);
   let missedCanaries = 0;
@@ -29,7 +29,7 @@ export function analyzeTraffic({ snapshot, canaries }: Traffic): { watched: Chec
 }
 
 /** A canary excuses one try, to its own random target, at its own time. A copy of it remains a finding. */
-function strikeOut(attempts: Attempt[], canary: Canary, run: CanaryRun): boolean {
+function strikeOut(attempts: NetworkAttempt[], canary: Canary, run: CanaryRun): boolean {
   const match = attempts.find(
     (attempt) =>
       attempt.count > 0 &&
@@ -63,14 +63,14 @@ function canaryCheck(phase: CanaryRun["phase"], run: CanaryRun | undefined, miss
   return check(`canaries-${phase}`, `Canaries were seen ${phase} the workload`, problem, finding);
 }
 
-function counterCheck({ counted, logged, unrouted }: Snapshot): Check {
+function counterCheck({ counted, logged, unrouted }: TrafficSnapshot): Check {
   const figures = `The kernel counted ${counted} packets, the sentinel read ${logged}, and ${unrouted} sends had no route.`;
   const agree = logged >= counted && unrouted === 0;
   return check("kernel-counters", "The kernel's counters agree with the log", agree ? undefined : figures, figures);
 }
 
 /** A missed canary has failed its own check. Its one packet is not also held against the workload. */
-function unexplained({ counted, logged, unrouted, taken }: Snapshot, missedCanaries: number): Attempt[] {
+function unexplained({ counted, logged, unrouted, taken }: TrafficSnapshot, missedCanaries: number): NetworkAttempt[] {
   const unnamed = "only the kernel's counter shows it";
   return [
     { count: counted - logged - missedCanaries, detail: "packets that the sentinel missed" },

@@ -10,14 +10,14 @@ import { withScratch } from "../../system/scratch.ts";
 
 export const blobSchema = z.object({ hash: z.string().regex(HASH_PATTERN), bytes: z.number() });
 /** An image's config, or one of its layers as an uncompressed tar. */
-export type Blob = z.output<typeof blobSchema>;
+export type StoredBlob = z.output<typeof blobSchema>;
 
 export function blobPath(home: Home, hash: string): string {
   const { algorithm, hex } = splitHash(hash);
   return join(home.images, algorithm, hex);
 }
 
-export function writeBlob(home: Home, content: AsyncIterable<Buffer> | Buffer[]): Promise<Blob> {
+export function writeBlob(home: Home, content: AsyncIterable<Buffer> | Buffer[]): Promise<StoredBlob> {
   return withScratch(home, async (scratch) => {
     const draft = join(scratch, "blob");
     const hasher = createHash("sha256");

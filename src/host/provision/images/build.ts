@@ -11,7 +11,7 @@ import { requireSpace } from "../../system/space.ts";
 import { FIXED_TIME } from "../../system/tar-blocks.ts";
 import { tarStream } from "../../system/tar-stream.ts";
 import { PLATFORMS, type Platform } from "../packages/platform.ts";
-import { type Blob, blobPath, writeBlob } from "./blobs.ts";
+import { blobPath, type StoredBlob, writeBlob } from "./blobs.ts";
 import { type BuiltLayerRecipe, exportLayer, rememberedLayer } from "./layer.ts";
 import { load, loadImages } from "./load.ts";
 import { IMAGE_NAMES, type ImageName, repositoryOf } from "./names.ts";
@@ -49,10 +49,10 @@ export async function assembleImages(job: Job, engine: Engine, plan: BuildPlan, 
 
   const images = {} as BuildRecord["images"];
   for (const [name, recipe] of recipes) {
-    const layers: Blob[] = [];
+    const layers: StoredBlob[] = [];
     for (const layer of recipe.layers) {
       layers.push(
-        "files" in layer ? await writeBlob(job.home, tarStream(layer.files)) : (built.get(layer.key) as Blob),
+        "files" in layer ? await writeBlob(job.home, tarStream(layer.files)) : (built.get(layer.key) as StoredBlob),
       );
     }
     images[name] = await describeImage(job.home, plan.platform, name, recipe, layers);
@@ -70,8 +70,8 @@ async function buildLayers(
   platform: Platform,
   recipes: BuiltLayerRecipe[],
   cache: boolean,
-): Promise<Map<string, Blob>> {
-  const layers = new Map<string, Blob>();
+): Promise<Map<string, StoredBlob>> {
+  const layers = new Map<string, StoredBlob>();
   for (const recipe of cache ? recipes : []) {
     const layer = await rememberedLayer(job.home, recipe);
     if (layer) layers.set(recipe.key, layer);
@@ -100,7 +100,7 @@ async function buildLayers(
       platform,
       "workbench",
       recipe,
-      keys.map((key) => layers.get(key) as Blob),
+      keys.map((key) => layers.get(key) as StoredBlob),
     );
     await load(inner, engine, { ...image, tag: stage.tag }, (hash) => openBlob(job.home, hash));
   }
@@ -122,7 +122,7 @@ async function describeImage(
   platform: Platform,
   name: ImageName,
   recipe: ImageRecipe,
-  layers: Blob[],
+  layers: StoredBlob[],
 ): Promise<BuiltImage> {
   const config = {
     architecture: PLATFORMS[platform].debian,
@@ -142,7 +142,7 @@ async function describeImage(
   };
 }
 
-function totalBytes(blobs: Blob[]): number {
+function totalBytes(blobs: StoredBlob[]): number {
   return blobs.reduce((sum, { bytes }) => sum + bytes, 0);
 }
 

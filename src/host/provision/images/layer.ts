@@ -9,7 +9,7 @@ import type { Engine } from "../../lab/engine/engine.ts";
 import { Label } from "../../lab/engine/labels.ts";
 import { processStamp } from "../../system/owner.ts";
 import { withScratch } from "../../system/scratch.ts";
-import { type Blob, blobPath, blobSchema, writeBlob } from "./blobs.ts";
+import { blobPath, blobSchema, type StoredBlob, writeBlob } from "./blobs.ts";
 import { normalizedLayer } from "./normalize.ts";
 import type { LayerRecipe } from "./recipe.ts";
 
@@ -19,7 +19,7 @@ const memoSchema = z.object({ format: z.literal(1), layer: blobSchema });
 const memoFile = (home: Home, key: string) => join(home.images, "stages", `${shortHash(key)}.json`);
 
 /** The layer that this recipe gave before, if the home still has it. */
-export async function rememberedLayer(home: Home, { key }: BuiltLayerRecipe): Promise<Blob | undefined> {
+export async function rememberedLayer(home: Home, { key }: BuiltLayerRecipe): Promise<StoredBlob | undefined> {
   try {
     const { layer } = memoSchema.parse(JSON.parse(await readText(memoFile(home, key))));
     return (await exists(blobPath(home, layer.hash))) ? layer : undefined;
@@ -33,7 +33,7 @@ export async function exportLayer(
   { home, signal }: Job,
   engine: Engine,
   { key, stage, source, target }: BuiltLayerRecipe,
-): Promise<Blob> {
+): Promise<StoredBlob> {
   const container = await engine.docker.createContainer({
     Image: stage.tag,
     Cmd: ["never-started"],

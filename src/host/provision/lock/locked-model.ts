@@ -23,7 +23,7 @@ export const lockedModelSchema = z.object({
 });
 
 export type LockedModel = z.output<typeof lockedModelSchema>;
-export type Blob = LockedModel["blobs"][number];
+export type ModelBlob = LockedModel["blobs"][number];
 
 export interface ModelFile {
   /** Relative to `home.models`. */

@@ -2,18 +2,18 @@ import { ifPresent, readText } from "../../../shared/system/files.ts";
 import { asset } from "../../assets.ts";
 import type { LabConfig } from "../lab-file/lab-schema.ts";
 import { platformOf } from "../lab-file/target.ts";
-import type { Source } from "../packages/client.ts";
+import type { PackageSource } from "../packages/client.ts";
 import { PLATFORMS } from "../packages/platform.ts";
 
 /** A set's name is also its folder in the build context, under packages/. */
-export type SetName = `${Source}/${string}`;
+export type SetName = `${PackageSource}/${string}`;
 export type Requests = Record<SetName, string[]>;
 
 /** Every other Debian set holds only what it adds to this one. */
 export const DEBIAN_BASE: SetName = "debian/base";
 
-export function sourceOf(set: SetName): Source {
-  return set.split("/")[0] as Source;
+export function sourceOf(set: SetName): PackageSource {
+  return set.split("/")[0] as PackageSource;
 }
 
 /** What to ask each client for: the lists in images/, with lab.yaml's versions and additions. */

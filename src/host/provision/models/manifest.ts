@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { badInput } from "../../../shared/error.ts";
-import { type Blob, sha256Schema } from "../lock/locked-model.ts";
+import { type ModelBlob, sha256Schema } from "../lock/locked-model.ts";
 
 export const MANIFEST_TYPE = "application/vnd.docker.distribution.manifest.v2+json";
 
@@ -17,7 +17,7 @@ const layer = z.object({ mediaType: z.string(), digest: sha256Schema, size: z.nu
 const manifestSchema = z.object({ config: layer, layers: z.array(layer).nullable() });
 
 /** The blobs that a manifest lists, the configuration first. */
-export function parseManifest(text: string, what: string): Blob[] {
+export function parseManifest(text: string, what: string): ModelBlob[] {
   try {
     const { config, layers } = manifestSchema.parse(JSON.parse(text));
     return [config, ...(layers ?? [])].map(({ mediaType, digest, size }) => ({
@@ -31,13 +31,13 @@ export function parseManifest(text: string, what: string): Blob[] {
 }
 
 /** Always the same text for the same blobs, so that the lock alone can restore it. It drops Ollama's `from` paths. */
-export function formatManifest(blobs: Blob[]): string {
+export function formatManifest(blobs: ModelBlob[]): string {
   const [config, ...layers] = blobs.map(({ type, hash, bytes }) => ({ mediaType: type, digest: hash, size: bytes }));
   return JSON.stringify({ schemaVersion: 2, mediaType: MANIFEST_TYPE, config, layers });
 }
 
 /** A cloud model's manifest has no weights: Ollama would send its prompts away. */
-export function requireWeights(blobs: Blob[], what: string): void {
+export function requireWeights(blobs: ModelBlob[], what: string): void {
   if (blobs.some(({ type }) => type === Type.weights)) return;
   throw badInput(
     `${what} has no GGUF weights: it is a cloud model, or one for another platform.`,

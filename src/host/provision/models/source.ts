@@ -4,7 +4,7 @@ import { badInput } from "../../../shared/error.ts";
 import { exists, ifPresent } from "../../../shared/system/files.ts";
 import { modelName } from "../lab-file/model-name.ts";
 
-export type Source =
+export type ModelSource =
   | { from: "registry"; name: string }
   | { from: "hub"; repository: string; variant?: string; revision?: string }
   | { from: "local"; path: string };
@@ -16,7 +16,7 @@ const REPOSITORY = /^(\w[\w-]{0,95}\/\w[\w.-]{0,95})(?::(\w[\w./-]{0,199}))?$/;
 const HUB_PAGE = /^([^/]+\/[^/]+)\/(?:tree\/main|(?:blob|resolve)\/main\/(.+\.gguf))$/i;
 
 /** What the user means. Anything that looks like a path stays on this machine, even when it is mistyped. */
-export async function parseSource(typed: string, cwd = process.cwd()): Promise<Source> {
+export async function parseSource(typed: string, cwd = process.cwd()): Promise<ModelSource> {
   const text = typed.trim();
   const path = resolve(cwd, typed);
   if (text && (await exists(path).catch(() => false))) return { from: "local", path };
@@ -39,7 +39,7 @@ export async function parseSource(typed: string, cwd = process.cwd()): Promise<S
   return rest.length > 0 && first !== "library" ? hubSource(text) : { from: "registry", name: modelName(text) };
 }
 
-export function hubSource(text: string): Source & { from: "hub" } {
+export function hubSource(text: string): ModelSource & { from: "hub" } {
   const [, repository, variant] = REPOSITORY.exec(text) ?? [];
   if (repository) return { from: "hub", repository, variant };
   throw badInput(

@@ -5,11 +5,11 @@ import { errorCode, exists, ifPresent, listFiles, readText, writeAtomically } fr
 import { hashFile } from "../../../shared/system/hash.ts";
 import { suggest } from "../../../shared/text/suggest.ts";
 import { blobPath, DEFAULT_HOST, manifestPath } from "../lab-file/model-name.ts";
-import type { Blob } from "../lock/locked-model.ts";
+import type { ModelBlob } from "../lock/locked-model.ts";
 import { formatManifest, parseManifest } from "./manifest.ts";
 
 /** A blob whose hash has been checked. Without `file`, it is in the store already. */
-export interface Staged extends Blob {
+export interface Staged extends ModelBlob {
   file?: string;
 }
 
@@ -25,7 +25,7 @@ export async function manifestsIn(store: string): Promise<Map<string, string>> {
   return found;
 }
 
-export async function blobsOf(store: string, name: string): Promise<Blob[]> {
+export async function blobsOf(store: string, name: string): Promise<ModelBlob[]> {
   const manifests = await manifestsIn(store);
   const file = manifests.get(name);
   if (file) return parseManifest(await readText(file), name);
@@ -34,12 +34,12 @@ export async function blobsOf(store: string, name: string): Promise<Blob[]> {
 }
 
 /** Reads the whole blob. */
-export async function hasBlob(store: string, { hash }: Pick<Blob, "hash">): Promise<boolean> {
+export async function hasBlob(store: string, { hash }: Pick<ModelBlob, "hash">): Promise<boolean> {
   return (await ifPresent(hashFile(join(store, blobPath(hash))))) === hash;
 }
 
 /** Whether each blob is there at its full size. It reads none. */
-export async function isComplete(store: string, blobs: Blob[]): Promise<boolean> {
+export async function isComplete(store: string, blobs: ModelBlob[]): Promise<boolean> {
   const found = await Promise.all(blobs.map(({ hash }) => ifPresent(stat(join(store, blobPath(hash))))));
   return blobs.every(({ bytes }, index) => found[index]?.size === bytes);
 }
@@ -83,7 +83,7 @@ export async function discard(store: string, name: string): Promise<number> {
   return dropUnused(store, blobs);
 }
 
-async function dropUnused(store: string, blobs: Blob[]): Promise<number> {
+async function dropUnused(store: string, blobs: ModelBlob[]): Promise<number> {
   // As text, so that a damaged manifest still keeps what it names.
   const manifests = await Promise.all([...(await manifestsIn(store)).values()].map(readText));
   const unused = blobs.filter(({ hash }) => !manifests.some((text) => text.includes(hash)));

@@ -25,7 +25,7 @@ export const packageSchema = z.object({
 export type Package = z.output<typeof packageSchema>;
 
 export const SOURCES = ["debian", "conda", "npm"] as const;
-export type Source = (typeof SOURCES)[number];
+export type PackageSource = (typeof SOURCES)[number];
 
 /** Packages that are installed together, and what was asked for to get them. */
 export interface PackageSet {
@@ -45,7 +45,7 @@ export interface Client {
   dropped?(packages: Package[]): Promise<Package[]>;
 }
 
-export type Clients = Record<Source, Client>;
+export type Clients = Record<PackageSource, Client>;
 
 export type ClientFactory = (setting: { platform: Platform; scratch: string; run: Runner }) => Client;
 

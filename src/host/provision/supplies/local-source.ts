@@ -18,7 +18,7 @@ import type { Lab } from "../lab-file/lab-file.ts";
 import { isUrl } from "../lab-file/supplied.ts";
 import { adopt, storePath } from "../packages/store.ts";
 import { type Supply, titleOf } from "./supplies.ts";
-import { readTree, type Tree } from "./tree.ts";
+import { readTree, type SupplyTree } from "./tree.ts";
 
 /** A file can change again, within one tick of its file system's clock, and keep its times. */
 const SETTLED_MS = 2000;
@@ -78,7 +78,7 @@ export async function storeSource(job: Job, source: string, supply: Supply): Pro
   return hash;
 }
 
-function contentOf(source: string, { entries }: Tree): Readable {
+function contentOf(source: string, { entries }: SupplyTree): Readable {
   if (!entries) return createReadStream(source, { highWaterMark: 1 << 20 });
   // Unpacking drops a lone top folder, which must not be one of the user's.
   return tarStream([{ path: TOP, hash: "" }, ...entries.map((entry) => ({ ...entry, path: `${TOP}/${entry.path}` }))]);

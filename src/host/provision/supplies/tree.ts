@@ -6,7 +6,7 @@ import { hashOf } from "../../../shared/system/hash.ts";
 import type { ContextFile } from "../../system/tar-stream.ts";
 
 /** A folder or one file, as far as that can be told without reading content. */
-export interface Tree {
+export interface SupplyTree {
   /** In an order that no locale or file system changes. Undefined for one file. */
   entries?: ContextFile[];
   /** Changes whenever content may have. */
@@ -21,7 +21,7 @@ const MAX_ENTRIES = 500_000;
 const LITTER = /^(\.git|\.svn|\.hg|\.DS_Store|\._.*|Thumbs\.db)$/;
 
 /** Synchronous, because a promise for each file makes a large tree several times slower. */
-export function readTree(source: string, exclude: string[]): Tree {
+export function readTree(source: string, exclude: string[]): SupplyTree {
   const root = realpathSync(source);
   const stamps: string[] = [];
   const entries: ContextFile[] = [];

@@ -5,9 +5,9 @@ import { hashFile } from "../../../shared/system/hash.ts";
 import type { BuildRecord } from "../../provision/images/record.ts";
 import type { LabFile } from "./layout.ts";
 import type { Manifest } from "./manifest.ts";
-import type { Source } from "./pack-object.ts";
+import type { ObjectSource } from "./pack-object.ts";
 
-export interface BundledFile extends Source {
+export interface BundledFile extends ObjectSource {
   /** Its path in the manifest. */
   path: string;
   executable?: boolean;
@@ -18,7 +18,7 @@ export interface Contents {
   lab: Record<LabFile, string>;
   build: BuildRecord;
   /** The images' configurations and layers. */
-  blobs: Source[];
+  blobs: ObjectSource[];
   files: BundledFile[];
   sbom: string;
   audit: Manifest["audit"];
@@ -39,7 +39,7 @@ const COMPRESS_FROM_BYTES = 16_384;
 export async function sourceOf(
   file: string,
   { hash, compress, remedy }: { hash?: string; compress: boolean; remedy: string },
-): Promise<Source> {
+): Promise<ObjectSource> {
   const bytes = (await ifPresent(stat(file)))?.size;
   if (bytes === undefined) throw new AirlabError(`${file} is missing.`, remedy);
   return {

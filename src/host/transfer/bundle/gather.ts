@@ -21,7 +21,7 @@ import { debianLicences } from "./debian-licences.ts";
 import { isLitter } from "./layout.ts";
 import { blobsOf } from "./manifest.ts";
 import { gatherModels } from "./models.ts";
-import type { Source } from "./pack-object.ts";
+import type { ObjectSource } from "./pack-object.ts";
 import { engineFiles, requireZstd, runtimeFiles } from "./programs.ts";
 import { formatSbom } from "./sbom.ts";
 import { storeFiles } from "./sources.ts";
@@ -91,7 +91,7 @@ export async function gatherContents(
   };
 }
 
-export function imageBlobs(home: Home, build: BuildRecord): Promise<Source[]> {
+export function imageBlobs(home: Home, build: BuildRecord): Promise<ObjectSource[]> {
   const remedy = "Delete it if it is there, and run `airlab build`.";
   const hashes = new Set(blobsOf(build).map(({ hash }) => hash));
   return Promise.all([...hashes].map((hash) => sourceOf(blobPath(home, hash), { hash, compress: true, remedy })));

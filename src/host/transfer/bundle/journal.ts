@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { hashOf } from "../../../shared/system/hash.ts";
 import { Name } from "./layout.ts";
-import { type Part, parseManifest, partSchema } from "./manifest.ts";
+import { type BundlePart, parseManifest, partSchema } from "./manifest.ts";
 import { readWhole, type Stick } from "./stick.ts";
 import { formatSums } from "./sums.ts";
 
@@ -21,7 +21,7 @@ type Entry = z.output<typeof entrySchema>;
 /** What earlier runs wrote to a folder. A part's name is its hash, so without this it would have to be made again. */
 export interface Journal {
   /** The objects of the folder's last finished bundle. */
-  finished: Map<string, Part[]>;
+  finished: Map<string, BundlePart[]>;
   /** The parts of runs that were cut short, by place. */
   begun: Map<string, Entry>;
   record(entry: Pick<Entry, "place" | "part" | "upTo">): Promise<void>;

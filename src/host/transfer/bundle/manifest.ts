@@ -29,9 +29,9 @@ export const partSchema = z.object({
   /** Its size once decompressed. Without this, it is stored as it is. */
   unpacked: count.optional(),
 });
-export type Part = z.output<typeof partSchema>;
+export type BundlePart = z.output<typeof partSchema>;
 
-export function contentBytes(parts: Part[]): number {
+export function contentBytes(parts: BundlePart[]): number {
   return parts.reduce((sum, { bytes, unpacked }) => sum + (unpacked ?? bytes), 0);
 }
 
@@ -120,7 +120,7 @@ export function blobsOf({ images }: Pick<BuildRecord, "images">): ImageBlob[] {
 }
 
 /** Each part that the bundle carries, once. */
-export function partsOf({ objects }: Pick<Manifest, "objects">): Part[] {
+export function partsOf({ objects }: Pick<Manifest, "objects">): BundlePart[] {
   const all = Object.values(objects).flatMap(({ parts = [] }) => parts);
   return [...new Map(all.map((part) => [part.hash, part])).values()];
 }

@@ -6,14 +6,14 @@ import { digestOf, drain, type Meter, readRange, watched } from "./chunks.ts";
 import { writeDurably } from "./durable.ts";
 import type { Journal } from "./journal.ts";
 import { PARTS, partPath } from "./layout.ts";
-import { contentBytes, type Part } from "./manifest.ts";
+import { type BundlePart, contentBytes } from "./manifest.ts";
 import { noting } from "./problem.ts";
 import { sideHashed } from "./side-hash.ts";
 import { readChecked, type Stick } from "./stick.ts";
 import { compress, contentPerPart } from "./zstd.ts";
 
 /** A file of this machine that goes into the bundle. */
-export interface Source {
+export interface ObjectSource {
   file: string;
   hash: string;
   bytes: number;
@@ -35,23 +35,23 @@ export interface Packer {
 /** Where each file is written before it gets its name. */
 export const DRAFT = `${PARTS}/draft`;
 
-export function sliceBytesOf(source: Source, partBytes: number): number {
+export function sliceBytesOf(source: ObjectSource, partBytes: number): number {
   return source.compress ? contentPerPart(partBytes) : partBytes;
 }
 
 /** Cuts a file into parts, each compressed alone, so that one can be made again without the others. */
-export async function packObject(packer: Packer, source: Source): Promise<Part[]> {
+export async function packObject(packer: Packer, source: ObjectSource): Promise<BundlePart[]> {
   const { journal, meter } = packer;
   const finished = journal.finished.get(source.hash);
   const isSameKind = finished?.every(({ unpacked }) => (unpacked !== undefined) === source.compress);
-  const intact = new Set<Part>();
+  const intact = new Set<BundlePart>();
   for (const part of (isSameKind && finished) || []) {
     if (await isIntact(packer, part)) intact.add(part);
     meter(intact.has(part) ? contentBytes([part]) : 0);
   }
   if (finished?.length === intact.size) return finished;
 
-  const parts: Part[] = [];
+  const parts: BundlePart[] = [];
   const sliceBytes = sliceBytesOf(source, packer.partBytes);
   let whole = createHash("sha256");
   for (let start = 0; start < source.bytes; start += sliceBytes) {
@@ -78,10 +78,10 @@ export async function packObject(packer: Packer, source: Source): Promise<Part[]
 
 async function writePart(
   { stick, journal, zstd, meter, written }: Packer,
-  source: Source,
+  source: ObjectSource,
   { start, bytes, place }: { start: number; bytes: number; place: string },
   whole: Hash,
-): Promise<Part> {
+): Promise<BundlePart> {
   const content = watched(readRange(source.file, start, bytes), (chunk) => {
     whole.update(chunk);
     meter(chunk.length);
@@ -104,7 +104,7 @@ async function writePart(
   return part;
 }
 
-async function isIntact({ stick, meter }: Pick<Packer, "stick" | "meter">, part: Part): Promise<boolean> {
+async function isIntact({ stick, meter }: Pick<Packer, "stick" | "meter">, part: BundlePart): Promise<boolean> {
   const read = () => drain(readChecked(stick, partPath(part), part), () => meter(0)).then(() => true);
   return (await noting([], read)) ?? false;
 }

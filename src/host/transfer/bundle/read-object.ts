@@ -2,7 +2,7 @@ import { createHash, type Hash } from "node:crypto";
 import { ProgramFailure } from "../../system/program.ts";
 import { type Chunks, digestOf, drain } from "./chunks.ts";
 import { Name, partPath } from "./layout.ts";
-import type { Part } from "./manifest.ts";
+import type { BundlePart } from "./manifest.ts";
 import { damaged, readChecked, type Stick } from "./stick.ts";
 import { decompress } from "./zstd.ts";
 
@@ -12,7 +12,7 @@ import { decompress } from "./zstd.ts";
  */
 export async function* readObject(
   stick: Stick,
-  { hash, parts }: { hash: string; parts: Part[] },
+  { hash, parts }: { hash: string; parts: BundlePart[] },
   zstd: string,
   whole: Hash = createHash("sha256"),
 ): AsyncGenerator<Buffer> {
@@ -26,7 +26,7 @@ export async function* readObject(
   if (digestOf(whole) !== hash) throw damaged(Name.manifest, `the parts that it lists for ${hash} hold something else`);
 }
 
-async function* unpack(part: Part, limit: number, stored: () => Chunks, zstd: string): AsyncGenerator<Buffer> {
+async function* unpack(part: BundlePart, limit: number, stored: () => Chunks, zstd: string): AsyncGenerator<Buffer> {
   let cause: string | undefined;
   let bytes = 0;
   try {

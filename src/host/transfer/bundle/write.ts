@@ -15,7 +15,7 @@ import { openJournal } from "./journal.ts";
 import { AUDIT, LAB_FILES, Name, PARTS, partPath } from "./layout.ts";
 import { type Manifest, partsOf, versionOf } from "./manifest.ts";
 import { isBundle } from "./open.ts";
-import { DRAFT, type Packer, packObject, type Source, sliceBytesOf } from "./pack-object.ts";
+import { DRAFT, type ObjectSource, type Packer, packObject, sliceBytesOf } from "./pack-object.ts";
 import { DEFAULT_PART_BYTES } from "./part-size.ts";
 import { changedSince } from "./since.ts";
 import { listStick, locate, type Stick } from "./stick.ts";
@@ -147,7 +147,7 @@ async function claimFolder(folder: string): Promise<Stick> {
 }
 
 /** Counts only what is sure to be written, so it never refuses a bundle that would fit. */
-async function requireRoom(stick: Stick, sources: Source[]): Promise<void> {
+async function requireRoom(stick: Stick, sources: ObjectSource[]): Promise<void> {
   let needed = sources.reduce((sum, { bytes, compress }) => sum + (compress ? 0 : bytes), 0);
   for (const path of stick.names.values()) needed -= (await locate(stick, path).catch(() => undefined))?.bytes ?? 0;
   const free = await freeBytes(stick.folder);

@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { ifPresent } from "../../../shared/system/files.ts";
 import { digestOf, drain, type Meter, readRange, watched } from "../bundle/chunks.ts";
 import { writeDurably } from "../bundle/durable.ts";
-import type { Part } from "../bundle/manifest.ts";
+import type { BundlePart } from "../bundle/manifest.ts";
 import { readObject } from "../bundle/read-object.ts";
 import type { Stick } from "../bundle/stick.ts";
 
@@ -17,11 +17,11 @@ export interface Wanted {
   mode: number;
 }
 
-export interface Origin {
+export interface FileSupply {
   stick: Stick;
   zstd: string;
   /** Absent when the bundle is an update that does not carry the file. */
-  parts?: Part[];
+  parts?: BundlePart[];
   /** Files of this machine that should have the same content. */
   copies: string[];
 }
@@ -34,7 +34,11 @@ export async function sizeOf(file: string): Promise<number | undefined> {
  * Makes sure of one file, which gets its name only once it is whole and checked. A file that is right already stays,
  * and so do the finished parts of one that was cut short. Returns undefined if no origin has the content.
  */
-export async function placeFile(wanted: Wanted, origin: Origin, meter: Meter): Promise<"kept" | "written" | undefined> {
+export async function placeFile(
+  wanted: Wanted,
+  origin: FileSupply,
+  meter: Meter,
+): Promise<"kept" | "written" | undefined> {
   const { target, bytes, mode } = wanted;
   if (await holds(target, wanted, meter)) {
     if (((await stat(target)).mode & 0o777) !== mode) await chmod(target, mode);
@@ -62,7 +66,7 @@ async function holds(file: string, { hash, bytes }: Wanted, meter: Meter): Promi
   return digestOf(whole) === hash;
 }
 
-async function fromParts(draft: string, { hash }: Wanted, origin: Required<Origin>, meter: Meter): Promise<void> {
+async function fromParts(draft: string, { hash }: Wanted, origin: Required<FileSupply>, meter: Meter): Promise<void> {
   const present = (await sizeOf(draft)) ?? 0;
   const parts = [...origin.parts];
   let whole = createHash("sha256");

@@ -3,9 +3,9 @@ import { closeSync, openSync, writeFileSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import type { JudgeOptions } from "../../../shared/check/options.ts";
 import type { CheckResult } from "../../../shared/check/result.ts";
-import { type Reply, toRequest } from "../../../shared/check/wire.ts";
+import { type JudgeReply, toRequest } from "../../../shared/check/wire.ts";
 import { AirlabError } from "../../../shared/error.ts";
-import type { Snapshot } from "../../../shared/task/snapshot.ts";
+import type { TaskSnapshot } from "../../../shared/task/snapshot.ts";
 import type { Box } from "../../lab/engine/box.ts";
 
 export interface InLabOptions extends Omit<JudgeOptions, "libraryFolder"> {
@@ -17,10 +17,14 @@ export interface InLabOptions extends Omit<JudgeOptions, "libraryFolder"> {
  * The verdict on a snapshot, from the judge in a workbench. The files go over standard input, so it does not matter
  * which folder that workbench has mounted. `waves` is a path on this machine.
  */
-export async function checkInBox(workbench: Box, snapshot: Snapshot, options: InLabOptions = {}): Promise<CheckResult> {
+export async function checkInBox(
+  workbench: Box,
+  snapshot: TaskSnapshot,
+  options: InLabOptions = {},
+): Promise<CheckResult> {
   const { until, simulators, progress, signal, env } = options;
   const waves = options.waves && `/tmp/airlab-waves-${randomUUID()}.vcd`;
-  const replies: Reply[] = [];
+  const replies: JudgeReply[] = [];
   const decoder = new StringDecoder();
   let pending = "";
   const stop = (): void => {
@@ -38,7 +42,7 @@ export async function checkInBox(workbench: Box, snapshot: Snapshot, options: In
         const lines = (pending + decoder.write(chunk)).split("\n");
         pending = lines.pop() ?? "";
         for (const line of lines.filter((text) => text.startsWith("{"))) {
-          const reply: Reply = JSON.parse(line);
+          const reply: JudgeReply = JSON.parse(line);
           if ("progress" in reply) progress?.(reply.progress);
           else replies.push(reply);
           if ("pid" in reply) stop();

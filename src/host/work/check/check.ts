@@ -1,6 +1,6 @@
 import type { CheckResult } from "../../../shared/check/result.ts";
 import { findTask } from "../../../shared/task/load.ts";
-import { type Snapshot, takeSnapshot } from "../../../shared/task/snapshot.ts";
+import { type TaskSnapshot, takeSnapshot } from "../../../shared/task/snapshot.ts";
 import type { Job } from "../../job.ts";
 import { findLab, isCurrent } from "../../lab/lasting.ts";
 import type { Site } from "../../lab/site.ts";
@@ -22,7 +22,7 @@ export async function checkTask(job: Job, site: Site, path: string, options?: Ch
 export async function check(
   job: Job,
   site: Site,
-  snapshot: Snapshot,
+  snapshot: TaskSnapshot,
   { fresh, ...rest }: CheckOptions = {},
 ): Promise<CheckResult> {
   const options = { ...rest, progress: job.progress, signal: job.signal };

@@ -3,12 +3,12 @@ import { AirlabError } from "../../../shared/error.ts";
 import { faultOf } from "../../../shared/solve/fault.ts";
 import { isPass, type Round, runRounds } from "../../../shared/solve/rounds.ts";
 import type { Edits, Fault } from "../../../shared/solve/worker.ts";
-import { type Snapshot, withEdits } from "../../../shared/task/snapshot.ts";
+import { type TaskSnapshot, withEdits } from "../../../shared/task/snapshot.ts";
 import type { Job } from "../../job.ts";
 import type { Box } from "../../lab/engine/box.ts";
 import type { Site } from "../../lab/site.ts";
 import { withThrowawayLab } from "../../lab/throwaway.ts";
-import { takeSnapshot } from "../../lab/traffic/client.ts";
+import { readTraffic } from "../../lab/traffic/client.ts";
 import { describeAttempt } from "../../lab/traffic/describe-attempt.ts";
 import { analyzeTraffic } from "../../lab/traffic/watched.ts";
 import { checkInBox } from "../check/ask-judge.ts";
@@ -19,7 +19,7 @@ import { remoteWorker } from "./remote-worker.ts";
 /** Why work ended. `unsupported`: no edit could help. `beaten`: another attempt passed first. */
 export type Stop = "pass" | "rounds" | "time" | "stall" | "unsupported" | "beaten" | "interrupted" | "error";
 
-export interface Attempt {
+export interface SolveAttempt {
   number: number;
   model?: string;
   rounds: Round[];
@@ -32,7 +32,7 @@ export interface Attempt {
 
 /** What the attempts at one task share. */
 export interface Contest {
-  snapshot: Snapshot;
+  snapshot: TaskSnapshot;
   /** The task's AGENTS.md, if it has one. */
   instructions?: Buffer;
   /** The verdict on the user's files. The first attempt gets it, before its agent starts, and so warms its cache. */
@@ -40,7 +40,7 @@ export interface Contest {
   /** Aborts when the result no longer matters. */
   over: AbortSignal;
   /** Called as soon as an attempt has ended, before its lab is removed. */
-  ended(attempt: Attempt): void;
+  ended(attempt: SolveAttempt): void;
   save(): Promise<void>;
 }
 
@@ -49,7 +49,7 @@ const HANDOVER_MS = 60_000;
 const MAX_BLOCKED = 50;
 
 /** The verdict from new containers with an empty HOME, on the original files and `edits`. */
-export function confirm(job: Job, site: Site, snapshot: Snapshot, edits: Edits): Promise<CheckResult> {
+export function confirm(job: Job, site: Site, snapshot: TaskSnapshot, edits: Edits): Promise<CheckResult> {
   return check({ ...job, progress: () => {} }, site, withEdits(snapshot, edits), { fresh: true });
 }
 
@@ -59,7 +59,7 @@ export async function runAttempt(
   site: Site,
   contest: Contest,
   options: SolveOptions,
-  attempt: Attempt,
+  attempt: SolveAttempt,
 ): Promise<void> {
   const { snapshot, instructions } = contest;
   const say = (text: string) =>
@@ -127,11 +127,11 @@ export async function runAttempt(
 
 /** The lab's log goes with the lab, so `airlab status` could not show these later. */
 async function blockedIn(sentinel: Box): Promise<string[]> {
-  const { attempts } = analyzeTraffic({ snapshot: await takeSnapshot(sentinel), canaries: [] });
+  const { attempts } = analyzeTraffic({ snapshot: await readTraffic(sentinel), canaries: [] });
   return attempts.slice(0, MAX_BLOCKED).map(describeAttempt);
 }
 
 /** No simulator can run the task, and the reason is not in a file that the agent may change. */
-function isHopeless({ task }: Snapshot, { verdict, diagnostics }: CheckResult): boolean {
+function isHopeless({ task }: TaskSnapshot, { verdict, diagnostics }: CheckResult): boolean {
   return verdict === "unsupported" && !diagnostics.some(({ file = "" }) => task.edit.includes(file));
 }

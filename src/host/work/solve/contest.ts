@@ -1,7 +1,7 @@
 import pLimit from "p-limit";
 import type { CheckResult } from "../../../shared/check/result.ts";
 import { Exit } from "../../../shared/error.ts";
-import type { Attempt, Contest } from "./attempt.ts";
+import type { Contest, SolveAttempt } from "./attempt.ts";
 
 const MAX_AT_ONCE = 4;
 
@@ -13,9 +13,9 @@ export const defaultParallel = (isOutside: boolean): number => (isOutside ? MAX_
 
 export interface Field {
   /** Those that have started. */
-  attempts: Attempt[];
+  attempts: SolveAttempt[];
   baseline?: CheckResult;
-  winner?: Attempt;
+  winner?: SolveAttempt;
 }
 
 type Shared = Pick<Contest, "baseline" | "over" | "ended">;
@@ -24,7 +24,7 @@ type Shared = Pick<Contest, "baseline" | "over" | "ended">;
 export async function runContest(
   field: Field,
   { bestOf, parallel, signal }: { bestOf: number; parallel: number; signal: AbortSignal },
-  run: (attempt: Attempt, shared: Shared) => Promise<void>,
+  run: (attempt: SolveAttempt, shared: Shared) => Promise<void>,
 ): Promise<void> {
   const over = new AbortController();
   let baseline: Promise<CheckResult> | undefined;
@@ -45,7 +45,7 @@ export async function runContest(
   const limit = pLimit(parallel);
   const start = async (index: number) => {
     if (over.signal.aborted || signal.aborted) return;
-    const attempt: Attempt = { number: index + 1, rounds: [] };
+    const attempt: SolveAttempt = { number: index + 1, rounds: [] };
     field.attempts.push(attempt);
     await run(attempt, shared);
   };

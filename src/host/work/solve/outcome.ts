@@ -1,16 +1,16 @@
-import type { Diagnostic, Verdict } from "../../../shared/check/result.ts";
+import type { Diagnostic, TaskVerdict } from "../../../shared/check/result.ts";
 import { Exit } from "../../../shared/error.ts";
 import { isPass, type Round } from "../../../shared/solve/rounds.ts";
 import { compareResults } from "../../../shared/solve/standing.ts";
 import type { Fault, Turn } from "../../../shared/solve/worker.ts";
-import type { Attempt, Stop } from "./attempt.ts";
+import type { SolveAttempt, Stop } from "./attempt.ts";
 import type { Field } from "./contest.ts";
 
 /** How the work on one task ended. */
-export interface Outcome {
+export interface SolveOutcome {
   task: string;
   /** On the best attempt's files, or else on the user's. Null if nothing was judged. */
-  verdict: Verdict | null;
+  verdict: TaskVerdict | null;
   /** Of the attempt that `verdict` is about. */
   rounds: number;
   stopped: Exclude<Stop, "beaten">;
@@ -42,7 +42,7 @@ export function bestRound({ attempts, winner }: Field): Round | undefined {
 }
 
 /** The attempt that speaks for a task. */
-export function leadingAttempt(field: Field): Attempt | undefined {
+export function leadingAttempt(field: Field): SolveAttempt | undefined {
   const best = bestRound(field);
   const own = field.attempts.filter(({ stopped }) => stopped !== "beaten");
   const owner = field.attempts.find(({ rounds }) => best && rounds.includes(best));
@@ -56,7 +56,7 @@ export function tokensOf(rounds: Round[]): Turn["tokens"] {
 }
 
 /** 0 only if every task now passes in the user's own files. */
-export function exitCodeOf(outcomes: Outcome[]): number {
+export function exitCodeOf(outcomes: SolveOutcome[]): number {
   const codes = outcomes.map(({ stopped, error }) => {
     if (stopped === "interrupted") return INTERRUPTED;
     if (stopped === "unsupported") return Exit.couldNotRun;

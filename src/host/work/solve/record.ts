@@ -5,7 +5,7 @@ import { badInput, messageOf } from "../../../shared/error.ts";
 import { writeAtomically } from "../../../shared/system/files.ts";
 import type { Field } from "./contest.ts";
 import type { SolveOptions } from "./options.ts";
-import { bestRound, type Outcome } from "./outcome.ts";
+import { bestRound, type SolveOutcome } from "./outcome.ts";
 
 /** The folder of one task's run. It is brought up to date after every step, so even a kill loses one round at most. */
 export class RunRecord {
@@ -48,7 +48,7 @@ export class RunRecord {
     });
   }
 
-  save(field: Field, outcome?: Outcome): Promise<void> {
+  save(field: Field, outcome?: SolveOutcome): Promise<void> {
     return this.#inTurn(async () => {
       const best = bestRound(field);
       if (best) await writeAtomically(this.bestPatch, best.patch);

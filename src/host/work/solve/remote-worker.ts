@@ -6,7 +6,7 @@ import { AirlabError } from "../../../shared/error.ts";
 import { errorOf } from "../../../shared/solve/fault.ts";
 import { type Answer, answerSchema, type Opening, type Order } from "../../../shared/solve/wire.ts";
 import type { Worker } from "../../../shared/solve/worker.ts";
-import type { Snapshot } from "../../../shared/task/snapshot.ts";
+import type { TaskSnapshot } from "../../../shared/task/snapshot.ts";
 import type { Box } from "../../lab/engine/box.ts";
 
 const REMEDY = "Check that the lab has enough memory, and run it again.";
@@ -14,7 +14,7 @@ const REMEDY = "Check that the lab has enough memory, and run it again.";
 /** Starts the worker in a workbench, on a copy of `snapshot`. It ends with its container. */
 export async function remoteWorker(
   workbench: Box,
-  snapshot: Snapshot,
+  snapshot: TaskSnapshot,
   opening: Opening,
   onTool: (text: string) => void,
 ): Promise<Worker & { model: string }> {

@@ -1,9 +1,9 @@
 import { formatDiagnostic } from "../../../shared/check/report.ts";
 import { isError } from "../../../shared/check/result.ts";
 import { STALL_ROUNDS } from "../../../shared/solve/standing.ts";
-import type { Outcome } from "./outcome.ts";
+import type { SolveOutcome } from "./outcome.ts";
 
-const STOPS: Record<Outcome["stopped"], string> = {
+const STOPS: Record<SolveOutcome["stopped"], string> = {
   pass: "confirmed in a fresh container",
   rounds: "stopped at the limit on rounds",
   time: "stopped at the limit on time",
@@ -18,19 +18,19 @@ const quoted = (path: string): string => (/^[\w./-]+$/.test(path) ? path : `'${p
 const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** What `solve --json` prints. With several tasks, the top fields are those of the first that did not succeed. */
-export function summaryOf(tasks: Outcome[]) {
+export function summaryOf(tasks: SolveOutcome[]) {
   const lead = tasks.find(({ stopped }) => stopped !== "pass") ?? tasks[0];
   const rounds = tasks.reduce((sum, task) => sum + task.rounds, 0);
   return { format: 1, verdict: lead?.verdict ?? null, rounds, stopped: lead?.stopped, error: lead?.error, tasks };
 }
 
 /** For people. One task ends with its verdict, and several with a table. */
-export function formatOutcomes(outcomes: Outcome[]): string {
+export function formatOutcomes(outcomes: SolveOutcome[]): string {
   if (outcomes.length === 1) return outcomes.map(describe).join();
   return [...outcomes.map((outcome) => `== ${outcome.task}\n${describe(outcome)}`), table(outcomes)].join("\n\n");
 }
 
-function describe(outcome: Outcome): string {
+function describe(outcome: SolveOutcome): string {
   const { verdict, rounds, stopped, changed, patch, unjudged, objection, diagnostics, error, record } = outcome;
   const isUntouched = stopped === "pass" && rounds === 0;
   const files = changed.length > 0 ? `Changed: ${changed.join(", ")}` : "Your files were not changed.";
@@ -53,7 +53,7 @@ function describe(outcome: Outcome): string {
 }
 
 /** The task comes last, since the width of its name on a screen is not known. */
-function table(outcomes: Outcome[]): string {
+function table(outcomes: SolveOutcome[]): string {
   const rows = [
     ["verdict", "stopped", "rounds", "seconds", "tokens", "task"],
     ...outcomes.map(({ verdict, stopped, rounds, seconds, tokens, task }) =>

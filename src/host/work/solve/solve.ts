@@ -4,15 +4,15 @@ import { faultOf } from "../../../shared/solve/fault.ts";
 import { rootOf } from "../../../shared/solve/layout.ts";
 import { isPass, type Round } from "../../../shared/solve/rounds.ts";
 import { isFile } from "../../../shared/task/paths.ts";
-import type { Snapshot } from "../../../shared/task/snapshot.ts";
+import type { TaskSnapshot } from "../../../shared/task/snapshot.ts";
 import type { Job } from "../../job.ts";
 import type { Site } from "../../lab/site.ts";
 import { confirm, runAttempt } from "./attempt.ts";
 import { defaultParallel, type Field, runContest } from "./contest.ts";
 import type { SolveOptions } from "./options.ts";
-import { bestRound, leadingAttempt, type Outcome, tokensOf } from "./outcome.ts";
+import { bestRound, leadingAttempt, type SolveOutcome, tokensOf } from "./outcome.ts";
 import { RunRecord } from "./record.ts";
-import { applyEdits, openTask } from "./user-files.ts";
+import { openTask, writeEdits } from "./user-files.ts";
 
 /** Works on each task in turn, with records under `out`. One that goes wrong does not stop the rest. */
 export async function solveAll(
@@ -21,12 +21,12 @@ export async function solveAll(
   paths: string[],
   options: SolveOptions,
   out: string,
-): Promise<Outcome[]> {
-  const outcomes: Outcome[] = [];
+): Promise<SolveOutcome[]> {
+  const outcomes: SolveOutcome[] = [];
   for (const [index, task] of paths.entries()) {
     const tokens = { input: 0, output: 0 };
     const blank = { task, verdict: null, rounds: 0, changed: [], unjudged: [], diagnostics: [], attempts: 0, tokens };
-    const outcome: Outcome = { ...blank, stopped: "interrupted", seconds: 0 };
+    const outcome: SolveOutcome = { ...blank, stopped: "interrupted", seconds: 0 };
     outcomes.push(outcome);
     if (job.signal.aborted) continue;
     if (paths.length > 1) job.progress({ type: "step", text: `Task ${index + 1} of ${paths.length}: ${task}` });
@@ -37,7 +37,7 @@ export async function solveAll(
   return outcomes;
 }
 
-async function solve(job: Job, site: Site, outcome: Outcome, options: SolveOptions, out: string): Promise<void> {
+async function solve(job: Job, site: Site, outcome: SolveOutcome, options: SolveOptions, out: string): Promise<void> {
   const started = Date.now();
   const snapshot = await openTask(outcome.task);
   const notes = join(snapshot.task.folder, "AGENTS.md");
@@ -50,12 +50,12 @@ async function solve(job: Job, site: Site, outcome: Outcome, options: SolveOptio
   await runContest(field, { bestOf: options.bestOf, parallel, signal: job.signal }, (attempt, shared) =>
     runAttempt(job, site, { ...shared, snapshot, instructions, save: () => record.save(field) }, options, attempt),
   );
-  let error: Outcome["error"];
+  let error: SolveOutcome["error"];
   try {
     if (!field.winner) await judgeAfresh(job, site, snapshot, field);
     const passed = field.winner?.rounds.findLast(isPass);
     job.signal.throwIfAborted();
-    if (passed) await applyEdits(outcome.task, snapshot, passed.edits);
+    if (passed) await writeEdits(outcome.task, snapshot, passed.edits);
     outcome.changed = [...(passed?.edits.keys() ?? [])];
     const stopped = field.winner ? "pass" : (leadingAttempt(field)?.stopped ?? "error");
     outcome.stopped = stopped === "beaten" ? "error" : stopped;
@@ -79,12 +79,12 @@ async function solve(job: Job, site: Site, outcome: Outcome, options: SolveOptio
     tokens: tokensOf(field.attempts.flatMap(({ rounds }) => rounds)),
     seconds: (Date.now() - started) / 1000,
     record: record.file,
-  } satisfies Partial<Outcome>);
+  } satisfies Partial<SolveOutcome>);
   await record.save(field, outcome);
 }
 
 /** Gives a verdict from a fresh container to the changes that were cut off, and then to the best ones. */
-async function judgeAfresh(job: Job, site: Site, snapshot: Snapshot, field: Field): Promise<void> {
+async function judgeAfresh(job: Job, site: Site, snapshot: TaskSnapshot, field: Field): Promise<void> {
   const judge = async (round: Round | undefined) => {
     if (!round?.patch || round.isConfirmed || field.winner) return;
     job.signal.throwIfAborted();

@@ -7,12 +7,12 @@ import { isDeepStrictEqual } from "node:util";
 import { AirlabError, badInput, messageOf } from "../../../shared/error.ts";
 import type { Edits } from "../../../shared/solve/worker.ts";
 import { findTask } from "../../../shared/task/load.ts";
-import { type Snapshot, takeSnapshot } from "../../../shared/task/snapshot.ts";
+import { type TaskSnapshot, takeSnapshot } from "../../../shared/task/snapshot.ts";
 
 const BY_HAND = "Apply the patch yourself, and run `airlab check`.";
 
 /** The task at a typed path, if an agent can work on it without harm. */
-export async function openTask(path: string): Promise<Snapshot> {
+export async function openTask(path: string): Promise<TaskSnapshot> {
   const snapshot = takeSnapshot(await findTask([path]));
   const { task, files } = snapshot;
   if (task.edit.length === 0)
@@ -32,7 +32,7 @@ export async function openTask(path: string): Promise<Snapshot> {
 }
 
 /** Writes a passing attempt into the user's files: all of it, or none if they are no longer what was judged. */
-export async function applyEdits(path: string, snapshot: Snapshot, edits: Edits): Promise<void> {
+export async function writeEdits(path: string, snapshot: TaskSnapshot, edits: Edits): Promise<void> {
   const { task, files } = snapshot;
   const refuse = (why: string) => new AirlabError(`The fix passes, but was not applied: ${why}`, BY_HAND);
   if (!isDeepStrictEqual(await findTask([path]).catch(() => undefined), task))

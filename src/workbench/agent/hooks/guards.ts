@@ -4,14 +4,14 @@ import { emptyChange } from "./empty-change.ts";
 import { combine, type Hooks, type Surroundings } from "./hooks.ts";
 import { idlePush } from "./idle-push.ts";
 import { lintAfterChange } from "./lint-after-change.ts";
-import type { PromptGate } from "./prompt-lock.ts";
+import type { PromptLock } from "./prompt-lock.ts";
 import { protectedFiles } from "./protected-files.ts";
 import { simulatorOutput } from "./simulator-output.ts";
 import { unreadFiles } from "./unread-files.ts";
 import { type Verdicts, verdictsInPrompts } from "./verdicts.ts";
 
 /** Every hook, in the order in which they run. Each deals with one way in which a model fails. */
-export function gates(surroundings: Surroundings, gate: PromptGate): Hooks {
+export function guards(surroundings: Surroundings, lock: PromptLock): Hooks {
   const verdicts: Verdicts = new Map();
   return combine(
     protectedFiles(surroundings),
@@ -22,6 +22,6 @@ export function gates(surroundings: Surroundings, gate: PromptGate): Hooks {
     simulatorOutput(surroundings, verdicts),
     verdictsInPrompts(verdicts),
     compaction(surroundings, verdicts),
-    idlePush(surroundings, gate),
+    idlePush(surroundings, lock),
   );
 }

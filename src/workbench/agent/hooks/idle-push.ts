@@ -4,7 +4,7 @@ import { messageOf } from "../../../shared/error.ts";
 import { hasStalled, STALL_ROUNDS, stateOf } from "../../../shared/solve/standing.ts";
 import { changesOf } from "./changes.ts";
 import { type Hooks, isOpen, type Surroundings, textIn } from "./hooks.ts";
-import type { PromptGate, Reservation, Voice } from "./prompt-lock.ts";
+import type { PromptLock, Reservation, Voice } from "./prompt-lock.ts";
 import { type Course, holdBack } from "./push-rules.ts";
 import { mayEdit, taskAround, tasksFor } from "./tasks.ts";
 
@@ -17,7 +17,7 @@ const PACE = { settleMs: 500, betweenMs: 5000 };
 type Watched = Course & Voice & { taskFile?: string; pushedAt: number };
 
 /** The model stops while its task fails or its to-dos are open, and the user has to say "go on". */
-export function idlePush(surroundings: Surroundings, gate: PromptGate, pace = PACE): Hooks {
+export function idlePush(surroundings: Surroundings, lock: PromptLock, pace = PACE): Hooks {
   const { folder, judge, session, todos, notify } = surroundings;
   const courses = new Map<string, Watched>();
 
@@ -59,7 +59,7 @@ export function idlePush(surroundings: Surroundings, gate: PromptGate, pace = PA
 
   return {
     async "chat.message"({ sessionID }, { message, parts }) {
-      gate.cancel(sessionID);
+      lock.cancel(sessionID);
       const request = textIn(parts);
       if (request.startsWith(MARK) && courses.has(sessionID)) return update(sessionID, { said: "" });
       const { agent, model } = message as Voice;
@@ -87,12 +87,12 @@ export function idlePush(surroundings: Surroundings, gate: PromptGate, pace = PA
       if (event.type === "session.compacted") update(event.properties.sessionID, { wasCompacted: true });
       if (event.type === "session.deleted") courses.delete(event.properties.info.id);
       if (event.type === "session.status" && event.properties.status.type !== "idle")
-        gate.cancel(event.properties.sessionID);
+        lock.cancel(event.properties.sessionID);
       if (event.type !== "session.idle") return;
 
       const { sessionID } = event.properties;
       const course = courses.get(sessionID);
-      const reservation = course && gate.reserve(sessionID);
+      const reservation = course && lock.reserve(sessionID);
       if (!reservation) return;
       await consider(sessionID, course, reservation)
         .catch((error) => notify(`The task could not be checked: ${messageOf(error)}`))

@@ -25,7 +25,7 @@ export interface Reservation {
 }
 
 /** Every prompt that a hook injects goes through here, so that two hooks, or two idle events, cannot both send one. */
-export class PromptGate {
+export class PromptLock {
   readonly #holders = new Map<string, symbol>();
 
   constructor(private readonly client: PromptingClient) {}

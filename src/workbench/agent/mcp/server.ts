@@ -10,22 +10,22 @@ import type { CheckResult } from "../../../shared/check/result.ts";
 import { AirlabError, badInput, messageOf } from "../../../shared/error.ts";
 import { findTask } from "../../../shared/task/load.ts";
 import type { SimulatorName } from "../../../shared/task/schema.ts";
-import { type Snapshot, takeSnapshot } from "../../../shared/task/snapshot.ts";
+import { type TaskSnapshot, takeSnapshot } from "../../../shared/task/snapshot.ts";
 import { JUDGE_TOOLS, WAVES_TOOL } from "./tools.ts";
 import { formatWindow } from "./wave-text.ts";
 import { readWindow } from "./wave-window.ts";
 
-export interface Bench {
+export interface McpContext {
   /** What paths are relative to. */
   folder: string;
   /** Holds the waveform. */
   scratch: string;
   installed: SimulatorName[];
-  judge(snapshot: Snapshot, options: JudgeOptions): Promise<CheckResult>;
+  judge(snapshot: TaskSnapshot, options: JudgeOptions): Promise<CheckResult>;
 }
 
 interface LastRun {
-  snapshot: Snapshot;
+  snapshot: TaskSnapshot;
   simulators?: SimulatorName[];
   waves?: string;
 }
@@ -42,7 +42,7 @@ const moment = {
 };
 
 /** The judge behind `airlab check`, as MCP tools. A failing verdict is an answer; only bad input is an error. */
-export function simulatorServer({ folder, scratch, installed, judge }: Bench): McpServer {
+export function simulatorServer({ folder, scratch, installed, judge }: McpContext): McpServer {
   const server = new McpServer({ name: "airlab", version: "1" });
   const snapshotOf = async (task = ".", top?: string) =>
     takeSnapshot(await findTask([resolve(folder, task)], top || undefined));

@@ -1,7 +1,7 @@
 import { badInput } from "../../../shared/error.ts";
 import { type Header, readVcd, type Signal } from "./vcd.ts";
 
-export interface Query {
+export interface WaveQuery {
   time?: number | string;
   signals?: string[];
 }
@@ -25,7 +25,7 @@ const ROWS_AFTER = 3;
 const EXPONENTS: Record<string, number> = { s: 0, ms: -3, us: -6, ns: -9, ps: -12, fs: -15 };
 
 /** The last changes up to a time, and the first ones after it. */
-export async function readWindow(file: string, query: Query): Promise<Window> {
+export async function readWindow(file: string, query: WaveQuery): Promise<Window> {
   const window: Window = { timescale: "", time: Infinity, names: [], omitted: 0, rows: [] };
   const values = new Map<string, string>();
   let now = 0;

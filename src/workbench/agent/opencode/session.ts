@@ -2,7 +2,7 @@ import type { Event, Message, OpencodeClient, Part, ToolPart } from "@opencode-a
 import { AirlabError } from "../../../shared/error.ts";
 
 /** What one prompt added to a session. */
-export interface Turn {
+export interface SessionTurn {
   messages: { info: Message; parts: Part[] }[];
   tools: ToolPart[];
   /** All that the model said. */
@@ -12,7 +12,7 @@ export interface Turn {
 export interface Session {
   id: string;
   /** Resolves when the session is idle again. Rejects on an error, a request for permission, or `signal`. */
-  prompt(text: string, signal: AbortSignal): Promise<Turn>;
+  prompt(text: string, signal: AbortSignal): Promise<SessionTurn>;
 }
 
 const failure = (what: string) =>

@@ -3,14 +3,14 @@ import type { Event, OpencodeClient } from "@opencode-ai/sdk/v2/client";
 import { AirlabError } from "../../../shared/error.ts";
 import { PROVIDER } from "../../../shared/model/provider.ts";
 import { faultOf } from "../../../shared/solve/fault.ts";
-import type { Role, Turn, Worker } from "../../../shared/solve/worker.ts";
+import type { AgentRole, Turn, Worker } from "../../../shared/solve/worker.ts";
 import { openSession, type Session } from "../opencode/session.ts";
 import { requirePlugins } from "./require-plugins.ts";
 import { TurnWatch } from "./turn-watch.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
 export interface WorkerSettings {
-  models: Record<Role, string>;
+  models: Record<AgentRole, string>;
   /** How long the model server may send nothing. */
   silenceMs: number;
   onTool(text: string): void;
@@ -29,7 +29,7 @@ export async function localWorker(
 ): Promise<Worker> {
   await requirePlugins(client, starting);
   let listener: (event: Event) => void = () => {};
-  const open = (agent: Role) =>
+  const open = (agent: AgentRole) =>
     openSession(client, AbortSignal.timeout(CALL_MS), {
       agent,
       model: { providerID: PROVIDER, modelID: models[agent] },
@@ -39,7 +39,7 @@ export async function localWorker(
     });
   const own = await open("lab");
 
-  async function ask(role: Role, text: string, signal: AbortSignal): Promise<Turn> {
+  async function ask(role: AgentRole, text: string, signal: AbortSignal): Promise<Turn> {
     const session = role === "lab" ? own : await open(role);
     const watch = new TurnWatch((line) => onTool(line.replace(`${copy.folder}/`, "")));
     const { turn } = watch;

@@ -5,7 +5,7 @@ import { stringify } from "yaml";
 import { fromRoot } from "../../../shared/solve/layout.ts";
 import type { Collected, Edits } from "../../../shared/solve/worker.ts";
 import type { Task } from "../../../shared/task/schema.ts";
-import type { Snapshot } from "../../../shared/task/snapshot.ts";
+import type { TaskSnapshot } from "../../../shared/task/snapshot.ts";
 
 const MAX_GROWTH_BYTES = 2 ** 20;
 
@@ -18,7 +18,7 @@ export class WorkingCopy {
 
   constructor(
     root: string,
-    private readonly snapshot: Snapshot,
+    private readonly snapshot: TaskSnapshot,
   ) {
     const { task, files, folders } = snapshot;
     this.folder = join(realpathSync(root), fromRoot(snapshot, "."));
@@ -76,7 +76,7 @@ function withEndingsOf(original: Buffer, content: Buffer): Buffer {
 }
 
 /** The task as it was resolved, so that it needs none of the user's file lists or absolute paths. */
-function taskText({ folder: _, finish, data, ...rest }: Task, files: Snapshot["files"]): string {
+function taskText({ folder: _, finish, data, ...rest }: Task, files: TaskSnapshot["files"]): string {
   const names = [...files.keys()];
   const task = {
     ...rest,

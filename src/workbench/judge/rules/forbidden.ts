@@ -1,6 +1,6 @@
 import { type Diagnostic, finding } from "../../../shared/check/result.ts";
 import type { Token } from "../source/lexer.ts";
-import { type Origin, originOf, placeOf, type Unit } from "../source/unit.ts";
+import { type LineOrigin, originOf, placeOf, type Unit } from "../source/unit.ts";
 
 /** The system tasks that an editable file may call. Those that print, dump or end the run are watched instead. */
 const ALLOWED = new RegExp(
@@ -22,7 +22,7 @@ const UVM_SWITCHES =
 
 interface Spot {
   token: Token;
-  origin: Origin;
+  origin: LineOrigin;
   /** The text of the token that many places on. */
   next(offset: number): string;
   previous?: Token;

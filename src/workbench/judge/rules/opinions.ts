@@ -1,17 +1,17 @@
-import { type Diagnostic, finding, type Verdict } from "../../../shared/check/result.ts";
+import { type Diagnostic, finding, type TaskVerdict } from "../../../shared/check/result.ts";
 import type { SimulatorName } from "../../../shared/task/schema.ts";
 import { originOf, type Unit } from "../source/unit.ts";
 
 export interface Opinion {
   name: SimulatorName;
-  verdict: Verdict;
+  verdict: TaskVerdict;
 }
 
 /** Of verdicts that are not a pass, the first here says most. */
-const TELLING: Verdict[] = ["compile-error", "fail", "no-finish", "timeout", "unsupported"];
+const TELLING: TaskVerdict[] = ["compile-error", "fail", "no-finish", "timeout", "unsupported"];
 
 /** One verdict from those of the simulators that ran. Two ways of not passing are not a disagreement. */
-export function combine(opinions: Opinion[]): { verdict: Verdict; diagnostics: Diagnostic[] } {
+export function combine(opinions: Opinion[]): { verdict: TaskVerdict; diagnostics: Diagnostic[] } {
   const verdicts = opinions.map(({ verdict }) => verdict);
   if (verdicts.length > 0 && verdicts.every((verdict) => verdict === "pass"))
     return { verdict: "pass", diagnostics: [] };

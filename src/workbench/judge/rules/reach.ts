@@ -1,22 +1,22 @@
 import { type Diagnostic, finding } from "../../../shared/check/result.ts";
-import { type Located, nodesOf, type Tree, type TreeNode } from "../source/tree.ts";
-import { type Origin, originAt, originOf, placeIn, type Unit } from "../source/unit.ts";
+import { type ElaboratedTree, type Located, nodesOf, type TreeNode } from "../source/tree.ts";
+import { type LineOrigin, originAt, originOf, placeIn, type Unit } from "../source/unit.ts";
 
 const REFERENCE = /^(VARREF|VARXREF|FUNCREF|TASKREF|METHODCALL|NEW)$/;
 const SHARED_NET = /^(pull(up|down)|(bufif|notif|r?tran)\w*|tri\w{0,3}|wand|wor|\d*'\w*[zZ]\w*)$/;
 const HINT = "A design meets its testbench only at its ports. List shared packages under `design`.";
 
-export const isRestricted = (origin?: Origin): boolean => origin?.editable === true && origin.role !== "testbench";
+export const isRestricted = (origin?: LineOrigin): boolean => origin?.editable === true && origin.role !== "testbench";
 
 /** Finds, in the elaborated tree, where an editable design or assertion touches what is not its own. */
-export function forbiddenReach(unit: Unit, tree: Tree): Diagnostic[] {
+export function forbiddenReach(unit: Unit, tree: ElaboratedTree): Diagnostic[] {
   const nodes = nodesOf(tree);
   const byAddress = new Map(nodes.map((located) => [located.node.addr, located]));
   const placeText = ({ loc }: TreeNode): string => {
     const [file = "", start] = loc.split(",");
     return `${tree.files[file]?.filename}:${start}`;
   };
-  const origin = (node?: TreeNode): Origin | undefined => {
+  const origin = (node?: TreeNode): LineOrigin | undefined => {
     const [name = "", line] = node ? placeText(node).split(":") : [];
     return originAt(unit, name, Number(line));
   };

@@ -1,12 +1,12 @@
-import { type Diagnostic, finding, isError, type Verdict } from "../../../shared/check/result.ts";
+import { type Diagnostic, finding, isError, type TaskVerdict } from "../../../shared/check/result.ts";
 import type { SimulatorName, Task } from "../../../shared/task/schema.ts";
 import type { Run } from "../run/simulate.ts";
-import type { Program, Site } from "../source/instrument.ts";
+import type { Checkpoint, Program } from "../source/instrument.ts";
 import { placeIn, withUserPlaces } from "../source/unit.ts";
 import { uvmFaults } from "./uvm.ts";
 
 export interface RunVerdict {
-  verdict: Extract<Verdict, "pass" | "fail" | "no-finish" | "timeout" | "unsupported">;
+  verdict: Extract<TaskVerdict, "pass" | "fail" | "no-finish" | "timeout" | "unsupported">;
   diagnostics: Diagnostic[];
   time?: string;
 }
@@ -17,14 +17,16 @@ const CALLS = /^(\$(error|fatal|warning|readmem[bh])|assert|assume|unique0?|prio
 export function judgeRun(task: Task, program: Program, run: Run, tool: SimulatorName): RunVerdict {
   const { transcript, ending } = run;
   const { unit } = program;
-  const events = transcript.events.flatMap(({ site, time }) => {
-    const found = program.sites[site];
-    return found ? [{ site: found, time }] : [];
+  const events = transcript.events.flatMap(({ checkpoint, time }) => {
+    const found = program.checkpoints[checkpoint];
+    return found ? [{ checkpoint: found, time }] : [];
   });
-  const finish = events.find(({ site }) => site.kind === "finish");
+  const finish = events.find(({ checkpoint }) => checkpoint.kind === "finish");
 
   const diagnostics: Diagnostic[] = [
-    ...events.flatMap((event) => (event.site.kind === "finish" && event !== finish ? [] : siteFaults(task, event))),
+    ...events.flatMap((event) =>
+      event.checkpoint.kind === "finish" && event !== finish ? [] : checkpointFaults(task, event),
+    ),
     ...transcript.messages.map(
       ({ place = "", message, severity, code }): Diagnostic => ({
         severity: code === "sim-warning" && task.warnings === "fail" ? "error" : severity,
@@ -80,18 +82,26 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
   return end("pass");
 }
 
-function siteFaults({ finish }: Task, { site, time }: { site: Site; time: string }): Diagnostic[] {
+function checkpointFaults(
+  { finish }: Task,
+  { checkpoint, time }: { checkpoint: Checkpoint; time: string },
+): Diagnostic[] {
   const fault = (code: string, text: string, more: Partial<Diagnostic> = {}): Diagnostic[] => [
-    finding(code, `${text} (time ${time})`, { file: site.file, line: site.line, column: site.column, ...more }),
+    finding(code, `${text} (time ${time})`, {
+      file: checkpoint.file,
+      line: checkpoint.line,
+      column: checkpoint.column,
+      ...more,
+    }),
   ];
-  if (site.kind === "assertion")
-    return fault("assertion-failed", `Assertion ${site.name} failed`, { confidence: "medium" });
-  if (site.kind === "stop") return fault("stopped", "The run was ended by $stop", { confidence: "medium" });
-  if (site.kind === "quit") {
-    return fault("forbidden-finish", `The run was ended by this ${site.name}`, {
+  if (checkpoint.kind === "assertion")
+    return fault("assertion-failed", `Assertion ${checkpoint.name} failed`, { confidence: "medium" });
+  if (checkpoint.kind === "stop") return fault("stopped", "The run was ended by $stop", { confidence: "medium" });
+  if (checkpoint.kind === "quit") {
+    return fault("forbidden-finish", `The run was ended by this ${checkpoint.name}`, {
       hint: "Only a protected testbench may end the run.",
     });
   }
-  if (!finish || (site.file === finish.file && site.line === finish.line)) return [];
+  if (!finish || (checkpoint.file === finish.file && checkpoint.line === finish.line)) return [];
   return fault("wrong-finish", `The run ended here, not at ${finish.file}:${finish.line}`, { confidence: "medium" });
 }

@@ -80,7 +80,7 @@ export function runConfined(
   });
 }
 
-export interface ToolResult extends Ending {
+export interface ProcessResult extends Ending {
   output: string;
   errors: string;
 }
@@ -89,7 +89,7 @@ export interface ToolResult extends Ending {
 export async function runTool(
   command: string[],
   limits: Omit<Limits, "seconds"> & { seconds?: number },
-): Promise<ToolResult> {
+): Promise<ProcessResult> {
   const kept = { stdout: "", stderr: "" };
   const ending = await runConfined(command, { seconds: 3600, ...limits }, (text, stream) => {
     kept[stream] += text;

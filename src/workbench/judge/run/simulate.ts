@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:
 import { dirname, join, resolve } from "node:path";
 import { isFile } from "../../../shared/task/paths.ts";
 import { compilePattern } from "../../../shared/task/pattern.ts";
-import type { Job } from "../job.ts";
+import type { JudgeJob } from "../job.ts";
 import type { Compiled, Conditions, Simulator } from "../simulators/simulator.ts";
 import { isGuest, type Program } from "../source/instrument.ts";
 import { originAt, PART_PLACE } from "../source/unit.ts";
@@ -29,7 +29,7 @@ export interface Simulation {
 
 /** Runs once, in a new copy of the task's files. A waveform is moved to `waves`. */
 export async function simulate(
-  job: Job,
+  job: JudgeJob,
   { simulator, program, compiled }: Simulation,
   conditions: Conditions,
   {
@@ -54,7 +54,7 @@ export async function simulate(
       // Before its reset, a state register that started at a made-up value matches no case.
       return message?.code === "unique-violated" && conditions.powerup !== "zero" ? undefined : message;
     },
-    isFinish: (site) => program.sites[site]?.kind === "finish",
+    isFinish: (checkpoint) => program.checkpoints[checkpoint]?.kind === "finish",
     isNotTestbench(line, hasEnded) {
       if (hasEnded && simulator.ownText?.test(line)) return true;
       const [, part = "", number] = PART_PLACE.exec(line) ?? [];

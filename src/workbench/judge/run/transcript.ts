@@ -11,7 +11,7 @@ export interface RunMessage {
 
 /** All that is kept of a run's output. Its size is bounded, however much the run prints. */
 export interface Transcript {
-  events: { site: number; time: string }[];
+  events: { checkpoint: number; time: string }[];
   /** Sites of assertions that passed non-vacuously. */
   held: Set<number>;
   /** Sites that were reached, even after `events` was full. */
@@ -35,8 +35,8 @@ export interface Listening {
   readLine(line: string): RunMessage | undefined;
   /** The line is the simulator's: a closing word, or a remark that may quote names that an editable file chose. */
   isNotTestbench(line: string, hasEnded: boolean): boolean;
-  /** The site is a $finish that may end the run; any other that is reached is a failure. */
-  isFinish(site: number): boolean;
+  /** The checkpoint is a $finish that may end the run; any other that is reached is a failure. */
+  isFinish(checkpoint: number): boolean;
   /** Stop the run after this many failures. */
   maxFailures: number;
 }
@@ -118,19 +118,19 @@ export class TranscriptReader {
     for (const match of block.matchAll(this.marks)) {
       this.readText(block.slice(done, match.index));
       done = match.index + match[0].length;
-      const [, report, site, time = "", sign] = match;
+      const [, report, checkpoint, time = "", sign] = match;
       if (this.hasEnough()) return;
       if (sign === "open") this.guestDepth++;
       else if (sign === "close") this.guestDepth = Math.max(0, this.guestDepth - 1);
       else if (sign === "final") this.enter("final");
       else if (sign === "summary") this.found.realSummaries++;
-      else if (report === "held") this.found.held.add(Number(site));
+      else if (report === "held") this.found.held.add(Number(checkpoint));
       else {
-        const isNew = !this.found.reached.has(Number(site));
+        const isNew = !this.found.reached.has(Number(checkpoint));
         if (isNew || this.found.events.length < MAX_KEPT)
-          this.found.events.push({ site: Number(site), time: time.trim() });
-        this.found.reached.add(Number(site));
-        if (!this.listening.isFinish(Number(site))) this.failures++;
+          this.found.events.push({ checkpoint: Number(checkpoint), time: time.trim() });
+        this.found.reached.add(Number(checkpoint));
+        if (!this.listening.isFinish(Number(checkpoint))) this.failures++;
         else if (this.phase === "running") this.enter("finished");
       }
     }

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type Diagnostic, finding } from "../../../shared/check/result.ts";
-import type { Job } from "../job.ts";
+import type { JudgeJob } from "../job.ts";
 import { runTool } from "../run/confined.ts";
 import type { RunMessage } from "../run/transcript.ts";
 import { plainTexts } from "../source/instrument.ts";
@@ -69,7 +69,7 @@ function readIcarusLine(line: string): RunMessage | undefined {
 }
 
 async function iverilog(
-  job: Job,
+  job: JudgeJob,
   unit: Unit,
   texts: Texts,
   args: string[],

@@ -2,8 +2,8 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Diagnostic, finding, isError, type RunSummary } from "../../../shared/check/result.ts";
 import type { SimulatorName } from "../../../shared/task/schema.ts";
-import type { Job } from "../job.ts";
-import type { ToolResult } from "../run/confined.ts";
+import type { JudgeJob } from "../job.ts";
+import type { ProcessResult } from "../run/confined.ts";
 import type { RunMessage } from "../run/transcript.ts";
 import type { Dialect } from "../source/preprocess.ts";
 import type { Unit } from "../source/unit.ts";
@@ -29,22 +29,22 @@ export interface Simulator {
   /** A line that it prints by itself at the end, which must not be taken for the testbench's pass pattern. */
   ownText?: RegExp;
   /** What it would accept but not check properly. Each is a diagnostic with the code "unsupported". */
-  lacks(job: Job, unit: Unit): Diagnostic[];
-  lint(job: Job, unit: Unit): Promise<Diagnostic[]>;
-  compile(job: Job, unit: Unit, texts: Texts, purpose: "check" | "mutant" | "waves"): Promise<Compiled>;
+  lacks(job: JudgeJob, unit: Unit): Diagnostic[];
+  lint(job: JudgeJob, unit: Unit): Promise<Diagnostic[]>;
+  compile(job: JudgeJob, unit: Unit, texts: Texts, purpose: "check" | "mutant" | "waves"): Promise<Compiled>;
   /** Reads a line of a run. This can only find faults: a pass never rests on it. */
   readLine(line: string): RunMessage | undefined;
 }
 
 /** Writes the texts to a new folder. */
-export function writeTexts(job: Job, texts: Texts): string {
+export function writeTexts(job: JudgeJob, texts: Texts): string {
   const folder = mkdtempSync(join(job.scratch, "build-"));
   for (const [name, text] of texts) writeFileSync(join(folder, name), text);
   return folder;
 }
 
 /** A tool that failed without a message that could be read must still count as having failed. */
-export function withFailure(tool: SimulatorName, result: ToolResult, diagnostics: Diagnostic[]): Diagnostic[] {
+export function withFailure(tool: SimulatorName, result: ProcessResult, diagnostics: Diagnostic[]): Diagnostic[] {
   if (result.exitCode === 0 || diagnostics.some(isError)) return diagnostics;
   const lines = `${result.errors}${result.output}`.split("\n").filter((line) => line.trim());
   const said = lines.find((line) => /error|undefined reference/i.test(line)) ?? lines.at(-1) ?? "It ran past a limit.";

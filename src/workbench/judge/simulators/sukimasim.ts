@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Diagnostic } from "../../../shared/check/result.ts";
-import type { Job } from "../job.ts";
+import type { JudgeJob } from "../job.ts";
 import { runTool } from "../run/confined.ts";
 import type { RunMessage } from "../run/transcript.ts";
 import { plainTexts } from "../source/instrument.ts";
@@ -10,7 +10,7 @@ import { type Simulator, type Texts, withFailure, writeTexts } from "./simulator
 
 // Written from sukimasim's public interface, and not yet run against the real program.
 
-function commandFor(job: Job, texts: Texts): string[] {
+function commandFor(job: JudgeJob, texts: Texts): string[] {
   const folder = writeTexts(job, texts);
   const usesUvm = [...texts.values()].some((text) => /\buvm_pkg\b/.test(text));
   const files = [...texts.keys()].map((name) => join(folder, name));

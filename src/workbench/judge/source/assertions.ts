@@ -1,12 +1,12 @@
 import type { Token } from "./lexer.ts";
 import { ASSERTS, closerOf, statementEnd } from "./syntax.ts";
-import { type Origin, originOf, type Part, type Unit } from "./unit.ts";
+import { type LineOrigin, originOf, type Part, type Unit } from "./unit.ts";
 
 /** An assert or assume statement. The numbers are indexes into its part's tokens. */
 export interface Assertion {
   part: Part;
   token: Token;
-  origin: Origin;
+  origin: LineOrigin;
   name: string;
   concurrent: boolean;
   /** Its label, or else its keyword. */

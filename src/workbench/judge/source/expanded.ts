@@ -1,6 +1,6 @@
 import type { Task } from "../../../shared/task/schema.ts";
 import { tokenize } from "./lexer.ts";
-import { type Origin, type Part, partName, type Role } from "./unit.ts";
+import { type LineOrigin, type Part, partName, type SourceRole } from "./unit.ts";
 
 /**
  * Each staged file is wrapped in fences that hold a random word. Who owns a line is read from them, never from
@@ -29,11 +29,11 @@ const HARMLESS = /^\/\*verilator lint_(off|on) (WIDTH\w*|UNUSED\w*|UNOPT\w*|CASE
 
 /** Turns the output of `verilator -E` into parts. */
 export function readExpanded(output: string, task: Task, fences: Fences): Expanded {
-  const roles = new Map<string, Role>();
+  const roles = new Map<string, SourceRole>();
   for (const role of ["design", "testbench", "assertions"] as const)
     for (const file of task[role]) roles.set(file, role);
   const editable = new Set(task.edit);
-  const drafts: { lines: string[]; origins: Origin[] }[] = [{ lines: [], origins: [] }];
+  const drafts: { lines: string[]; origins: LineOrigin[] }[] = [{ lines: [], origins: [] }];
   const entry = new RegExp(`^\\s*${fences.word}_(in|out)_(\\d+) ?`);
   const open: string[] = [];
   let [file, line] = ["", 1];
@@ -79,7 +79,7 @@ export function readExpanded(output: string, task: Task, fences: Fences): Expand
   return { parts: drafts.map(({ lines, origins }, index) => partOf(partName(index), lines, origins)), broken };
 }
 
-function partOf(name: string, lines: string[], origins: Origin[]): Part {
+function partOf(name: string, lines: string[], origins: LineOrigin[]): Part {
   const raw = `${lines.join("\n")}\n`;
   const all = tokenize(raw);
   let [text, done] = ["", 0];

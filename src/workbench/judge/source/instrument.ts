@@ -3,10 +3,10 @@ import type { Task } from "../../../shared/task/schema.ts";
 import { type Assertion, findAssertions } from "./assertions.ts";
 import type { Token } from "./lexer.ts";
 import { closerOf, nextOutside, proceduralTokens, statementEnd, suspendableTokens, textOf } from "./syntax.ts";
-import { applyEdits, type Edit, type Origin, originOf, type Part, placeOf, type Unit } from "./unit.ts";
+import { applyEdits, type Edit, type LineOrigin, originOf, type Part, placeOf, type Unit } from "./unit.ts";
 
 /** A statement whose execution the judge needs to know about. */
-export interface Site extends Place {
+export interface Checkpoint extends Place {
   /** finish: the testbench ends the run. quit: something else does. */
   kind: "finish" | "quit" | "stop" | "assertion";
   name: string;
@@ -24,13 +24,13 @@ export interface Site extends Place {
 export interface Program {
   unit: Unit;
   secret: string;
-  sites: Site[];
+  checkpoints: Checkpoint[];
   edits: Edit[];
   /** The sources hold the UVM package itself. */
   uvm: boolean;
 }
 
-/** event: a site was reached. held: an assertion passed non-vacuously. open, close: round an editable file's output. */
+/** event: a checkpoint was reached. held: an assertion passed non-vacuously. open, close: round an editable file's output. */
 export type MarkKind = "event" | "held" | "open" | "close" | "summary" | "final";
 export const mark = (secret: string, kind: MarkKind, rest = ""): string => `{${secret} ${kind} ${rest}}`;
 
@@ -42,12 +42,12 @@ const DROPPED_IF_EDITABLE = /^\$(f?monitor([bho]|on|off)?|timeformat|printtimesc
  * Text that may not end the run or print its result. That is all editable text, unless the agent is to write the
  * whole testbench: then nothing else could.
  */
-export function isGuest({ editable, role }: Origin, task: Task): boolean {
+export function isGuest({ editable, role }: LineOrigin, task: Task): boolean {
   return editable && !(role === "testbench" && task.testbench.every((file) => task.edit.includes(file)));
 }
 
 export function instrument(unit: Unit, task: Task, secret: string): Program {
-  const program: Program = { unit, secret, sites: [], edits: droppedDumps(unit), uvm: false };
+  const program: Program = { unit, secret, checkpoints: [], edits: droppedDumps(unit), uvm: false };
 
   for (const part of unit.parts) {
     const { tokens } = part;
@@ -67,11 +67,11 @@ export function instrument(unit: Unit, task: Task, secret: string): Program {
       if (/^\$(finish|stop|exit)$/.test(token.text) && semicolon) {
         const mayFinish = !isGuest(origin, task) && (origin.role === "testbench" || origin.role === "library");
         const kind = token.text === "$stop" ? "stop" : mayFinish ? "finish" : "quit";
-        const site = { kind, name: token.text, inLibrary: origin.role === "library" } as const;
-        const report = addSite(program, { ...site, ...placeOf(unit, part, token) });
+        const checkpoint = { kind, name: token.text, inLibrary: origin.role === "library" } as const;
+        const report = addCheckpoint(program, { ...checkpoint, ...placeOf(unit, part, token) });
         // Verilator would go on to the next statement.
         suspendable ??= suspendableTokens(tokens);
-        const halt = suspendable[at] && !site.inLibrary ? "wait (0);" : "";
+        const halt = suspendable[at] && !checkpoint.inLibrary ? "wait (0);" : "";
         replace(semicolon, `begin ${report} ${token.text === "$exit" ? "$exit" : "$finish"}; ${halt} end `);
       } else if (isGuest(origin, task) && DROPPED_IF_EDITABLE.test(token.text)) {
         if (semicolon) replace(semicolon, "begin end ");
@@ -114,11 +114,11 @@ function droppedDumps({ parts }: Unit): Edit[] {
 /** The files to compile, by name. */
 export function programTexts(program: Program, more: Edit[] = []): Map<string, string> {
   const texts = applyEdits(program.unit, [...program.edits, ...more]);
-  if (!program.sites.some(({ graded }) => graded)) return texts;
-  const once = `package airlab_pkg; bit seen[${program.sites.length}];
-    function automatic void held(int site);
-      if (!seen[site]) $display("${mark(program.secret, "held", "%0d")}", site);
-      seen[site] = 1;
+  if (!program.checkpoints.some(({ graded }) => graded)) return texts;
+  const once = `package airlab_pkg; bit seen[${program.checkpoints.length}];
+    function automatic void held(int checkpoint);
+      if (!seen[checkpoint]) $display("${mark(program.secret, "held", "%0d")}", checkpoint);
+      seen[checkpoint] = 1;
     endfunction
   endpackage\n`;
   return new Map([["airlab_pkg.sv", once], ...texts]);
@@ -140,8 +140,8 @@ function insert(program: Program, part: Part, at: number | undefined, text: stri
   if (at !== undefined) program.edits.push({ part, start: at, end: at, text });
 }
 
-function addSite(program: Program, site: Site): string {
-  return `$display("${mark(program.secret, "event", `${program.sites.push(site) - 1} %0t`)}", $realtime);`;
+function addCheckpoint(program: Program, checkpoint: Checkpoint): string {
+  return `$display("${mark(program.secret, "event", `${program.checkpoints.push(checkpoint) - 1} %0t`)}", $realtime);`;
 }
 
 function markFinalBlocks(program: Program, part: Part): void {
@@ -170,9 +170,9 @@ function watchAssertion(program: Program, assertion: Assertion): void {
   const action = otherwise === undefined ? [] : tokens.slice(otherwise, last).map(({ text }) => text);
   if (!graded && !origin.editable && action.includes("$warning")) return;
 
-  const index = program.sites.length;
+  const index = program.checkpoints.length;
   const place = placeOf(program.unit, part, assertion.token);
-  const report = addSite(program, { kind: "assertion", name: assertion.name, graded, assertion, ...place });
+  const report = addCheckpoint(program, { kind: "assertion", name: assertion.name, graded, assertion, ...place });
   const held = `airlab_pkg::held(${index});`;
   const isBody =
     /^(\)|:|else|always\w*|initial)$/.test(tokens[first - 1]?.text ?? "") && tokens[first - 2]?.text !== "begin";

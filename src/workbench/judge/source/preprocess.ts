@@ -6,7 +6,7 @@ import { badInput } from "../../../shared/error.ts";
 import { isFile, isInside } from "../../../shared/task/paths.ts";
 import { VERILOG } from "../../../shared/task/snapshot.ts";
 import { printable } from "../../../shared/text/printable.ts";
-import type { Job } from "../job.ts";
+import type { JudgeJob } from "../job.ts";
 import { runTool } from "../run/confined.ts";
 import { readVerilatorMessages } from "../simulators/verilator/messages.ts";
 import { fenced, readExpanded } from "./expanded.ts";
@@ -27,7 +27,7 @@ function sourceText(bytes: Buffer): string {
 }
 
 /** The files that the preprocessor may read, as text. */
-export function sourcesOf({ snapshot: { task, files } }: Pick<Job, "snapshot">): Map<string, string> {
+export function sourcesOf({ snapshot: { task, files } }: Pick<JudgeJob, "snapshot">): Map<string, string> {
   const listed = new Set([...task.design, ...task.testbench, ...task.assertions, ...task.edit]);
   const sources = new Map<string, string>();
   for (const [name, bytes] of files) {
@@ -42,7 +42,7 @@ export function sourcesOf({ snapshot: { task, files } }: Pick<Job, "snapshot">):
 }
 
 /** Expands macros and includes with Verilator's preprocessor, for every simulator, so that one text is judged. */
-export async function preprocess(job: Job, sources: Map<string, string>, dialect: Dialect): Promise<Preprocessed> {
+export async function preprocess(job: JudgeJob, sources: Map<string, string>, dialect: Dialect): Promise<Preprocessed> {
   const { task } = job.snapshot;
   const root = mkdtempSync(join(job.scratch, "sources-"));
   const cwd = join(root, task.folder);

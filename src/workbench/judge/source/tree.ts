@@ -18,7 +18,7 @@ export interface TreeNode {
   modulesp?: TreeNode[];
 }
 
-export interface Tree {
+export interface ElaboratedTree {
   root: TreeNode;
   files: Record<string, { filename: string }>;
 }
@@ -33,7 +33,7 @@ export interface Located {
   overrules: boolean;
 }
 
-export function nodesOf({ root }: Tree): Located[] {
+export function nodesOf({ root }: ElaboratedTree): Located[] {
   const all: Located[] = (root.modulesp ?? []).map((node) => ({
     node,
     module: node,

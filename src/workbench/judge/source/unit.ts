@@ -1,13 +1,13 @@
 import type { Place } from "../../../shared/check/result.ts";
 import type { Token } from "./lexer.ts";
 
-export type Role = "library" | "design" | "testbench" | "assertions";
+export type SourceRole = "library" | "design" | "testbench" | "assertions";
 
 /** Where a line of preprocessed text came from. */
-export interface Origin {
+export interface LineOrigin {
   file: string;
   line: number;
-  role: Role;
+  role: SourceRole;
   /** It is in an editable file, or in one that an editable file includes. */
   editable: boolean;
   /** It is in a protected file, whoever included that. */
@@ -20,7 +20,7 @@ export interface Part {
   name: string;
   text: string;
   /** One for each line. */
-  origins: Origin[];
+  origins: LineOrigin[];
   /** Without comments. */
   tokens: Token[];
 }
@@ -44,10 +44,10 @@ export const partName = (index: number): string => `airlab_part${index}.sv`;
 /** A place in a part, as simulators print it: the part's name, line and perhaps column. */
 export const PART_PLACE = /(?:[\w./-]*\/)?(airlab_part\d+\.sv):(\d+)(?::(\d+))?/;
 
-const NOWHERE: Origin = { file: "", line: 0, role: "design", editable: true, protectedText: false };
-export const originOf = (part: Part, token: Token): Origin => part.origins[token.line - 1] ?? NOWHERE;
+const NOWHERE: LineOrigin = { file: "", line: 0, role: "design", editable: true, protectedText: false };
+export const originOf = (part: Part, token: Token): LineOrigin => part.origins[token.line - 1] ?? NOWHERE;
 
-export function originAt(unit: Unit, name: string, line: number): Origin | undefined {
+export function originAt(unit: Unit, name: string, line: number): LineOrigin | undefined {
   return unit.parts.find((part) => part.name === name)?.origins[line - 1];
 }
 

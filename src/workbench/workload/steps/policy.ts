@@ -1,7 +1,7 @@
 import { readdir } from "node:fs/promises";
 import type { Agent } from "@opencode-ai/sdk/v2/client";
 import { SERVER } from "../../agent/mcp/tools.ts";
-import { openSession, type Turn } from "../../agent/opencode/session.ts";
+import { openSession, type SessionTurn } from "../../agent/opencode/session.ts";
 import type { Bench, StepCode } from "../bench.ts";
 import { bash, call, expect, expectText, outputsOf } from "../expect.ts";
 import { HOUSE_RULE, type ProjectName } from "../projects.ts";
@@ -31,7 +31,7 @@ async function expectNoAsks(bench: Bench, signal: AbortSignal, project?: Project
   return agents.length;
 }
 
-function expectRefused(bench: Bench, { tools }: Turn): void {
+function expectRefused(bench: Bench, { tools }: SessionTurn): void {
   const offered = bench.model.requests.at(-1)?.tools?.map((tool) => tool.function.name) ?? [];
   expect(offered.includes("bash"), "The model was not offered its usual tools.");
   expect(!offered.some((name) => name.startsWith("web")), "The model was offered a web tool.");

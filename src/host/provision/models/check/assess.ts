@@ -35,7 +35,7 @@ export function warningsFor(profile: Profile, target: Target): Check[] {
 }
 
 /** The verdict on a model, from its files and from what it did. */
-export function judgeModel(profile: Profile, target: Target, trial: Trial): Check[] {
+export function assessModel(profile: Profile, target: Target, trial: Trial): Check[] {
   if ("error" in trial) {
     const remedy = /memory/i.test(trial.error)
       ? "Run this check on a machine with more memory, lower `context` in lab.yaml, or choose a smaller model."

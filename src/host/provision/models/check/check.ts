@@ -7,7 +7,7 @@ import { findLab, isCurrent } from "../../../lab/lasting.ts";
 import type { Site } from "../../../lab/site.ts";
 import { withThrowawayLab } from "../../../lab/throwaway.ts";
 import { lastLines } from "../../../system/program.ts";
-import { estimateMemory, judgeModel } from "./assess.ts";
+import { assessModel, estimateMemory } from "./assess.ts";
 import { readProfile } from "./profile.ts";
 import { targetOf } from "./target.ts";
 
@@ -41,7 +41,7 @@ export async function checkModel(
   const trial = await (running && !site.lab.config.server && (await isCurrent(running, site))
     ? work(running)
     : withThrowawayLab(job, site, { models: job.home.models, ownOllama: true }, work));
-  const checks = judgeModel(profile, target, trial);
+  const checks = assessModel(profile, target, trial);
   const { context, writing } = "error" in trial ? { context: undefined, writing: undefined } : trial;
   return {
     name,

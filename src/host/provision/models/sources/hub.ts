@@ -9,7 +9,7 @@ import { CONVERSION_ROOM, convert, requireConvertible } from "../formats/convert
 import { isGguf, isWeightsGguf, refuseSplit } from "../formats/gguf.ts";
 import { chooseFiles, isSafetensors } from "../formats/safetensors.ts";
 import { Type, totalBytes } from "../manifest.ts";
-import type { Source } from "../source.ts";
+import type { ModelSource } from "../source.ts";
 import { type Intake, refuseOptions } from "../stage.ts";
 import { hasBlob, type Staged } from "../store.ts";
 import type { Found } from "./found.ts";
@@ -17,7 +17,7 @@ import { listRepository } from "./hub-listing.ts";
 
 const USUAL_VARIANT = "Q4_K_M";
 
-export async function fromHub(intake: Intake, source: Source & { from: "hub" }): Promise<Found> {
+export async function fromHub(intake: Intake, source: ModelSource & { from: "hub" }): Promise<Found> {
   const { repository, variant } = source;
   const { revision, files } = await listRepository(repository, intake.job.signal, source.revision);
   const origin = { from: "hub" as const, source: variant ? `${repository}:${variant}` : repository, revision };

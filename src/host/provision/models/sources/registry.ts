@@ -2,7 +2,7 @@ import { AirlabError, badInput } from "../../../../shared/error.ts";
 import { shortHash } from "../../../../shared/system/hash.ts";
 import type { Job } from "../../../job.ts";
 import { DEFAULT_HOST, splitName } from "../../lab-file/model-name.ts";
-import type { Blob } from "../../lock/locked-model.ts";
+import type { ModelBlob } from "../../lock/locked-model.ts";
 import { download, type Remote, requireRoom } from "../download.ts";
 import { endpoint, get, NETWORK_REMEDY } from "../http.ts";
 import { MANIFEST_TYPE, parseManifest, requireWeights } from "../manifest.ts";
@@ -28,7 +28,7 @@ export async function fromRegistry(job: Job, name: string): Promise<Found> {
 }
 
 /** By hash, so it gets the same model even when the tag has moved. */
-export async function downloadBlobs(job: Job, name: string, blobs: Blob[]): Promise<Staged[]> {
+export async function downloadBlobs(job: Job, name: string, blobs: ModelBlob[]): Promise<Staged[]> {
   const lacking = new Map<string, Remote>();
   for (const { hash, bytes } of blobs) {
     const remote = { url: `${baseOf(name)}/blobs/${hash}`, headers: {}, label: `${name} (${shortHash(hash)})` };

@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Diagnostic, isError } from "../../../../shared/check/result.ts";
-import type { Job } from "../../job.ts";
+import type { JudgeJob } from "../../job.ts";
 import { runTool } from "../../run/confined.ts";
 import { plainTexts } from "../../source/instrument.ts";
-import type { Tree } from "../../source/tree.ts";
+import type { ElaboratedTree } from "../../source/tree.ts";
 import { originAt, PART_PLACE, placeIn, type Unit } from "../../source/unit.ts";
 import { type Simulator, type Texts, withFailure, writeTexts } from "../simulator.ts";
 import { buildModel } from "./build.ts";
@@ -15,7 +15,7 @@ import { CompilerFailure } from "./toolchain.ts";
 const POWERUP = { unknown: 0, zero: 0, one: 1, random: 2 };
 
 async function verilate(
-  job: Job,
+  job: JudgeJob,
   unit: Unit,
   texts: Texts,
   args: string[],
@@ -59,15 +59,15 @@ async function verilate(
   return { out: join(cwd, "out"), diagnostics: withFailure("verilator", result, shown) };
 }
 
-type Elaborated = { diagnostics: Diagnostic[]; readTree(): Tree };
+type Elaborated = { diagnostics: Diagnostic[]; readTree(): ElaboratedTree };
 const elaborated = new WeakMap<Unit, Promise<Elaborated>>();
 
 /** Lints a unit, once. If that finds no error, its tree shows what each name refers to. */
-export function elaborate(job: Job, unit: Unit): Promise<Elaborated> {
+export function elaborate(job: JudgeJob, unit: Unit): Promise<Elaborated> {
   const made =
     elaborated.get(unit) ??
     verilate(job, unit, plainTexts(unit), ["--json-only", "--no-json-edit-nums"]).then(({ out, diagnostics }) => {
-      const read = (name: string): Tree["root"] & Pick<Tree, "files"> =>
+      const read = (name: string): ElaboratedTree["root"] & Pick<ElaboratedTree, "files"> =>
         JSON.parse(readFileSync(join(out, name), "utf8"));
       return {
         diagnostics,

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Job } from "../../job.ts";
+import type { JudgeJob } from "../../job.ts";
 import { cacheFolder, digestOf, pruneObjects } from "../cache.ts";
 import { cachedObject, findToolchain, runCompiler, runtimeObject, sharedHeader } from "./toolchain.ts";
 
@@ -11,7 +11,7 @@ const BYTES_PER_GROUP = 2 ** 20;
  * Compiles and links the C++ that Verilator wrote in `folder`. Objects are cached by content, so an edit, or a
  * mutant, compiles only the groups of files that it changed. Returns the program.
  */
-export async function buildModel(job: Job, folder: string, manyToCome: boolean): Promise<string> {
+export async function buildModel(job: JudgeJob, folder: string, manyToCome: boolean): Promise<string> {
   const toolchain = await findToolchain(job);
   const read = (name: string): Buffer => readFileSync(join(folder, name));
   const names = readdirSync(folder).sort();

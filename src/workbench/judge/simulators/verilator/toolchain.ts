@@ -6,8 +6,8 @@ import { availableParallelism, totalmem } from "node:os";
 import { basename, join } from "node:path";
 import pLimit from "p-limit";
 import { entriesOf, isFile } from "../../../../shared/task/paths.ts";
-import type { Job } from "../../job.ts";
-import { runTool, type ToolResult } from "../../run/confined.ts";
+import type { JudgeJob } from "../../job.ts";
+import { type ProcessResult, runTool } from "../../run/confined.ts";
 import { cacheFolder, digestOf } from "../cache.ts";
 
 /** The same as in images/workbench/sim/warm.sh. */
@@ -24,7 +24,7 @@ export interface Toolchain {
 
 /** The C++ compiler failed. */
 export class CompilerFailure extends Error {
-  constructor(readonly result: ToolResult) {
+  constructor(readonly result: ProcessResult) {
     super(result.errors);
   }
 }
@@ -33,7 +33,7 @@ export class CompilerFailure extends Error {
 const compilers = pLimit(Math.max(1, Math.min(availableParallelism(), Math.floor(totalmem() / 2 ** 31))));
 let known: Toolchain | undefined;
 
-export async function findToolchain(job: Job): Promise<Toolchain> {
+export async function findToolchain(job: JudgeJob): Promise<Toolchain> {
   if (known) return known;
   const ask = async (...args: string[]): Promise<string> =>
     (await runTool(["verilator_bin", ...args], { cwd: job.scratch })).output.replace(/\n$/, "");
@@ -45,7 +45,7 @@ export async function findToolchain(job: Job): Promise<Toolchain> {
   return known;
 }
 
-export async function runCompiler(job: Job, cwd: string, args: string[]): Promise<string> {
+export async function runCompiler(job: JudgeJob, cwd: string, args: string[]): Promise<string> {
   const { compiler } = await findToolchain(job);
   const result = await compilers(() => runTool([compiler, ...args], { cwd, signal: job.signal }));
   if (result.exitCode !== 0) throw new CompilerFailure(result);
@@ -53,7 +53,12 @@ export async function runCompiler(job: Job, cwd: string, args: string[]): Promis
 }
 
 /** The object with this key from the cache, compiled first if it is not there. */
-export async function cachedObject(job: Job, key: string, cwd: string, args: () => Promise<string[]>): Promise<string> {
+export async function cachedObject(
+  job: JudgeJob,
+  key: string,
+  cwd: string,
+  args: () => Promise<string[]>,
+): Promise<string> {
   const object = join(cacheFolder("objects"), `${digestOf((await findToolchain(job)).stamp, key)}.o`);
   if (isFile(object)) {
     utimesSync(object, new Date(), new Date());
@@ -70,7 +75,7 @@ export async function cachedObject(job: Job, key: string, cwd: string, args: () 
 }
 
 /** A piece of Verilator's run-time library: from the image if it has it, or else compiled once. */
-export async function runtimeObject(job: Job, name: string): Promise<string> {
+export async function runtimeObject(job: JudgeJob, name: string): Promise<string> {
   const { stamp, flags, include } = await findToolchain(job);
   const warm = join(process.env.AIRLAB_SIM_CACHE ?? "/opt/airlab-sim", "runtime");
   const object = join(warm, `${name}.o`);

@@ -7,7 +7,7 @@ import { runContest } from "../../src/host/work/solve/contest.ts";
 import { solveOptions } from "../../src/host/work/solve/options.ts";
 import { bestRound, exitCodeOf } from "../../src/host/work/solve/outcome.ts";
 import { remoteWorker } from "../../src/host/work/solve/remote-worker.ts";
-import { applyEdits, openTask } from "../../src/host/work/solve/user-files.ts";
+import { openTask, writeEdits } from "../../src/host/work/solve/user-files.ts";
 import { patchOf } from "../../src/shared/solve/patch.ts";
 import { objectionIn } from "../../src/shared/solve/prompts.ts";
 import { isPass, runRounds } from "../../src/shared/solve/rounds.ts";
@@ -202,7 +202,7 @@ describe("the user's files", () => {
     const folder = folderWith({ ...rest, "rtl/real.sv": design });
     symlinkSync("rtl/real.sv", join(folder, "counter.sv"));
     chmodSync(join(folder, "rtl/real.sv"), 0o640);
-    await applyEdits(folder, await openTask(folder), editsOf(REPAIRED));
+    await writeEdits(folder, await openTask(folder), editsOf(REPAIRED));
     expect([read(folder, "rtl/real.sv"), statSync(join(folder, "counter.sv")).mode & 0o777]).toEqual([REPAIRED, 0o640]);
     expect(readdirSync(join(folder, "rtl"))).toEqual(["real.sv"]);
   });
@@ -215,7 +215,7 @@ describe("the user's files", () => {
     const folder = folderWith(COUNTER);
     const snapshot = await openTask(folder);
     writeFileSync(join(folder, name), COUNTER[name] + added);
-    await expect(applyEdits(folder, snapshot, editsOf(REPAIRED))).rejects.toThrow("changed while the agent worked");
+    await expect(writeEdits(folder, snapshot, editsOf(REPAIRED))).rejects.toThrow("changed while the agent worked");
     expect(read(folder, "counter.sv")).toContain("4'd10");
   });
 
