@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { relative } from "node:path";
-import { quote, which } from "zx/core";
+import { which } from "zx/core";
+import { shellWord } from "../../src/host/text/shell-quote.ts";
 
 /** What the user must type to run this same airlab: its name where that is on their PATH, else its path. */
 export function invocation(): string {
@@ -8,5 +9,5 @@ export function invocation(): string {
   const onPath = which.sync("airlab", { nothrow: true });
   if (onPath && !process.env.npm_lifecycle_event && realpathSync(onPath) === self) return "airlab";
   const near = relative(process.cwd(), self);
-  return quote(near.startsWith("..") ? self : `./${near}`);
+  return shellWord(near.startsWith("..") ? self : `./${near}`);
 }

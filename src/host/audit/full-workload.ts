@@ -8,12 +8,12 @@ import {
   STEP_IDS,
   STEPS,
   type StepId,
-  type StepReport,
   stepReportSchema,
   timeLimitMs,
 } from "../../shared/workload/catalogue.ts";
 import type { Step } from "../evidence.ts";
 import type { Boxes } from "../lab/engine/box.ts";
+import { startJsonLines } from "../lab/engine/json-lines.ts";
 
 export interface WorkloadOptions {
   context: number;
@@ -54,29 +54,21 @@ export async function runWorkload(boxes: Boxes, options: WorkloadOptions): Promi
     onStep(step);
   };
 
-  const decoder = new TextDecoder();
-  let unfinished = "";
-  const onOutput = (chunk: Buffer, stream: string) => {
-    if (stream !== "stdout") return;
-    const lines = (unfinished + decoder.decode(chunk, { stream: true })).split("\n");
-    unfinished = lines.pop() ?? "";
-    for (const report of lines.map(parseReport)) {
-      if (!report || report.id !== plan.steps[steps.length]) continue;
-      const { facts: measured, ...step } = report;
-      facts = measured;
-      add({ ...step, title: STEPS[step.id] });
-    }
-  };
   const timeoutMs = Math.min(
     LONGEST_TIMER_MS,
     plan.steps.reduce((sum, id) => sum + MAX_SLOWDOWN * timeLimitMs(id, plan), 60_000),
   );
-  const trouble = await boxes.workbench
-    .run(["node", "/opt/airlab/workload.mjs", JSON.stringify(plan)], { onOutput, timeoutMs })
-    .then(({ timedOut, exitCode, stderr }) => {
-      if (timedOut) return "The workload ran out of time.";
-      return exitCode === 0 ? undefined : `The workload ended with ${exitCode}. ${stderr.trim().slice(-500)}`.trim();
-    }, messageOf);
+  const command = ["node", "/opt/airlab/workload.mjs", JSON.stringify(plan)];
+  const { messages, result } = startJsonLines(boxes.workbench, command, stepReportSchema.parse, { timeoutMs });
+  for await (const { facts: measured, ...step } of messages) {
+    if (step.id !== plan.steps[steps.length]) continue;
+    facts = measured;
+    add({ ...step, title: STEPS[step.id] });
+  }
+  const trouble = await result.then(({ timedOut, exitCode, stderr }) => {
+    if (timedOut) return "The workload ran out of time.";
+    return exitCode === 0 ? undefined : `The workload ended with ${exitCode}. ${stderr.trim().slice(-500)}`.trim();
+  }, messageOf);
 
   const now = Date.now();
   const failed = (id: string, title: string, detail: string) =>
@@ -89,12 +81,4 @@ export async function runWorkload(boxes: Boxes, options: WorkloadOptions): Promi
     id === "soak" ? "Timers that fire after the workload ends (use --soak)" : `${STEPS[id]} (left out)`,
   );
   return { ...facts, steps, notExercised: [...left, ...NEVER_EXERCISED] };
-}
-
-function parseReport(line: string): StepReport | undefined {
-  try {
-    return stepReportSchema.parse(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
 }

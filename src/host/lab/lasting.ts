@@ -1,7 +1,8 @@
-import { isAbsolute, relative, sep } from "node:path";
+import { join, relative } from "node:path";
 import type Dockerode from "dockerode";
 import { AirlabError } from "../../shared/error.ts";
 import { inodeOf } from "../../shared/system/files.ts";
+import { isInside } from "../../shared/system/inside.ts";
 import type { Job } from "../job.ts";
 import { IMAGE_NAMES } from "../provision/images/names.ts";
 import { exclusively } from "../system/mutex.ts";
@@ -56,9 +57,7 @@ export async function isCurrent(lab: LastingLab, site: Site): Promise<boolean> {
 
 /** Where a folder of the host is inside the lab, if the lab sees it. */
 export function pathInside(lab: RunningLab, folder: string): string | undefined {
-  const path = relative(lab.workspace, folder);
-  const isOutside = path === ".." || path.startsWith(`..${sep}`) || isAbsolute(path);
-  return isOutside ? undefined : `/workspace/${path}`.replace(/\/$/, "");
+  return isInside(lab.workspace, folder) ? join("/workspace", relative(lab.workspace, folder)) : undefined;
 }
 
 /**

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { type IncomingMessage, type RequestOptions, request } from "node:http";
+import { readLines } from "../../shared/text/lines.ts";
 
 /** Where a model server listens: a port of the lab's loopback, or a Unix socket. */
 export type ModelAddress = { port: number } | { socketPath: string };
@@ -22,12 +23,5 @@ export async function ask(
 
 /** The records of a reply that has one JSON value a line. */
 export async function* records<T>(reply: IncomingMessage): AsyncGenerator<T> {
-  let rest = "";
-  for await (const text of reply.setEncoding("utf8")) {
-    const lines: string[] = text.split("\n");
-    lines[0] = rest + lines[0];
-    rest = lines.pop() ?? "";
-    for (const line of lines) if (line.trim()) yield JSON.parse(line);
-  }
-  if (rest.trim()) yield JSON.parse(rest);
+  for await (const line of readLines(reply)) yield JSON.parse(line);
 }

@@ -1,5 +1,5 @@
 import { readdirSync, statSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { badInput } from "../error.ts";
 import { printable } from "../text/printable.ts";
 import { suggest } from "../text/suggest.ts";
@@ -15,7 +15,6 @@ function kindOf(path: string): "file" | "folder" | undefined {
 
 export const isFile = (path: string): boolean => kindOf(path) === "file";
 export const isFolder = (path: string): boolean => kindOf(path) === "folder";
-export const isInside = (folder: string, path: string): boolean => !/^\.\.(\/|$)/.test(relative(folder, path));
 
 /** A path as typed, perhaps with Windows separators, made absolute. */
 export const typedPath = (base: string, typed: string): string => resolve(base, typed.replaceAll("\\", "/"));

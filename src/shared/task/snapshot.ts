@@ -1,8 +1,9 @@
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
 import { badInput } from "../error.ts";
+import { isInside } from "../system/inside.ts";
 import { printable } from "../text/printable.ts";
-import { entriesOf, isFile, isFolder, isInside, typedPath } from "./paths.ts";
+import { entriesOf, isFile, isFolder, typedPath } from "./paths.ts";
 import type { Task } from "./schema.ts";
 
 /** A task and the bytes of every file it needs. The judge sees only this, so it never touches the user's folder. */

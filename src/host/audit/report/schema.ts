@@ -27,7 +27,7 @@ export interface AuditReport {
   notes: string[];
   /** What the lab used that lies outside the audit, such as a relayed model server. */
   outside: string[];
-  /** `Attempt.rule` is the id of one of these. */
+  /** `NetworkAttempt.rule` is the id of one of these. */
   rules: { id: string; stops: string }[];
   versions: Record<string, string>;
   images: Record<string, { digest: string; bytes: number }>;

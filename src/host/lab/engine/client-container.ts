@@ -11,6 +11,7 @@ import { ProgramFailure, type ProgramOptions } from "../../system/program.ts";
 import { type Engine, ifFound } from "./engine.ts";
 import { Label } from "./labels.ts";
 import { readRecords } from "./records.ts";
+import { unframe } from "./unframe.ts";
 
 const SETTING = /^((https?|all|no)_proxy|(CONDA|MAMBA)_(CHANNEL_ALIAS|SSL_VERIFY))$/i;
 /** Each names a file, which the container must see too. */
@@ -72,8 +73,7 @@ export async function runInContainer(
   try {
     const frames = await container.attach({ stream: true, stdout: true, stderr: true });
     const outputs = [new PassThrough(), new PassThrough()] as const;
-    docker.modem.demuxStream(frames, ...outputs);
-    frames.on("error", () => {}).on("close", () => outputs.map((output) => output.end()));
+    unframe(container, frames, ...outputs);
     const texts = Promise.all([text(outputs[0]), text(outputs[1])]);
     await container.start().catch((error) => {
       throw new AirlabError(

@@ -3,6 +3,7 @@ import { finished } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import type Dockerode from "dockerode";
 import type { Box, RunOptions, RunResult } from "./box.ts";
+import { unframe } from "./unframe.ts";
 
 const KEPT_BYTES = 16_000_000;
 
@@ -23,7 +24,7 @@ async function run(
   const [stdout, stderr] = (["stdout", "stderr"] as const).map(
     (name) => new Tail((chunk) => onOutput?.(chunk, name)),
   ) as [Tail, Tail];
-  container.modem.demuxStream(stream, stdout, stderr);
+  unframe(container, stream, stdout, stderr);
   if (input !== undefined) (typeof input === "string" ? Readable.from([input]) : input).pipe(stream);
 
   const timeout = timeoutMs === undefined ? [] : [AbortSignal.timeout(timeoutMs)];

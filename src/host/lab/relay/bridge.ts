@@ -6,6 +6,7 @@ import type { Container } from "dockerode";
 import { AirlabError } from "../../../shared/error.ts";
 import { splice } from "../../../shared/relay/splice.ts";
 import { startExec } from "../engine/container-box.ts";
+import { unframe } from "../engine/unframe.ts";
 
 const START_WITHIN_MS = 60_000;
 
@@ -25,14 +26,11 @@ export async function bridge(
 ): Promise<{ ended: Promise<unknown> }> {
   const { stream } = await startExec(container, ["node", "/opt/airlab/bridge.mjs"], { hasInput: true });
   const [output, log] = [new PassThrough(), new PassThrough()];
-  container.modem.demuxStream(stream, output, log);
+  unframe(container, stream, output, log);
   const close = () => stream.destroy();
   const ended = new Promise((resolve) => stream.on("close", resolve).on("error", close).on("end", close));
   signal.addEventListener("abort", close);
-  ended.then(() => {
-    signal.removeEventListener("abort", close);
-    output.end();
-  });
+  ended.then(() => signal.removeEventListener("abort", close));
 
   const input = new PassThrough();
   input.pipe(stream);

@@ -8,6 +8,7 @@ import { pipeline } from "node:stream/promises";
 import { badInput } from "../../../shared/error.ts";
 import { exists, ifPresent, readText, writeAtomically } from "../../../shared/system/files.ts";
 import { hashOf, shortHash } from "../../../shared/system/hash.ts";
+import { isInside } from "../../../shared/system/inside.ts";
 import type { Home } from "../../home.ts";
 import type { Job } from "../../job.ts";
 import { withScratch } from "../../system/scratch.ts";
@@ -33,12 +34,12 @@ export function sourcePath(lab: Lab, { from }: Supply): string {
  * another machine's, and may mean something else here.
  */
 export async function findSource(home: Home, lab: Lab, supply: Supply): Promise<string | undefined> {
-  if (isUrl(supply.from) || lab.file.startsWith(`${installPaths(home).root}/`)) return undefined;
+  if (isUrl(supply.from) || isInside(installPaths(home).root, lab.file)) return undefined;
   const path = await ifPresent(realpath(sourcePath(lab, supply)));
   if (!path) return undefined;
   for (const own of [await realpath(lab.file), (await ifPresent(realpath(home.root))) ?? home.root]) {
-    const isLeftOut = supply.exclude.some((part) => `${own}/`.startsWith(`${join(path, part)}/`));
-    if (`${own}/`.startsWith(join(path, "/")) && !isLeftOut) {
+    const isLeftOut = supply.exclude.some((part) => isInside(join(path, part), own));
+    if (isInside(path, own) && !isLeftOut) {
       const why = `${path}, the folder of ${titleOf(supply)}, holds ${own}, so locking it would change it.`;
       throw badInput(why, "Give it a folder of its own.");
     }

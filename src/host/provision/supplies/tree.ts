@@ -1,8 +1,9 @@
 import type { BigIntStats } from "node:fs";
 import { lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { badInput } from "../../../shared/error.ts";
 import { hashOf } from "../../../shared/system/hash.ts";
+import { isInside } from "../../../shared/system/inside.ts";
 import type { ContextFile } from "../../system/tar-stream.ts";
 
 /** A folder or one file, as far as that can be told without reading content. */
@@ -70,8 +71,6 @@ export function readTree(source: string, exclude: string[]): SupplyTree {
 /** A link's target as a relative path, if it lies in the folder under either of its names. */
 function linkInside(file: string, names: [real: string, typed: string]): string | undefined {
   const target = resolve(dirname(file), readlinkSync(file));
-  const path = names
-    .map((root) => relative(root, target))
-    .find((path) => !/^\.\.(\/|$)/.test(path) && !isAbsolute(path));
-  return path === undefined ? undefined : relative(dirname(file), join(names[0], path)) || ".";
+  const root = names.find((name) => isInside(name, target));
+  return root === undefined ? undefined : relative(dirname(file), join(names[0], relative(root, target))) || ".";
 }

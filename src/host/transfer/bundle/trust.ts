@@ -1,7 +1,7 @@
 import { realpath, stat } from "node:fs/promises";
-import { sep } from "node:path";
 import { badInput } from "../../../shared/error.ts";
 import { ifPresent, readText } from "../../../shared/system/files.ts";
+import { isInside } from "../../../shared/system/inside.ts";
 
 export interface TrustedKey {
   type: string;
@@ -52,5 +52,5 @@ export async function readKeys(file: string, bundleFolder: string): Promise<Trus
 /** Whether a path is this folder or lies below it, once links are followed. */
 export async function isWithin(path: string, folder: string): Promise<boolean> {
   const [inner, outer] = await Promise.all([path, folder].map((each) => ifPresent(realpath(each))));
-  return inner !== undefined && outer !== undefined && `${inner}${sep}`.startsWith(`${outer}${sep}`);
+  return inner !== undefined && outer !== undefined && isInside(outer, inner);
 }

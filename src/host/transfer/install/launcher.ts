@@ -3,6 +3,7 @@ import { delimiter, join, resolve } from "node:path";
 import { exists, ifPresent, readText } from "../../../shared/system/files.ts";
 import type { Home } from "../../home.ts";
 import { installPaths, versionPaths } from "../../provision/lab-file/installed.ts";
+import { shellQuote } from "../../text/shell-quote.ts";
 import { replaceLink, type Version } from "./versions.ts";
 
 /** Where the user's shell looks for commands, and how it can be told of another folder. */
@@ -13,15 +14,14 @@ export interface Shell {
 }
 
 /** Both sh and csh read this form. */
-const quote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 export function launcherText(home: Home, { folder }: Version): string {
   const { node, cli, launcher } = versionPaths(folder);
   return `#!/bin/sh
-[ -n "\${AIRLAB_HOME:-}" ] || AIRLAB_HOME=${quote(home.root)}
-AIRLAB_LAUNCHER=${quote(launcher)}
+[ -n "\${AIRLAB_HOME:-}" ] || AIRLAB_HOME=${shellQuote(home.root)}
+AIRLAB_LAUNCHER=${shellQuote(launcher)}
 export AIRLAB_HOME AIRLAB_LAUNCHER
-exec ${quote(node)} ${quote(cli)} "$@"
+exec ${shellQuote(node)} ${shellQuote(cli)} "$@"
 `;
 }
 
@@ -47,8 +47,8 @@ export async function putOnPath(home: Home, shell: Shell): Promise<string[] | un
   if (path.split(delimiter).some((folder) => folder && resolve(folder) === binFolder)) return undefined;
 
   const lines = {
-    sh: `export PATH=${quote(binFolder)}:"$PATH"`,
-    csh: `setenv PATH ${quote(binFolder)}:"$PATH"`,
+    sh: `export PATH=${shellQuote(binFolder)}:"$PATH"`,
+    csh: `setenv PATH ${shellQuote(binFolder)}:"$PATH"`,
   };
   const told: string[] = [];
   for (const name of [".profile", ".bash_profile", ".bashrc", ".zshrc", ".cshrc", ".tcshrc"]) {

@@ -1,17 +1,21 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, openSync, writeFileSync } from "node:fs";
-import { StringDecoder } from "node:string_decoder";
+import * as z from "zod";
 import type { JudgeOptions } from "../../../shared/check/options.ts";
 import type { CheckResult } from "../../../shared/check/result.ts";
 import { type JudgeReply, toRequest } from "../../../shared/check/wire.ts";
 import { AirlabError } from "../../../shared/error.ts";
 import type { TaskSnapshot } from "../../../shared/task/snapshot.ts";
 import type { Box } from "../../lab/engine/box.ts";
+import { startJsonLines } from "../../lab/engine/json-lines.ts";
 
 export interface InLabOptions extends Omit<JudgeOptions, "libraryFolder"> {
   /** For the judge's process. */
   env?: Record<string, string>;
 }
+
+const JUDGE = ["node", "/opt/airlab/judge.mjs", "--serve"];
+const asReply = (value: unknown): JudgeReply => z.looseObject({}).parse(value) as JudgeReply;
 
 /**
  * The verdict on a snapshot, from the judge in a workbench. The files go over standard input, so it does not matter
@@ -24,35 +28,28 @@ export async function checkInBox(
 ): Promise<CheckResult> {
   const { until, simulators, progress, signal, env } = options;
   const waves = options.waves && `/tmp/airlab-waves-${randomUUID()}.vcd`;
-  const replies: JudgeReply[] = [];
-  const decoder = new StringDecoder();
-  let pending = "";
-  const stop = (): void => {
-    const pids = replies.flatMap((reply) => ("pid" in reply ? [`${reply.pid}`] : []));
-    if (signal?.aborted && pids.length > 0) workbench.run(["sh", "-c", 'kill "$1"', "sh", ...pids]).catch(() => {});
+  const input = JSON.stringify(toRequest(snapshot, { until, simulators, waves }));
+  const { messages, result } = startJsonLines(workbench, JUDGE, asReply, { env, input });
+  let pid: number | undefined;
+  let last: JudgeReply | undefined;
+  // An engine cannot signal a command that it started with exec.
+  const stopIfAborted = (): void => {
+    if (signal?.aborted && pid) workbench.run(["sh", "-c", 'kill "$1"', "sh", `${pid}`]).catch(() => {});
   };
 
-  signal?.addEventListener("abort", stop);
-  const { exitCode, stderr } = await workbench
-    .run(["node", "/opt/airlab/judge.mjs", "--serve"], {
-      env,
-      input: JSON.stringify(toRequest(snapshot, { until, simulators, waves })),
-      onOutput(chunk, stream) {
-        if (stream !== "stdout") return;
-        const lines = (pending + decoder.write(chunk)).split("\n");
-        pending = lines.pop() ?? "";
-        for (const line of lines.filter((text) => text.startsWith("{"))) {
-          const reply: JudgeReply = JSON.parse(line);
-          if ("progress" in reply) progress?.(reply.progress);
-          else replies.push(reply);
-          if ("pid" in reply) stop();
-        }
-      },
-    })
-    .finally(() => signal?.removeEventListener("abort", stop));
+  signal?.addEventListener("abort", stopIfAborted);
+  for await (const reply of messages) {
+    if ("progress" in reply) progress?.(reply.progress);
+    else last = reply;
+    if ("pid" in reply) {
+      pid = reply.pid;
+      stopIfAborted();
+    }
+  }
+  signal?.removeEventListener("abort", stopIfAborted);
+  const { exitCode, stderr } = await result;
   signal?.throwIfAborted();
 
-  const last = replies.at(-1);
   if (last && "error" in last) throw new AirlabError(last.error.message, last.error.remedy, last.error.exitCode);
   if (!last || !("result" in last) || exitCode !== 0) {
     const remedy = "Check that the lab has enough memory, and that its images are current (`airlab build`).";

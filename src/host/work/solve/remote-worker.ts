@@ -1,5 +1,4 @@
 import { isUtf8 } from "node:buffer";
-import { createInterface } from "node:readline";
 import { PassThrough } from "node:stream";
 import { toRequest } from "../../../shared/check/wire.ts";
 import { AirlabError } from "../../../shared/error.ts";
@@ -8,6 +7,7 @@ import { type Answer, answerSchema, type Opening, type Order } from "../../../sh
 import type { Worker } from "../../../shared/solve/worker.ts";
 import type { TaskSnapshot } from "../../../shared/task/snapshot.ts";
 import type { Box } from "../../lab/engine/box.ts";
+import { startJsonLines } from "../../lab/engine/json-lines.ts";
 
 const REMEDY = "Check that the lab has enough memory, and run it again.";
 
@@ -19,32 +19,21 @@ export async function remoteWorker(
   onTool: (text: string) => void,
 ): Promise<Worker & { model: string }> {
   const input = new PassThrough();
-  const output = new PassThrough();
-  const lines = createInterface(output)[Symbol.asyncIterator]();
-  const ended = workbench
-    .run(["node", "/opt/airlab/worker.mjs"], {
-      cwd: "/workspace",
-      input,
-      onOutput: (chunk, stream) => stream === "stdout" && output.write(chunk),
-    })
-    .then(
-      ({ exitCode, stderr }) =>
-        new AirlabError(`The agent's process ended with ${exitCode}. ${stderr.trim().slice(-500)}`.trim(), REMEDY),
-      (error: unknown) => error,
-    )
-    .finally(() => output.end());
+  const command = ["node", "/opt/airlab/worker.mjs"];
+  const { messages, result } = startJsonLines(workbench, command, answerSchema.parse, { cwd: "/workspace", input });
   const send = (order: Order) => input.write(`${JSON.stringify(order)}\n`);
 
   async function call<Sent extends Order>(order: Sent): Promise<Extract<Answer, { type: Sent["type"] }>> {
     send(order);
-    for (;;) {
-      const { value, done } = await lines.next();
-      if (done) throw await ended;
-      const answer = parseAnswer(value);
-      if (answer?.type === "tool") onTool(answer.text);
-      if (answer?.type === "error") throw errorOf(answer.error);
-      if (answer?.type === order.type) return answer as Extract<Answer, { type: Sent["type"] }>;
+    // Not `for await`, which would close the messages on its way out.
+    for (let next = await messages.next(); !next.done; next = await messages.next()) {
+      const answer = next.value;
+      if (answer.type === "tool") onTool(answer.text);
+      if (answer.type === "error") throw errorOf(answer.error);
+      if (answer.type === order.type) return answer as Extract<Answer, { type: Sent["type"] }>;
     }
+    const { exitCode, stderr } = await result;
+    throw new AirlabError(`The agent's process ended with ${exitCode}. ${stderr.trim().slice(-500)}`.trim(), REMEDY);
   }
 
   const { model } = await call({ type: "open", snapshot: toRequest(snapshot, {}), ...opening });
@@ -66,12 +55,4 @@ export async function remoteWorker(
       return { restored, edits: new Map(allowed) };
     },
   };
-}
-
-function parseAnswer(line: string): Answer | undefined {
-  try {
-    return answerSchema.parse(JSON.parse(line));
-  } catch {
-    return undefined;
-  }
 }

@@ -1,6 +1,7 @@
 import { formatDiagnostic } from "../../../shared/check/report.ts";
 import { isError } from "../../../shared/check/result.ts";
 import { STALL_ROUNDS } from "../../../shared/solve/standing.ts";
+import { shellWord } from "../../text/shell-quote.ts";
 import type { SolveOutcome } from "./outcome.ts";
 
 const STOPS: Record<SolveOutcome["stopped"], string> = {
@@ -14,7 +15,6 @@ const STOPS: Record<SolveOutcome["stopped"], string> = {
 };
 const SHOWN_ERRORS = 3;
 
-const quoted = (path: string): string => (/^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`);
 const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 /** What `solve --json` prints. With several tasks, the top fields are those of the first that did not succeed. */
@@ -40,7 +40,7 @@ function describe(outcome: SolveOutcome): string {
     files,
     patch &&
       changed.length === 0 &&
-      `The best attempt: patch --binary -p1 -d ${quoted(patch.folder)} < ${quoted(patch.file)}`,
+      `The best attempt: patch --binary -p1 -d ${shellWord(patch.folder)} < ${shellWord(patch.file)}`,
     ...unjudged.map((file) => `Work that was not judged: ${file}`),
     record && `Record: ${record}`,
     error && `${error.message}\n${error.remedy}`,
