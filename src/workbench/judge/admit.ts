@@ -2,8 +2,9 @@ import { type Diagnostic, finding, isError, type TaskVerdict } from "../../share
 import type { JudgeJob } from "./job.ts";
 import { forbiddenText } from "./rules/forbidden.ts";
 import { changedByMacros, withoutEditableMacros } from "./rules/macros.ts";
-import { forbiddenReach, isRestricted } from "./rules/reach.ts";
+import { forbiddenReach } from "./rules/reach.ts";
 import { reachByName } from "./rules/reach-by-name.ts";
+import { isRestricted } from "./rules/restricted.ts";
 import type { Simulator } from "./simulators/simulator.ts";
 import { elaborate, verilator } from "./simulators/verilator/adapter.ts";
 import { preprocess, sourcesOf } from "./source/preprocess.ts";

@@ -5,13 +5,14 @@ import { badInput } from "../../shared/error.ts";
 import type { Task } from "../../shared/task/schema.ts";
 import { printable } from "../../shared/text/printable.ts";
 import { type Admission, isLimitation, type View } from "./admit.ts";
+import { instrument } from "./instrument/instrument.ts";
+import { type Program, programTexts } from "./instrument/program.ts";
 import type { JudgeJob } from "./job.ts";
 import { testbenchNeedsFourStates } from "./rules/opinions.ts";
 import { judgeRun, type RunVerdict } from "./rules/run-verdict.ts";
 import { type Run, type Simulation, simulate } from "./run/simulate.ts";
 import { cachedSecret } from "./simulators/cache.ts";
 import type { Conditions } from "./simulators/simulator.ts";
-import { instrument, type Program, programTexts } from "./source/instrument.ts";
 
 /** What one simulator made of the task. */
 export interface Examination extends Simulation {

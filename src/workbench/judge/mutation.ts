@@ -4,11 +4,11 @@ import { join } from "node:path";
 import pLimit from "p-limit";
 import { isError, type MutationSummary } from "../../shared/check/result.ts";
 import type { Examination } from "./examine.ts";
+import { programTexts } from "./instrument/program.ts";
 import type { JudgeJob } from "./job.ts";
 import { judgeRun } from "./rules/run-verdict.ts";
 import { simulate } from "./run/simulate.ts";
 import { assertionBodies } from "./source/assertions.ts";
-import { programTexts } from "./source/instrument.ts";
 import { describeMutant, findMutants, type Mutant } from "./source/mutants.ts";
 
 /** A share is measured on this many, drawn by the seed. */

@@ -3,9 +3,10 @@ import { dirname, join } from "node:path";
 import { finding, isError, type StageResult } from "../../shared/check/result.ts";
 import { isFile } from "../../shared/task/paths.ts";
 import type { Examination } from "./examine.ts";
+import { dumpEdits } from "./instrument/dumps.ts";
+import { programTexts } from "./instrument/program.ts";
 import type { JudgeJob } from "./job.ts";
 import { simulate, WAVES } from "./run/simulate.ts";
-import { dumpEdits, programTexts } from "./source/instrument.ts";
 
 /** Repeats the most telling run with dumping on, so that the waveform cannot affect the verdict. */
 export async function recordWaves(

@@ -6,6 +6,8 @@ import { asset } from "../../../src/host/assets.ts";
 import { formatDiagnostic, formatDigest } from "../../../src/shared/check/report.ts";
 import { finding } from "../../../src/shared/check/result.ts";
 import { foldDiagnostics } from "../../../src/workbench/judge/fold.ts";
+import { instrument } from "../../../src/workbench/judge/instrument/instrument.ts";
+import { programTexts } from "../../../src/workbench/judge/instrument/program.ts";
 import { forbiddenText } from "../../../src/workbench/judge/rules/forbidden.ts";
 import { reachByName } from "../../../src/workbench/judge/rules/reach-by-name.ts";
 import { pruneObjects } from "../../../src/workbench/judge/simulators/cache.ts";
@@ -13,7 +15,6 @@ import { groupsOf } from "../../../src/workbench/judge/simulators/verilator/buil
 import { missedShapes } from "../../../src/workbench/judge/simulators/verilator/missed-shapes.ts";
 import { FLAGS } from "../../../src/workbench/judge/simulators/verilator/toolchain.ts";
 import { fenced, readExpanded } from "../../../src/workbench/judge/source/expanded.ts";
-import { instrument, programTexts } from "../../../src/workbench/judge/source/instrument.ts";
 import { tokenize } from "../../../src/workbench/judge/source/lexer.ts";
 import { describeMutant, findMutants } from "../../../src/workbench/judge/source/mutants.ts";
 import { folderWith } from "../../support/folders.ts";

@@ -2,11 +2,11 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { asset } from "../../../src/host/assets.ts";
+import { mark, UVM_SUMMARY } from "../../../src/workbench/judge/instrument/marks.ts";
 import { combine } from "../../../src/workbench/judge/rules/opinions.ts";
 import { judgeRun } from "../../../src/workbench/judge/rules/run-verdict.ts";
 import { TranscriptReader } from "../../../src/workbench/judge/run/transcript.ts";
 import { readVerilatorLine } from "../../../src/workbench/judge/simulators/verilator/messages.ts";
-import { mark, UVM_SUMMARY } from "../../../src/workbench/judge/source/instrument.ts";
 
 const SECRET = "0123456789abcdef0123";
 const finishAt = (time) => `${mark(SECRET, "event", `0 ${time}`)}\n`;

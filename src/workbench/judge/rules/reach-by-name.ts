@@ -1,6 +1,6 @@
 import { type Diagnostic, finding } from "../../../shared/check/result.ts";
 import { originOf, placeOf, type Unit } from "../source/unit.ts";
-import { isRestricted } from "./reach.ts";
+import { isRestricted } from "./restricted.ts";
 
 /**
  * References into the testbench, found by name alone: in a defparam, which leaves no trace in Verilator's tree, and

@@ -1,7 +1,7 @@
 import { type Diagnostic, finding, isError, type TaskVerdict } from "../../../shared/check/result.ts";
 import type { SimulatorName, Task } from "../../../shared/task/schema.ts";
+import type { Checkpoint, Program } from "../instrument/program.ts";
 import type { Run } from "../run/simulate.ts";
-import type { Checkpoint, Program } from "../source/instrument.ts";
 import { placeIn, withUserPlaces } from "../source/unit.ts";
 import { uvmFaults } from "./uvm.ts";
 

@@ -1,6 +1,6 @@
 import { type Diagnostic, finding } from "../../../shared/check/result.ts";
+import { UVM_SUMMARY } from "../instrument/marks.ts";
 import type { Transcript } from "../run/transcript.ts";
-import { UVM_SUMMARY } from "../source/instrument.ts";
 
 export interface UvmEvidence extends Pick<Transcript, "uvmLines" | "realSummaries"> {
   /** The UVM package was compiled in. */

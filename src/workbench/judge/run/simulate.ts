@@ -2,9 +2,10 @@ import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:
 import { dirname, join, resolve } from "node:path";
 import { isFile } from "../../../shared/task/paths.ts";
 import { compilePattern } from "../../../shared/task/pattern.ts";
+import type { Program } from "../instrument/program.ts";
+import { isGuest } from "../instrument/system-calls.ts";
 import type { JudgeJob } from "../job.ts";
 import type { Compiled, Conditions, Simulator } from "../simulators/simulator.ts";
-import { isGuest, type Program } from "../source/instrument.ts";
 import { originAt, PART_PLACE } from "../source/unit.ts";
 import { type Ending, runConfined } from "./confined.ts";
 import { type Transcript, TranscriptReader } from "./transcript.ts";

@@ -1,4 +1,4 @@
-import { UVM_SUMMARY } from "../source/instrument.ts";
+import { UVM_SUMMARY } from "../instrument/marks.ts";
 
 /** Something that a simulator itself said during a run. */
 export interface RunMessage {

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { type Diagnostic, finding } from "../../../shared/check/result.ts";
+import { plainTexts } from "../instrument/dumps.ts";
 import type { JudgeJob } from "../job.ts";
 import { runTool } from "../run/confined.ts";
 import type { RunMessage } from "../run/transcript.ts";
-import { plainTexts } from "../source/instrument.ts";
 import { PART_PLACE, placeIn, placeOf, type Unit } from "../source/unit.ts";
 import { type Simulator, type Texts, withFailure, writeTexts } from "./simulator.ts";
 

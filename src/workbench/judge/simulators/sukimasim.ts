@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import type { Diagnostic } from "../../../shared/check/result.ts";
+import { plainTexts } from "../instrument/dumps.ts";
 import type { JudgeJob } from "../job.ts";
 import { runTool } from "../run/confined.ts";
 import type { RunMessage } from "../run/transcript.ts";
-import { plainTexts } from "../source/instrument.ts";
 import { PART_PLACE, placeIn, type Unit } from "../source/unit.ts";
 import { type Simulator, type Texts, withFailure, writeTexts } from "./simulator.ts";
 

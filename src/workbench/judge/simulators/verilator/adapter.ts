@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Diagnostic, isError } from "../../../../shared/check/result.ts";
+import { plainTexts } from "../../instrument/dumps.ts";
 import type { JudgeJob } from "../../job.ts";
 import { runTool } from "../../run/confined.ts";
-import { plainTexts } from "../../source/instrument.ts";
 import type { ElaboratedTree } from "../../source/tree.ts";
 import { originAt, PART_PLACE, placeIn, type Unit } from "../../source/unit.ts";
 import { type Simulator, type Texts, withFailure, writeTexts } from "../simulator.ts";
