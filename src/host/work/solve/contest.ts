@@ -1,7 +1,9 @@
 import pLimit from "p-limit";
 import type { CheckResult } from "../../../shared/check/result.ts";
 import { Exit } from "../../../shared/error.ts";
-import type { Contest, SolveAttempt } from "./attempt.ts";
+import type { Round } from "../../../shared/solve/rounds.ts";
+import type { Fault } from "../../../shared/solve/worker.ts";
+import type { TaskSnapshot } from "../../../shared/task/snapshot.ts";
 
 const MAX_AT_ONCE = 4;
 
@@ -10,6 +12,34 @@ const MAX_AT_ONCE = 4;
  * queues what it cannot take yet.
  */
 export const defaultParallel = (isOutside: boolean): number => (isOutside ? MAX_AT_ONCE : 1);
+
+/** Why work ended. `unsupported`: no edit could help. `beaten`: another attempt passed first. */
+export type Stop = "pass" | "rounds" | "time" | "stall" | "unsupported" | "beaten" | "interrupted" | "error";
+
+export interface SolveAttempt {
+  number: number;
+  model?: string;
+  rounds: Round[];
+  /** Absent while it runs. */
+  stopped?: Stop;
+  error?: Fault;
+  /** What tried to reach a network from its lab. Absent if the sentinel could not be asked. */
+  blocked?: string[];
+}
+
+/** What the attempts at one task share. */
+export interface Contest {
+  snapshot: TaskSnapshot;
+  /** The task's AGENTS.md, if it has one. */
+  instructions?: Buffer;
+  /** The verdict on the user's files. The first attempt gets it, before its agent starts, and so warms its cache. */
+  baseline(judge: () => Promise<CheckResult>): Promise<CheckResult>;
+  /** Aborts when the result no longer matters. */
+  over: AbortSignal;
+  /** Called as soon as an attempt has ended, before its lab is removed. */
+  ended(attempt: SolveAttempt): void;
+  save(): Promise<void>;
+}
 
 export interface Field {
   /** Those that have started. */

@@ -3,8 +3,7 @@ import { Exit } from "../../../shared/error.ts";
 import { isPass, type Round } from "../../../shared/solve/rounds.ts";
 import { compareResults } from "../../../shared/solve/standing.ts";
 import type { Fault, Turn } from "../../../shared/solve/worker.ts";
-import type { SolveAttempt, Stop } from "./attempt.ts";
-import type { Field } from "./contest.ts";
+import type { Field, SolveAttempt, Stop } from "./contest.ts";
 
 /** How the work on one task ended. */
 export interface SolveOutcome {
