@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
-import { type AuditOptions, audit } from "../../src/host/audit/audit.ts";
+import { audit } from "../../src/host/audit/audit.ts";
+import type { AuditOptions } from "../../src/host/audit/options.ts";
 import { renderTerminal } from "../../src/host/audit/report/terminal.ts";
 import { saveReport } from "../../src/host/audit/save-report.ts";
 import { EXIT_OF } from "../../src/host/audit/verdict.ts";

@@ -3,7 +3,8 @@
 export type { CheckResult } from "../shared/check/result.ts";
 export { AirlabError, Exit } from "../shared/error.ts";
 export type { ProgressEvent } from "../shared/progress.ts";
-export { type AuditOptions, audit } from "./audit/audit.ts";
+export { audit } from "./audit/audit.ts";
+export type { AuditOptions } from "./audit/options.ts";
 export type { AuditReport } from "./audit/report/schema.ts";
 export { createJob, type Job } from "./job.ts";
 export { openSite, type Site } from "./lab/site.ts";

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { assignSteps, parseLogLine, readTraffic, sendCanaries } from "../../src/host/lab/traffic/client.ts";
+import { assignSteps } from "../../src/host/lab/traffic/assign-steps.ts";
+import { parseLogLine, readTraffic, sendCanaries } from "../../src/host/lab/traffic/client.ts";
 import { analyzeTraffic } from "../../src/host/lab/traffic/watched.ts";
 import { planCanaries } from "../../src/workbench/workload/canaries.ts";
 

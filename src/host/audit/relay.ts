@@ -7,7 +7,6 @@ import type { Home } from "../home.ts";
 import type { Boxes } from "../lab/engine/box.ts";
 import { runningRelay } from "../lab/relay/lasting.ts";
 import type { RelayOptions } from "../lab/relay/throwaway.ts";
-import type { Lab } from "../provision/lab-file/lab-file.ts";
 import type { LabConfig } from "../provision/lab-file/lab-schema.ts";
 
 const CHAT = "/v1/chat/completions";
@@ -32,8 +31,8 @@ export interface RelayEvidence {
 }
 
 /** What a report must say of the servers that prompts go to. One that is still relayed counts too. */
-export async function describeOutside(home: Home, { config }: Lab): Promise<string[]> {
-  const servers = [config.server, await runningRelay(home)].filter((server) => server !== undefined);
+export async function describeOutside(home: Home, declared: LabConfig["server"]): Promise<string[]> {
+  const servers = [declared, await runningRelay(home)].filter((server) => server !== undefined);
   const sentences = servers.map(
     ({ url, models }) =>
       `The model server at ${url} (${models.join(", ")}) gets the lab's prompts, and so its sources, through the ` +

@@ -12,13 +12,12 @@ import { resolveWorkspace } from "../lab/variables.ts";
 
 const PROJECT_SETTINGS = ["opencode.json", "opencode.jsonc", ".opencode", "AGENTS.md"];
 
-/** A sealed audit lab must not vouch for an unsealed one that the user has up. */
-export async function requireUpLabSealed(job: Job, site: Site, notes: string[]): Promise<void> {
+/** A sealed audit lab must not vouch for an unsealed one that the user has up. Returns notes for the report. */
+export async function requireUpLabSealed(job: Job, site: Pick<Site, "lab" | "build" | "engine">): Promise<string[]> {
   const lab = await findLab(job, site.engine);
-  if (!lab?.listed.some(({ State }) => State === "running")) return;
+  if (!lab?.listed.some(({ State }) => State === "running")) return [];
   if (lab.workspace && !(await exists(lab.workspace))) {
-    notes.push("A lab is up on a folder that is gone, and this report does not cover it. Run `airlab down`.");
-    return;
+    return ["A lab is up on a folder that is gone, and this report does not cover it. Run `airlab down`."];
   }
   // After a rebuild, the lab that is up runs the earlier images until its next use restarts it.
   const isBehind =
@@ -29,11 +28,11 @@ export async function requireUpLabSealed(job: Job, site: Site, notes: string[]):
       checks.map((check) => (check.ok ? check : { ...check, detail: `In the lab that is up, ${check.detail}` })),
     );
   }
-  notes.push(
+  return [
     isBehind
       ? "The lab that is up runs another build, which this report does not cover. `airlab up` restarts it."
       : `The lab that is up on ${lab.workspace} is sealed too. \`airlab status\` shows its attempts.`,
-  );
+  ];
 }
 
 /** The folder that the audited lab sees: the user's own for a line, else a copy of its OpenCode settings. */

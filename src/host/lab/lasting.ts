@@ -47,12 +47,12 @@ export async function findLab(job: Job, engine: Engine): Promise<LastingLab | un
 }
 
 /** Whether the lab is up, on the images of this build. */
-export async function isCurrent(lab: LastingLab, site: Site): Promise<boolean> {
+export async function isCurrent(lab: LastingLab, { engine, build }: Pick<Site, "engine" | "build">): Promise<boolean> {
   const runs = (digests: Record<string, string>) =>
     lab.listed.every((info) => info.ImageID === digests[serviceOf(info)]);
-  const recorded = Object.fromEntries(Object.entries(site.build.images).map(([name, { digest }]) => [name, digest]));
+  const recorded = Object.fromEntries(Object.entries(build.images).map(([name, { digest }]) => [name, digest]));
   // The record nearly always settles it, without a call to the engine.
-  return lab.isWhole && (runs(recorded) || runs(await lockedDigests(site)));
+  return lab.isWhole && (runs(recorded) || runs(await lockedDigests({ engine, build })));
 }
 
 /** Where a folder of the host is inside the lab, if the lab sees it. */

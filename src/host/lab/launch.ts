@@ -3,13 +3,15 @@ import { AirlabError, badInput, messageOf } from "../../shared/error.ts";
 import { inodeOf, readText } from "../../shared/system/files.ts";
 import { asset } from "../assets.ts";
 import type { Check } from "../evidence.ts";
+import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";
 import { IMAGE_NAMES, type ImageName } from "../provision/images/names.ts";
 import { lastLines } from "../system/program.ts";
-import { readComposeFile } from "./compose/compose-file.ts";
+import { type ComposeFile, readComposeFile } from "./compose/compose-file.ts";
 import { containerOptions } from "./compose/container-options.ts";
+import type { Variables } from "./compose/interpolate.ts";
 import { type Containers, type RunningLab, removeContainers, runningLab } from "./containers.ts";
-import { ifFound } from "./engine/engine.ts";
+import { type Engine, ifFound } from "./engine/engine.ts";
 import { addGpu } from "./engine/gpu.ts";
 import { Label } from "./engine/labels.ts";
 import { readLog } from "./engine/log.ts";
@@ -47,60 +49,64 @@ export interface LaunchedLab extends RunningLab {
 /** Who root's files belong to inside the lab, where the engine can map them. */
 const STAND_IN = { uid: 1000, gid: 1000 };
 
-/** Starts the services of compose.yaml. Nothing starts unless it is sealed, and a failure leaves no container. */
-export async function launch(job: Job, site: Site, options: LaunchOptions): Promise<LaunchedLab> {
-  await requireImages(site);
-  return orWithoutGpu(job, site, (site) => startAsOwner(job, site, options));
+/** All that decides what the three containers are. */
+interface LaunchPlan extends LaunchOptions {
+  compose: ComposeFile;
+  variables: Variables;
+  digests: LaunchedLab["digests"];
+  device: LaunchedLab["device"];
+  mapOwners: boolean;
 }
 
-async function startAsOwner(job: Job, site: Site, options: LaunchOptions): Promise<LaunchedLab> {
-  const { engine } = site;
-  // Only uid 0 can write root's folders, unless the mount maps owners. Podman can ask for that, on most disks.
-  if (engine.kind === "podman" && !engine.isRootless && (await hostUser(options.folders.workspace)).uid === 0) {
+/** Starts the services of compose.yaml. Nothing starts unless it is sealed, and a failure leaves no container. */
+export async function launch(job: Job, site: Site, options: LaunchOptions): Promise<LaunchedLab> {
+  const { engine, lab } = site;
+  await requireImages(site);
+  const compose = await readComposeFile(lab);
+  const digests = await lockedDigests(site);
+  if (options.image) digests.workbench = await digestOf(engine, options.image);
+
+  return orWithoutGpu(job, options.ollama === false ? undefined : lab.config.device, (device) =>
+    mappingOwnersIfNeeded(engine, options.folders.workspace, async (mapOwners) => {
+      const variables = await prepareVariables(job.home, site, options.folders, mapOwners ? STAND_IN : undefined);
+      variables.AIRLAB_WITHOUT = options.without?.join() ?? "";
+      variables.AIRLAB_RELAY = options.relay ?? (await emptyFolder(job.home));
+      return start(job, engine, { ...options, compose, variables, digests, device, mapOwners });
+    }),
+  );
+}
+
+/** Only uid 0 can write root's folders, unless the mount maps owners. Podman can ask for that, on most disks. */
+async function mappingOwnersIfNeeded<T>(
+  engine: Engine,
+  workspace: string,
+  work: (mapOwners: boolean) => Promise<T>,
+): Promise<T> {
+  if (engine.kind === "podman" && !engine.isRootless && (await hostUser(workspace)).uid === 0) {
     try {
-      return await start(job, site, options, true);
+      return await work(true);
     } catch (error) {
       if (!/idmap|mount_setattr|volume (format|option)|invalid option/i.test(messageOf(error))) throw error;
     }
   }
-  return start(job, site, options, false);
+  return work(false);
 }
 
-async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: boolean): Promise<LaunchedLab> {
-  const { docker } = site.engine;
-  const device = options.ollama === false ? undefined : site.lab.config.device;
-  const compose = await readComposeFile(site.lab);
-  const variables = await prepareVariables(job.home, site, options.folders, mapOwners ? STAND_IN : undefined);
-  variables.AIRLAB_WITHOUT = options.without?.join() ?? "";
-  variables.AIRLAB_RELAY = options.relay ?? (await emptyFolder(job.home));
-  const digests = await lockedDigests(site);
-  if (options.image) digests.workbench = await digestOf(site, options.image);
-
+async function start(job: Job, engine: Engine, plan: LaunchPlan): Promise<LaunchedLab> {
+  const { digests, relay, device } = plan;
   const containers = {} as Containers;
   try {
     for (const name of IMAGE_NAMES) {
       job.signal.throwIfAborted();
-      const request = containerOptions(compose, name, options.project, variables);
-      Object.assign(request.Labels ?? {}, options.labels, {
-        [Label.home]: job.home.root,
-        [Label.workspace]: options.folders.workspace,
-        [Label.inode]: await inodeOf(options.folders.workspace),
-      });
-      // Docker passes the sentinel's host name on to those that share its network. Podman does not.
-      if (site.engine.kind === "podman") request.Hostname ??= compose.services.sentinel.hostname;
-      if (name === "ollama" && device) addGpu(request, site.engine.kind);
-      if (name === "workbench" && mapOwners) mapWritableMounts(request);
-      if (name === "workbench" && options.image) Object.assign(request, await idleIn(digests.workbench ?? ""));
-      containers[name] = await docker.createContainer(request);
+      containers[name] = await engine.docker.createContainer(await requestFor(name, plan, engine.kind, job.home));
     }
     const facts = await readContainers(containers);
-    const { relay } = options;
     requireSeal(facts, digests, relay, device);
     if (relay && !facts.some(({ mounts }) => mounts.some((mount) => mount.hasRelay))) {
-      throw badInput(`${compose.file} does not mount the relay.`, "Take compose.yaml from `airlab init`.");
+      throw badInput(`${plan.compose.file} does not mount the relay.`, "Take compose.yaml from `airlab init`.");
     }
 
-    const lab = runningLab(containers, options.folders.workspace, job.signal);
+    const lab = runningLab(containers, plan.folders.workspace, job.signal);
     const run = async (name: ImageName, ready?: () => Promise<void>) => {
       try {
         await containers[name].start();
@@ -109,18 +115,14 @@ async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: bo
       } catch (error) {
         job.signal.throwIfAborted();
         const log = lastLines(await readLog(containers[name]).catch(() => ""));
-        const remedy =
-          error instanceof AirlabError
-            ? error.remedy
-            : options.image
-              ? "The image needs sh and sleep."
-              : "Run `airlab doctor`.";
+        const usual = plan.image ? "The image needs sh and sleep." : "Run `airlab doctor`.";
+        const remedy = error instanceof AirlabError ? error.remedy : usual;
         throw new AirlabError(`The ${name} container did not start: ${messageOf(error)}\n${log}`.trim(), remedy);
       }
     };
     await run("sentinel", () => waitUntilWatching(lab.boxes.sentinel));
     requireSeal(facts, digests, relay, device);
-    const others = [run("workbench"), ...(options.ollama === false ? [] : [run("ollama")])];
+    const others = [run("workbench"), ...(plan.ollama === false ? [] : [run("ollama")])];
     await Promise.allSettled(others);
     await Promise.all(others);
     return { ...lab, digests, facts, relay, device, sealed: requireSeal(facts, digests, relay, device) };
@@ -130,7 +132,27 @@ async function start(job: Job, site: Site, options: LaunchOptions, mapOwners: bo
   }
 }
 
-async function digestOf({ engine }: Site, reference: string): Promise<string> {
+async function requestFor(
+  name: ImageName,
+  plan: LaunchPlan,
+  kind: Engine["kind"],
+  home: Home,
+): Promise<ContainerCreateOptions> {
+  const request = containerOptions(plan.compose, name, plan.project, plan.variables);
+  Object.assign(request.Labels ?? {}, plan.labels, {
+    [Label.home]: home.root,
+    [Label.workspace]: plan.folders.workspace,
+    [Label.inode]: await inodeOf(plan.folders.workspace),
+  });
+  // Docker passes the sentinel's host name on to those that share its network. Podman does not.
+  if (kind === "podman") request.Hostname ??= plan.compose.services.sentinel.hostname;
+  if (name === "ollama" && plan.device) addGpu(request, kind);
+  if (name === "workbench" && plan.mapOwners) mapWritableMounts(request);
+  if (name === "workbench" && plan.image) Object.assign(request, await idleIn(plan.digests.workbench ?? ""));
+  return request;
+}
+
+async function digestOf(engine: Engine, reference: string): Promise<string> {
   const image = /^\w[\w./:@-]*$/.test(reference)
     ? await ifFound(engine.docker.getImage(reference).inspect())
     : undefined;

@@ -72,7 +72,7 @@ export async function readStatus(job: Job, lab: Lab): Promise<Status> {
 export async function readSeal(
   job: Job,
   lab: LastingLab,
-  { lab: file, engine, build }: Pick<Site, "lab" | "engine"> & Partial<Site>,
+  { lab: file, engine, build }: Pick<Site, "lab" | "engine"> & Partial<Pick<Site, "build">>,
 ): Promise<Check[]> {
   const facts = await readContainers(lab.containers);
   for (const { Id, State } of lab.listed) {

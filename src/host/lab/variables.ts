@@ -57,7 +57,7 @@ export function userInside(engine: Engine, user: User): User {
 /** Makes the files that compose.yaml mounts, and returns its variables. */
 export async function prepareVariables(
   home: Home,
-  { engine, build, lab }: Site,
+  { engine, build, lab }: Pick<Site, "engine" | "build" | "lab">,
   folders: Folders,
   inside?: User,
 ): Promise<Variables> {

@@ -3,8 +3,6 @@ import { printable } from "../../../shared/text/printable.ts";
 import type { CanaryRun, Namespace, NetworkAttempt, TrafficSnapshot } from "../../../shared/traffic/snapshot.ts";
 import type { Box } from "../engine/box.ts";
 
-export { assignSteps } from "./assign-steps.ts";
-
 /** NET_ADMIN sets the routes and reads the packet log. The other two name the process behind a socket. */
 export const SENTINEL_CAPABILITIES = ["NET_ADMIN", "SYS_PTRACE", "DAC_READ_SEARCH"];
 
