@@ -1,6 +1,6 @@
 // `npm run bench [NAME...]` measures the speed and size targets, on a lab that `npm start` has built.
 import { cpus } from "node:os";
-import { progressPrinter } from "../scripts/shared/output.ts";
+import { progressPrinter } from "../scripts/common/output.ts";
 import { createJob } from "../src/host/job.ts";
 import { openLab } from "../src/host/provision/lab-file/lab-file.ts";
 import { buildSite } from "../src/host/provision/provision.ts";

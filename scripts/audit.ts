@@ -3,9 +3,9 @@ import { readHost } from "../src/host/audit/host.ts";
 import { renderHost } from "../src/host/audit/report/terminal.ts";
 import { parseDuration } from "../src/host/text/duration.ts";
 import { badInput, Exit } from "../src/shared/error.ts";
-import { action } from "./shared/action.ts";
-import { auditOutcome } from "./shared/audit-outcome.ts";
-import { hasColour } from "./shared/output.ts";
+import { action } from "./common/action.ts";
+import { auditOutcome } from "./common/audit-outcome.ts";
+import { hasColour } from "./common/output.ts";
 
 interface Options {
   out?: string;

@@ -6,8 +6,8 @@ import { buildSite } from "../src/host/provision/provision.ts";
 import { formatBytes } from "../src/host/text/bytes.ts";
 import { openBundleImages } from "../src/host/transfer/bundle/images.ts";
 import { Exit } from "../src/shared/error.ts";
-import { action } from "./shared/action.ts";
-import { printableLines } from "./shared/output.ts";
+import { action } from "./common/action.ts";
+import { printableLines } from "./common/output.ts";
 
 export default new Command("build")
   .description("build the images from the store, with networking off")

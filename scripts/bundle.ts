@@ -3,8 +3,8 @@ import { Command } from "commander";
 import { formatBytes } from "../src/host/text/bytes.ts";
 import { type BundleOptions, makeBundle } from "../src/host/transfer/bundle/bundle.ts";
 import { auditWarning } from "../src/host/transfer/bundle/manifest.ts";
-import { action } from "./shared/action.ts";
-import { printableLines } from "./shared/output.ts";
+import { action } from "./common/action.ts";
+import { printableLines } from "./common/output.ts";
 
 export default new Command("bundle")
   .description("write all that an offline machine needs to a folder, or mend that folder")

@@ -8,7 +8,7 @@ import { findTask } from "../src/shared/task/load.ts";
 import { isFolder } from "../src/shared/task/paths.ts";
 import { SIMULATORS, type SimulatorName } from "../src/shared/task/schema.ts";
 import { takeSnapshot } from "../src/shared/task/snapshot.ts";
-import { action } from "./shared/action.ts";
+import { action } from "./common/action.ts";
 
 interface Options {
   top?: string;

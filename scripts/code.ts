@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { ignoredInProject } from "../src/host/work/code/project.ts";
-import { action } from "./shared/action.ts";
-import { inWorkbench } from "./shared/in-workbench.ts";
+import { action } from "./common/action.ts";
+import { inWorkbench } from "./common/in-workbench.ts";
 
 export default new Command("code")
   .description("OpenCode in the workbench; other arguments go to it")

@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import { diagnose } from "../src/host/lab/doctor/doctor.ts";
 import { Exit } from "../src/shared/error.ts";
-import { action } from "./shared/action.ts";
-import { formatChecks } from "./shared/output.ts";
+import { action } from "./common/action.ts";
+import { formatChecks } from "./common/output.ts";
 
 export default new Command("doctor").description("find what keeps the lab from working").action(
   action(async ({ job, options }) => {

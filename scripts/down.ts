@@ -3,7 +3,7 @@ import { findRunningEngine } from "../src/host/lab/engine/find-engine.ts";
 import { hasStarted, startPrivate, stopPrivate } from "../src/host/lab/engine/private-engine.ts";
 import { removeLab } from "../src/host/lab/lasting.ts";
 import { stopRelay } from "../src/host/lab/relay/lasting.ts";
-import { action } from "./shared/action.ts";
+import { action } from "./common/action.ts";
 
 export default new Command("down").description("stop the lab, and a private engine; history is kept").action(
   action(async ({ job }) => {

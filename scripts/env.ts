@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { formatEnvFile } from "../src/host/lab/compose/env-file.ts";
 import { ownFolders, prepareVariables, resolveWorkspace } from "../src/host/lab/variables.ts";
-import { action } from "./shared/action.ts";
+import { action } from "./common/action.ts";
 
 export default new Command("env")
   .description("print compose.yaml's variables and the engine's address, as an env file")

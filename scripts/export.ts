@@ -3,8 +3,8 @@ import { Command } from "commander";
 import { openBuilt } from "../src/host/lab/site.ts";
 import { exportBuild, exportBundle } from "../src/host/transfer/bundle/export.ts";
 import { trustedKeys } from "../src/host/transfer/install/admit.ts";
-import { action } from "./shared/action.ts";
-import { printableLines } from "./shared/output.ts";
+import { action } from "./common/action.ts";
+import { printableLines } from "./common/output.ts";
 
 export default new Command("export")
   .description("write the images as an OCI archive, for skopeo, Docker or Podman")

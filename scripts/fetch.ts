@@ -5,8 +5,8 @@ import { fetchSupplies } from "../src/host/provision/fetch-supplies.ts";
 import { requireFreshLock } from "../src/host/provision/lock/lock-file.ts";
 import { describeMissing, restoreModels } from "../src/host/provision/models/restore.ts";
 import { Exit } from "../src/shared/error.ts";
-import { action } from "./shared/action.ts";
-import { printableLines } from "./shared/output.ts";
+import { action } from "./common/action.ts";
+import { printableLines } from "./common/output.ts";
 
 export default new Command("fetch").description("download the locked packages and models into the store").action(
   action(async ({ job, lab }) => {

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { initLab } from "../src/host/provision/lab-file/init.ts";
-import { action } from "./shared/action.ts";
+import { action } from "./common/action.ts";
 
 export default new Command("init")
   .description("write a lab.yaml, its lock and compose.yaml")

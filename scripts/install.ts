@@ -6,8 +6,8 @@ import { reportFolderOf } from "../src/host/audit/save-report.ts";
 import { EXIT_OF } from "../src/host/audit/verdict.ts";
 import { type Installation, type InstallOptions, installBundle } from "../src/host/transfer/install/install.ts";
 import { thisMachine } from "../src/host/transfer/install/this-machine.ts";
-import { action } from "./shared/action.ts";
-import { hasColour, printableLines } from "./shared/output.ts";
+import { action } from "./common/action.ts";
+import { hasColour, printableLines } from "./common/output.ts";
 
 // templates/install.sh lists these flags too.
 export default new Command("install")

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { generateKey } from "../src/host/transfer/bundle/sign.ts";
-import { action } from "./shared/action.ts";
+import { action } from "./common/action.ts";
 
 export default new Command("keygen")
   .description("make a key for signing bundles")

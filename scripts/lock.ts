@@ -1,7 +1,7 @@
 import { Command } from "commander";
 import { withClients } from "../src/host/provision/clients.ts";
 import { describeChange, updateLock } from "../src/host/provision/lock/update-lock.ts";
-import { action } from "./shared/action.ts";
+import { action } from "./common/action.ts";
 
 export default new Command("lock")
   .description("resolve lab.yaml into its lock, keeping the versions already locked")

@@ -10,9 +10,9 @@ import { totalBytes } from "../src/host/provision/models/manifest.ts";
 import { formatBytes } from "../src/host/text/bytes.ts";
 import { Exit } from "../src/shared/error.ts";
 import { shortHash } from "../src/shared/system/hash.ts";
-import { action } from "./shared/action.ts";
-import { invocation } from "./shared/invocation.ts";
-import { formatChecks, printableLines } from "./shared/output.ts";
+import { action } from "./common/action.ts";
+import { invocation } from "./common/invocation.ts";
+import { formatChecks, printableLines } from "./common/output.ts";
 
 const model = new Command("model").description("add, list, check and remove models");
 

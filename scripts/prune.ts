@@ -4,7 +4,7 @@ import { requireFreshLock } from "../src/host/provision/lock/lock-file.ts";
 import { formatBytes } from "../src/host/text/bytes.ts";
 import { prune } from "../src/host/transfer/install/prune.ts";
 import { thisMachine } from "../src/host/transfer/install/this-machine.ts";
-import { action } from "./shared/action.ts";
+import { action } from "./common/action.ts";
 
 export default new Command("prune")
   .description("free what the current version, the previous one and this lab do not need")

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { serveRelay } from "../src/host/lab/relay/lasting.ts";
-import { action } from "./shared/action.ts";
+import { action } from "./common/action.ts";
 
 export default new Command("relay")
   .description("serve lab.yaml's model server to the lab, in the foreground; `up` does this for you")

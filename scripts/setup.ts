@@ -2,9 +2,9 @@ import { Command } from "commander";
 import { requireProcessor } from "../src/host/provision/lab-file/target.ts";
 import { describeMissing, restoreModels } from "../src/host/provision/models/restore.ts";
 import { buildSite, fetchLab } from "../src/host/provision/provision.ts";
-import { action } from "./shared/action.ts";
-import { auditOutcome } from "./shared/audit-outcome.ts";
-import { invocation } from "./shared/invocation.ts";
+import { action } from "./common/action.ts";
+import { auditOutcome } from "./common/audit-outcome.ts";
+import { invocation } from "./common/invocation.ts";
 
 export default new Command("setup")
   .description("fetch, build and audit")

@@ -1,6 +1,6 @@
 import { Command } from "commander";
-import { action } from "./shared/action.ts";
-import { inWorkbench } from "./shared/in-workbench.ts";
+import { action } from "./common/action.ts";
+import { inWorkbench } from "./common/in-workbench.ts";
 
 export default new Command("shell")
   .description("a shell in the workbench")

@@ -5,8 +5,8 @@ import { exitCodeOf } from "../src/host/work/solve/outcome.ts";
 import { formatOutcomes, summaryOf } from "../src/host/work/solve/report.ts";
 import { solveAll } from "../src/host/work/solve/solve.ts";
 import { openTask } from "../src/host/work/solve/user-files.ts";
-import { action } from "./shared/action.ts";
-import { printableLines } from "./shared/output.ts";
+import { action } from "./common/action.ts";
+import { printableLines } from "./common/output.ts";
 
 export default new Command("solve")
   .description("the agent works until check passes")

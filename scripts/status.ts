@@ -1,8 +1,8 @@
 import { Command } from "commander";
 import { readStatus, type Status } from "../src/host/lab/status.ts";
 import { describeAttempt } from "../src/host/lab/traffic/describe-attempt.ts";
-import { action } from "./shared/action.ts";
-import { formatChecks, printableLines } from "./shared/output.ts";
+import { action } from "./common/action.ts";
+import { formatChecks, printableLines } from "./common/output.ts";
 
 const SHOWN = 20;
 

@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { ensureLab } from "../src/host/lab/lasting.ts";
-import { action } from "./shared/action.ts";
+import { action } from "./common/action.ts";
 
 export default new Command("up").description("start the lab").action(
   action(async ({ job, site, options }) => {

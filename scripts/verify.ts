@@ -6,8 +6,8 @@ import { findZstd } from "../src/host/transfer/bundle/programs.ts";
 import { type Verification, verifyBundle } from "../src/host/transfer/bundle/verify.ts";
 import { trustedKeys } from "../src/host/transfer/install/admit.ts";
 import { Exit } from "../src/shared/error.ts";
-import { action } from "./shared/action.ts";
-import { printableLines } from "./shared/output.ts";
+import { action } from "./common/action.ts";
+import { printableLines } from "./common/output.ts";
 
 export default new Command("verify")
   .description("name every missing, damaged or unexpected file of a bundle")

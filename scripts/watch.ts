@@ -6,7 +6,7 @@ import { parseLogLine } from "../src/host/lab/traffic/client.ts";
 import { describeAttempt } from "../src/host/lab/traffic/describe-attempt.ts";
 import { AirlabError, Exit } from "../src/shared/error.ts";
 import type { NetworkAttempt } from "../src/shared/traffic/snapshot.ts";
-import { action } from "./shared/action.ts";
+import { action } from "./common/action.ts";
 
 export default new Command("watch").description("show the lab's attempts as they happen, until Ctrl-C").action(
   action(async ({ job, options }) => {

@@ -1,3 +1,3 @@
-import { runCanaries } from "../../src/workbench/workload/canaries.ts";
+import { runCanaries } from "../../src/shared/traffic/canaries.ts";
 
 console.log(JSON.stringify(await runCanaries(process.argv[2] === "after" ? "after" : "before")));

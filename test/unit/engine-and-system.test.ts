@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { explain } from "../../scripts/shared/explain.ts";
+import { explain } from "../../scripts/common/explain.ts";
 import { candidates, firstThatAnswers } from "../../src/host/lab/engine/find-engine.ts";
 import { exclusively } from "../../src/host/system/mutex.ts";
 import { lacksAvx2 } from "../../src/host/system/processor.ts";

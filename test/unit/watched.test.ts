@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { assignSteps } from "../../src/host/lab/traffic/assign-steps.ts";
 import { parseLogLine, readTraffic, sendCanaries } from "../../src/host/lab/traffic/client.ts";
 import { analyzeTraffic } from "../../src/host/lab/traffic/watched.ts";
-import { planCanaries } from "../../src/workbench/workload/canaries.ts";
+import { planCanaries } from "../../src/shared/traffic/canaries.ts";
 
 const canary = (phase) => ({ kind: "look-up", protocol: "dns", host: `${phase}.canary.invalid` });
 const seen = (phase, time, changes = {}) => ({

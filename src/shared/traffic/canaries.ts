@@ -5,8 +5,8 @@ import { once } from "node:events";
 import { connect, isIPv6, type Socket } from "node:net";
 import { connect as connectTls } from "node:tls";
 import dnsPacket from "dns-packet";
-import { kernelHasIpv6, listInterfaces } from "../../shared/traffic/interfaces.ts";
-import type { Canary, CanaryRun } from "../../shared/traffic/snapshot.ts";
+import { kernelHasIpv6, listInterfaces } from "./interfaces.ts";
+import type { Canary, CanaryRun } from "./snapshot.ts";
 
 type Plan = Canary & { send: (canary: Required<Canary>) => Promise<unknown> };
 
