@@ -41,13 +41,7 @@ async function topLayer(image: ImageName, { context, permissions, lsp }: LabConf
     ...(await shipped(`images/${image}/bin`, `${root}/opt/airlab/bin`, true)),
     ...(await shipped(`dist/images/${image}`, `programs/${image}/opt/airlab`)),
   ];
-  if (image === "sentinel") {
-    // The last canaries are sent from here, once the other containers have stopped.
-    return [
-      ...own,
-      inlineFile(`${root}/opt/airlab/canary.mjs`, await readFile(asset("dist/images/workbench/canary.mjs"))),
-    ];
-  }
+  if (image === "sentinel") return own;
   return [
     ...own,
     inlineFile(`${root}/etc/airlab/lab.json`, JSON.stringify({ format: 1, context, permissions, lsp })),
