@@ -1,7 +1,6 @@
 #!/bin/sh
 # Compiles Verilator's run-time library once, into the image, so that a check compiles only the design.
-# The judge uses these objects if `stamp` names its own Verilator and flags.
-# See src/workbench/judge/simulators/verilator/toolchain.ts.
+# The judge uses these objects if `stamp` names its own Verilator and flags (src/sim/verilator/toolchain.ts).
 set -eu
 PATH=/opt/sim/bin:$PATH
 FLAGS="-std=gnu++20 -fcoroutines -faligned-new -fcf-protection=none -w -DVERILATOR=1 -DVM_TIMING=1 -DVL_TIME_CONTEXT"
