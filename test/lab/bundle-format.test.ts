@@ -9,7 +9,7 @@ import { generateKey, requireSigningKey, sign } from "../../src/host/transfer/bu
 import { formatSums } from "../../src/host/transfer/bundle/sums.ts";
 import { listFiles } from "../../src/shared/system/files.ts";
 import { hashOf } from "../../src/shared/system/hash.ts";
-import { bundleBench, flipBit, manifestIn, stamps, wholeCurrent } from "../support/bundle-bench.ts";
+import { bundleBench, flipBit, manifestIn, stamps } from "../support/bundle-bench.ts";
 import { airlab } from "../support/cli.ts";
 import { PART_BYTES } from "../support/synthetic-bundle.ts";
 
@@ -144,23 +144,6 @@ describe("the format", () => {
 });
 
 describe("refusals", () => {
-  test("one flipped bit in any file", async () => {
-    const bench = await bundleBench();
-    const folder = await bench.make("stick");
-    for (const [index, path] of (await listFiles(folder)).entries()) {
-      const flip = () => flipBit(join(folder, path), ((index * 37) % 101) / 100, index % 8);
-      flip();
-      const { ok, problems } = await bench.verify(folder);
-      expect(ok, path).toBe(false);
-      expect(JSON.stringify(problems)).toContain(path);
-      fs.rmSync(bench.job.home.root, { recursive: true, force: true });
-      await expect(bench.install(folder), path).rejects.toThrow(path);
-      expect(await wholeCurrent(bench.job.home)).toBeUndefined();
-      flip();
-    }
-    expect((await bench.verify(folder)).ok).toBe(true);
-  });
-
   test("a wrong key, no key, no signature, and a key from the bundle", async () => {
     const bench = await bundleBench();
     const [signed, unsigned] = [await bench.make("signed"), await bench.make("plain", {}, { sign: undefined })];

@@ -1,68 +1,14 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { asset } from "../../src/host/assets.ts";
-import { withThrowawayLab } from "../../src/host/lab/throwaway.ts";
-import { checkInBox } from "../../src/host/work/check/ask-judge.ts";
-import { formatDigest, formatResult } from "../../src/shared/check/report.ts";
-import { loadTask } from "../../src/shared/task/load.ts";
-import { takeSnapshot } from "../../src/shared/task/snapshot.ts";
+import { beforeAll, describe, expect, test } from "vitest";
+import { formatResult } from "../../src/shared/check/report.ts";
 import { airlab } from "../support/cli.ts";
 import { folderWith } from "../support/folders.ts";
-import { counter, FURTHER_CASES, filesOf } from "../support/sim-cases.ts";
-import { testSite } from "../support/site.ts";
-
-const CASES = asset("test/fixtures/cases/hdl");
-const codesOf = (result) => result.diagnostics.map(({ code }) => code);
+import { codesOf, judgeForAll } from "../support/judge.ts";
+import { counter, filesOf } from "../support/sim-cases.ts";
 
 describe("the judge in the workbench", () => {
-  let workbench = null;
-  let close = null;
-  beforeAll(async () => {
-    const { job, site } = await testSite();
-    await new Promise((resolve, reject) => {
-      const ended = withThrowawayLab(job, site, { workspace: asset("test/fixtures") }, (lab) => {
-        workbench = lab.boxes.workbench;
-        return new Promise((release) => {
-          close = () => Promise.all([release(), ended]);
-          resolve();
-        });
-      }).catch(reject);
-    });
-  });
-  afterAll(() => close?.());
-
-  const judgeFolder = async (folder, options) => checkInBox(workbench, takeSnapshot(await loadTask(folder)), options);
-  const judge = (files, options) => judgeFolder(folderWith(files), options);
-  const shell = async (line, input) => (await workbench.run(["sh", "-c", line], { input })).stdout.trim();
-
-  const table = readFileSync(join(CASES, "expected.tsv"), "utf8").trim().split("\n").slice(1);
-  test.each(table.map((row) => row.split("\t")))("%s is %s", async (name, verdicts) => {
-    const result = await judgeFolder(join(CASES, name));
-    expect(verdicts.split(" or "), formatResult(result)).toContain(result.verdict);
-    expect(result.diagnostics.some(({ severity }) => severity === "error")).toBe(result.verdict !== "pass");
-    expect(Buffer.byteLength(formatDigest(result))).toBeLessThanOrEqual(2000);
-  });
-
-  test.each(
-    FURTHER_CASES.map(([name, verdict, code, files, folder = "."]) => ({ name, verdict, code, files, folder })),
-  )("$name: $verdict", async ({ verdict, code, files, folder }) => {
-    const root = folderWith(files);
-    const before = readdirSync(root, { recursive: true });
-    const result = await judgeFolder(join(root, folder));
-    expect(result.verdict, formatResult(result)).toBe(verdict);
-    if (code) expect(codesOf(result)).toContain(code);
-    expect(readdirSync(root, { recursive: true })).toEqual(before);
-  });
-
-  test("the image's run-time objects are used, and the judge works without them", async () => {
-    const objects = async (home, env) => {
-      expect((await judge(counter(), { env: { XDG_CACHE_HOME: home, ...env } })).verdict).toBe("pass");
-      return Number(await shell(`ls ${home}/airlab-sim/objects | wc -l`));
-    };
-    expect(await objects("/tmp/warm", {})).toBe(1);
-    expect(await objects("/tmp/cold", { AIRLAB_SIM_CACHE: "/none" })).toBeGreaterThan(1);
-  });
+  const { judge, shell } = judgeForAll();
 
   test("a diagnostic has its place, and the result is the same every time", async () => {
     const files = counter({ dut: "/* 注 */ assign ofv = 1;\nassign ofw = 1;" });

@@ -8,6 +8,7 @@ import { withThrowawayLab } from "../../src/host/lab/throwaway.ts";
 import { writeProbeModel } from "../../src/host/provision/models/tiny-gguf.ts";
 import { PROBE_MODEL } from "../../src/shared/model/probe-model.ts";
 import { folderWith } from "../support/folders.ts";
+import { BUILT_HOME } from "../support/home.ts";
 import { testSite } from "../support/site.ts";
 
 const HAS_GPU = existsSync("/dev/nvidiactl");
@@ -32,7 +33,7 @@ test.skipIf(HAS_GPU)(
 
 test("a stand-in device reaches Ollama alone, and a model that is not on it is reported", async () => {
   const { job, site } = await gpuSite();
-  const folder = join(job.home.root, "cdi");
+  const folder = join(BUILT_HOME, "cdi");
   const containerEdits = { deviceNodes: [{ path: "/dev/nvidia0", hostPath: "/dev/null" }] };
   mkdirSync(folder, { recursive: true });
   onTestFinished(() => rmSync(folder, { recursive: true }));

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { asset } from "../../src/host/assets.ts";
 import { observe } from "../../src/host/audit/observe.ts";
@@ -15,11 +16,11 @@ import { testSite } from "../support/site.ts";
 
 const fixture = (name) => readFileSync(asset(`test/fixtures/leaks/${name}`), "utf8");
 
-/** Audits a bash script, through the real command. */
-async function auditScript(script) {
-  const cwd = folderWith({ "run.sh": script, "static.cpp": fixture("static.cpp") });
+/** Audits a bash script, through the real command. `codes` are the lines that it wrote to the file of that name. */
+async function auditScript(script, files = {}) {
+  const cwd = folderWith({ ...files, codes: "", "run.sh": script, "static.cpp": fixture("static.cpp") });
   const { exitCode, json } = await airlab(["audit", "--json", "--exec", "bash run.sh"], { cwd });
-  return { exitCode, ...json };
+  return { exitCode, ...json, codes: readFileSync(join(cwd, "codes"), "utf8").split("\n") };
 }
 
 /** Audits `work`, which may also reach into the sentinel's container, as only the engine's owner can. */
@@ -101,14 +102,28 @@ describe("programs that leak", () => {
   });
 });
 
-test.each(QUIET)("no false alarm for %s", async (_name, script) => {
-  const { verdict, exitCode, attempts, watched, exercised } = await auditScript(`set -e\n${script}`);
-  const failed = [...watched, ...exercised].filter(({ ok }) => !ok);
-  expect({ verdict, exitCode, attempts, failed }).toEqual({
-    verdict: "air-gapped",
-    exitCode: 0,
-    attempts: [],
-    failed: [],
+describe("no false alarm", () => {
+  let running: ReturnType<typeof auditScript>;
+  // One audit is silent only if each script in it is. They run in turn, since some need a port to be closed.
+  const inTurn = () => {
+    const files = Object.fromEntries(QUIET.map(([, script], at) => [`${at}.sh`, script]));
+    running ??= auditScript(
+      `for at in ${[...QUIET.keys()].join(" ")}; do bash -e $at.sh; echo $? >> codes; done`,
+      files,
+    );
+    return running;
+  };
+
+  test.each(QUIET.map(([name], at) => [name, at]))("for %s", async (_name, at) => {
+    const { verdict, exitCode, attempts, watched, exercised, codes } = await inTurn();
+    const failed = [...watched, ...exercised].filter(({ ok }) => !ok);
+    expect(codes[at]).toBe("0");
+    expect({ verdict, exitCode, attempts, failed }).toEqual({
+      verdict: "air-gapped",
+      exitCode: 0,
+      attempts: [],
+      failed: [],
+    });
   });
 });
 

@@ -1,12 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, describe, expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { withThrowawayLab } from "../../src/host/lab/throwaway.ts";
 import { openLab } from "../../src/host/provision/lab-file/lab-file.ts";
 import { addModel } from "../../src/host/provision/models/add.ts";
 import { checkModel } from "../../src/host/provision/models/check/check.ts";
 import { CHAT_FORMATS } from "../../src/host/provision/models/formats/chat-formats.ts";
-import { discard } from "../../src/host/provision/models/store.ts";
 import { PROBE_ANSWER } from "../../src/shared/model/probe-model.ts";
 import { airlab } from "../support/cli.ts";
 import { folderWith, labFolder } from "../support/folders.ts";
@@ -18,11 +17,6 @@ import { testSite } from "../support/site.ts";
 const CALL = '<tool_call>{"name": "read_file", "arguments": {"path": "rtl/counter.sv"}}</tool_call>';
 const { home } = testJob();
 const ggufFile = async (options) => join(folderWith({ "m.gguf": await testGguf(options) }), "m.gguf");
-
-// The commands use the test home's store, which other test files expect to be empty.
-afterAll(async () => {
-  for (const name of ["caller", "short", "converted"]) await discard(home.models, `${name}:latest`);
-});
 
 describe("model check", () => {
   test("passes a model that has the context and calls the tool", async () => {

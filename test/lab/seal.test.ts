@@ -98,3 +98,9 @@ test("a line that fails, hangs or leaves a process is inconclusive; --out gets t
   expect(await failedSteps("sleep 600", "--timeout", "1s")).toEqual(["exec", "children"]);
   expect(readdirSync(join(cwd, "報告 1"))).toEqual(["report.html", "report.json", "report.xml"]);
 });
+
+test("the default lab says that sukimasim is not installed", async () => {
+  expect((await airlab(["status"])).stdout).toMatch(/^sukimasim +not installed$/m);
+  const { json } = await airlab(["audit", "--json", "--exec", "! command -v sukimasim"], { cwd: folderWith() });
+  expect(json).toMatchObject({ verdict: "air-gapped", versions: { sukimasim: "not installed" } });
+});

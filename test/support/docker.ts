@@ -15,14 +15,14 @@ import { join } from "node:path";
 import { $ } from "zx";
 import { connect } from "../../src/host/lab/engine/engine.ts";
 import { until } from "./cli.ts";
-import { TEST_HOME } from "./home.ts";
+import { BUILT_HOME } from "./home.ts";
 
 /** The reason to skip a test that needs root, or false. */
 export const NOT_ROOT = process.getuid() !== 0 && "needs root";
 
 /** Debian's Docker, unpacked and not installed, so that no system service starts. */
 async function unpackDocker() {
-  const folder = `${TEST_HOME}-docker-tools`;
+  const folder = `${BUILT_HOME}-docker-tools`;
   if (existsSync(folder)) return folder;
   const draft = mkdtempSync(`${folder}.`);
   mkdirSync(join(draft, "partial"));

@@ -2,13 +2,13 @@ import { cpSync, linkSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { listContainers } from "../../src/host/lab/containers.ts";
 import { listFiles } from "../../src/shared/system/files.ts";
-import { TEST_HOME } from "./home.ts";
+import { BUILT_HOME } from "./home.ts";
 
-/** Gives another home the test home's `store` or `images`. Links are quick, but share their owner. */
+/** Gives another home parts of the built home, such as `store`. Links are quick, but share their owner. */
 export async function seedHome(home, parts, { copy = false } = {}) {
   for (const part of parts) {
-    for (const file of await listFiles(join(TEST_HOME, part))) {
-      const [from, to] = [TEST_HOME, home].map((root) => join(root, part, file));
+    for (const file of await listFiles(join(BUILT_HOME, part))) {
+      const [from, to] = [BUILT_HOME, home].map((root) => join(root, part, file));
       mkdirSync(dirname(to), { recursive: true });
       (copy ? cpSync : linkSync)(from, to);
     }

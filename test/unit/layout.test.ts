@@ -68,7 +68,7 @@ test.each([
   ["plugins/a.ts", 'export * from "../src/host/home.ts";'],
   ["images/sentinel/a.ts", 'import "../workbench/canary.ts";'],
   ["src/shared/a.ts", 'import {\n  findHome,\n} from "../host/home.ts";'],
-  ["src/shared/a.ts", 'import { airlab } from "../../test/support/cli.ts";'],
+  ["src/shared/a.ts", 'import { airlab } from "../support/cli.ts";'],
 ])("in %s, a crossing is found: %s", (file, text) => {
   expect(crossings({ [file]: text })).toHaveLength(1);
 });

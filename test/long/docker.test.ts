@@ -55,7 +55,7 @@ describe.skipIf(NOT_ROOT)("on Debian's Docker (needs root)", () => {
       { image: "sentinel", layer: layers.length, files: [{ path: "/etc/airlab/container", change: "content" }] },
     ]);
     expect(await readBuildRecord(home, record.key)).toEqual(record);
-  }, 1_200_000);
+  });
 
   // The full audit on Docker is in offline-workstation.test.ts.
   test("with no uplink, it takes the built layers, and a simulation is air-gapped", async () => {

@@ -31,7 +31,7 @@ test("SmolLM2 is added with a warning of its short context, and answers through 
     expect(check.exitCode).toBe(1);
     expect(check.json.context).toEqual({ asked: 32768, trained: 8192, tokens: 8192 });
     expect(check.json.tokensPerSecond).toBeGreaterThan(0);
-  } else console.log("Skipped `model check`, which is slow. `.ci/real-model --check` runs it.");
+  } else console.log("Skipped `model check`, which is slow. AIRLAB_CHECK_MODEL=1 runs it.");
 
   const { json: status } = await run("status", "--json");
   expect(status).toMatchObject({ state: "up", attempts: [] });

@@ -17,10 +17,9 @@ import { hashOf } from "../../src/shared/system/hash.ts";
 import { airlab } from "../support/cli.ts";
 import { NOT_ROOT, startDocker } from "../support/docker.ts";
 import { labFolder } from "../support/folders.ts";
-import { TEST_HOME, testJob } from "../support/home.ts";
+import { BUILT_HOME, TEST_HOME, testJob } from "../support/home.ts";
 import { testSite } from "../support/site.ts";
 
-const SLOW = { timeout: 30 * 60_000 };
 const UNUSED_UID = 47_123;
 const DESIGN = "module tb; initial begin $display(\"sum %0d\", 8'd20 + 8'd22); $finish; end endmodule\n";
 const sh = $({ nothrow: true, quiet: true });
@@ -40,10 +39,23 @@ function workstation(name, { uid = 0, engine = "private" } = {}) {
   const home = at(name);
   fs.mkdirSync(home);
   fs.chownSync(home, uid, uid);
-  const hide = 'mount -t tmpfs none "$1" && mount -t tmpfs none "$2" && shift 2 && exec "$@"';
+  const hide = 'for _ in 1 2 3; do mount -t tmpfs none "$1" || exit; shift; done; exec "$@"';
   const user = uid === 0 ? [] : ["setpriv", `--reuid=${uid}`, `--regid=${uid}`, "--clear-groups"];
   const env = ["env", "-i", `HOME=${home}`, `PATH=${at("tools")}`, `AIRLAB_ENGINE=${engine}`];
-  const inside = ["unshare", "--net", "--mount", "sh", "-c", hide, "sh", asset(), TEST_HOME, ...user, ...env];
+  const inside = [
+    "unshare",
+    "--net",
+    "--mount",
+    "sh",
+    "-c",
+    hide,
+    "sh",
+    asset(),
+    TEST_HOME,
+    BUILT_HOME,
+    ...user,
+    ...env,
+  ];
   const run = (line) => sh({ cwd: home })`${inside} sh -c ${`[ ! -f .profile ] || . ./.profile; ${line}`} < /dev/null`;
   async function json(line) {
     const { exitCode, stdout, stderr } = await run(`${line} --json`);
@@ -83,7 +95,7 @@ describe.skipIf(NOT_ROOT)("a bare workstation (needs root, for namespaces)", () 
   test("the bundle is small, names no path of this machine, and lists licences", async () => {
     expect(made.imageBytes).toBeLessThan(450e6);
     expect((await airlab(["verify", at("stick"), "--trust", at("key.pub"), "--json"])).json.ok).toBe(true);
-    const found = await sh`grep -rlF --exclude-dir=audit -e ${asset()} -e ${TEST_HOME} -e ${root} ${at("stick")}`;
+    const found = await sh`grep -rlF --exclude-dir=audit -e ${asset()} -e ${BUILT_HOME} -e ${root} ${at("stick")}`;
     expect([found.exitCode, found.stdout]).toEqual([1, ""]);
     const { components } = JSON.parse(fs.readFileSync(at("stick/sbom.cdx.json"), "utf8"));
     const licencesOf = (name) => JSON.stringify(components.find((each) => each.name === name).licenses);
@@ -92,7 +104,7 @@ describe.skipIf(NOT_ROOT)("a bare workstation (needs root, for namespaces)", () 
     );
   });
 
-  test("as root: it installs, takes a small update, rolls back and prunes", SLOW, async () => {
+  test("as root: it installs, takes a small update, rolls back and prunes", async () => {
     const machine = workstation("root");
     onTestFinished(machine.down);
     await installAndSimulate(machine);
@@ -122,13 +134,13 @@ describe.skipIf(NOT_ROOT)("a bare workstation (needs root, for namespaces)", () 
     expect(fs.readFileSync(join(machine.home, "design/tb.sv"), "utf8")).toBe(DESIGN);
   });
 
-  test("as an ordinary user", SLOW, async () => {
+  test("as an ordinary user", async () => {
     const machine = workstation("user", { uid: UNUSED_UID });
     onTestFinished(machine.down);
     expect((await installAndSimulate(machine)).audit.engine).toMatch(/private Podman .* rootless/);
   });
 
-  test("into Docker, which also reads the OCI archive, and keeps another home's images", SLOW, async () => {
+  test("into Docker, which also reads the OCI archive, and keeps another home's images", async () => {
     const { address, engine, stop } = await startDocker();
     const machine = workstation("docker", { engine: address });
     onTestFinished(() => machine.down().finally(stop));

@@ -110,12 +110,6 @@ describe("a lab with tools of its own", () => {
   });
 });
 
-test("the default lab says that sukimasim is not installed", async () => {
-  expect((await airlab(["status"])).stdout).toMatch(/^sukimasim +not installed$/m);
-  const { json } = await airlab(["audit", "--json", "--exec", "! command -v sukimasim"], { cwd: folderWith() });
-  expect(json).toMatchObject({ verdict: "air-gapped", versions: { sukimasim: "not installed" } });
-});
-
 const tool = (more) => `tools:\n  t: { from: source, smoke: t, ${more} }`;
 const NEEDS_LIBRARY =
   "echo 'int f(){}' > f.c; cc -shared -o /tmp/libgone.so f.c; echo 'int main(){f();}' | cc -std=c89 -xc - -o t -L/tmp -lgone";

@@ -46,7 +46,7 @@ test.skipIf(NOT_ROOT)(
         prefix,
         cwd,
         bin: join(folder, "airlab/bin/airlab.js"),
-        env: { AIRLAB_HOME: home, HOME: folder },
+        env: { AIRLAB_HOME: home, AIRLAB_ENGINE: "private", HOME: folder },
       });
     onTestFinished(() => run("down"));
 

@@ -5,7 +5,6 @@ import { $ } from "zx";
 import { openLab } from "../../src/host/provision/lab-file/lab-file.ts";
 import { readLock } from "../../src/host/provision/lock/lock-file.ts";
 import { addModel } from "../../src/host/provision/models/add.ts";
-import { discard } from "../../src/host/provision/models/store.ts";
 import { stateInStore } from "../../src/host/provision/packages/store.ts";
 import { storedHashes } from "../../src/host/transfer/bundle/sources.ts";
 import { installBundle } from "../../src/host/transfer/install/install.ts";
@@ -15,12 +14,9 @@ import { testJob } from "../support/home.ts";
 import { tinyLlama } from "../support/models.ts";
 import { folderMachine } from "../support/synthetic-bundle.ts";
 
-test("a model and the sources travel, and the installed airlab finds them (with a stand-in engine)", async ({
-  onTestFinished,
-}) => {
+test("a model and the sources travel, and the installed airlab finds them (with a stand-in engine)", async () => {
   const [cwd, root] = [labFolder(), folderWith({ "carried.gguf": tinyLlama(32768) })];
   const [stick, job] = [join(root, "stick"), testJob(join(root, "home"))];
-  onTestFinished(() => discard(testJob().home.models, "carried:latest"));
   await addModel(testJob(), await openLab(undefined, cwd), join(root, "carried.gguf"));
   const made = await airlab(["bundle", stick, "--sources", "--allow-unaudited"], { cwd });
   expect(made.exitCode, made.stderr).toBe(0);
