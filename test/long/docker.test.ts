@@ -51,6 +51,7 @@ describe.skipIf(NOT_ROOT)("on Debian's Docker (needs root)", () => {
     const result = await airlab(["build", "--check", "--json"], { env, prefix, cwd: labFolder() });
     expect(result).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("Building sim-files") });
     expect(result.json.images).toEqual(site.build.images);
+    expect(result.json).toMatchObject({ reproducible: false, bytes: site.build.bytes });
     expect(result.json.differences).toEqual([
       { image: "sentinel", layer: layers.length, files: [{ path: "/etc/airlab/container", change: "content" }] },
     ]);

@@ -5,13 +5,20 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { asset } from "../../src/host/assets.ts";
 import { TEST_ENV } from "./home.ts";
 
-/** Starts the real command. `prefix` goes before it, as in ["unshare", "--net"]. */
+/** Starts the real command. `prefix` goes before it, as in ["unshare", "--net"]. `program` takes its place. */
 export function startAirlab(
   args,
-  { env = {}, cwd = tmpdir(), input = "", prefix = [], bin = asset("bin/airlab.js") } = {},
+  {
+    env = {},
+    cwd = tmpdir(),
+    input = "",
+    prefix = [],
+    bin = asset("bin/airlab.js"),
+    program = [process.execPath, bin],
+  } = {},
 ) {
-  const [program, ...rest] = [...prefix, process.execPath, bin, ...args];
-  const child = spawn(program, rest, { cwd, env: { ...process.env, ...TEST_ENV, ...env } });
+  const [first, ...rest] = [...prefix, ...program, ...args];
+  const child = spawn(first, rest, { cwd, env: { ...process.env, ...TEST_ENV, ...env } });
   const seen = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (seen[name] += text));
   child.stdin.on("error", () => {}).end(input);
