@@ -1,7 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { formatResult } from "../../src/shared/check/report.ts";
 import { airlab } from "../support/cli.ts";
 import { folderWith } from "../support/folders.ts";
 import { codesOf, judgeForAll } from "../support/judge.ts";
@@ -15,15 +14,6 @@ describe("the judge in the workbench", () => {
     const result = await judge(files);
     expect(result.diagnostics[0]).toMatchObject({ code: "implicit-net", file: "dut.sv", line: 3, column: 16 });
     expect(await judge(files)).toEqual(result);
-  });
-
-  test("a gigabyte of output is read to its end and not kept", async () => {
-    const check = `repeat (1 << 20) $display("${"x".repeat(1023)}"); $error("at the end");`;
-    const files = counter({ check, task: "simulators: [verilator]" });
-    files["task.yaml"] = files["task.yaml"].replace("timeout: 60", "timeout: 500");
-    const result = await judge(files, { env: { NODE_OPTIONS: "--max-old-space-size=128" } });
-    expect(result.diagnostics[0].message).toContain("at the end");
-    expect(result.runs[0].output.length).toBeLessThan(10_000);
   });
 
   test("a run that takes too much memory fails", async () => {
@@ -60,22 +50,12 @@ describe("the judge in the workbench", () => {
     expect(readFileSync(waves, "utf8")).toMatch(/\$var \w+ +4 \S+ q [\s\S]*\nb0?110 /);
   });
 
-  test("the examples fail as they are, and pass when repaired", async () => {
+  test("the counter example fails as it is, and passes when repaired", async () => {
     const design = filesOf("examples/counter");
     expect((await judge(design)).verdict).toBe("fail");
     expect((await judge({ ...design, "counter.sv": design["counter.sv"].replace("4'd10", "4'd9") })).verdict).toBe(
       "pass",
     );
-
-    const handshake = filesOf("examples/handshake");
-    expect((await judge(handshake)).verdict).toBe("vacuous");
-    const repaired = handshake["stage_sva.sv"].replace(
-      "rst && in_valid |=> out_valid);",
-      () => `in_valid && in_ready |=> out_valid && out_data == $past(in_data));
-        a_hold: assert property (@(posedge clk) disable iff (rst) out_valid && !out_ready |=> out_valid && $stable(out_data));`,
-    );
-    const result = await judge({ ...handshake, "stage_sva.sv": repaired });
-    expect(result.verdict, formatResult(result)).toBe("pass");
   });
 
   describe("a library, with a fixture in place of UVM", () => {

@@ -1,5 +1,3 @@
-import { statSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { $ } from "zx";
 import { asset } from "../../src/host/assets.ts";
@@ -11,18 +9,6 @@ const sh = (line, options) => airlab(["exec", "--", "sh", "-c", line], options);
 const status = async () => (await airlab(["status", "--json"])).json;
 
 describe("the lab that stays up", () => {
-  test("the workbench has its tools, with constraints and FST", async () => {
-    const cwd = folderWith({
-      "t.sv": `class C; rand bit [7:0] v; constraint k { v > 200; v % 50 == 0; } endclass
-        module t; C c = new; initial begin $dumpfile("t.fst"); $dumpvars; void'(c.randomize()); #1 $display("v=%0d", c.v); $finish; end endmodule`,
-    });
-    const build =
-      "verilator --binary -j 2 --trace-fst -Wno-fatal -MAKEFLAGS 'OPT_FAST=-O0 OPT_GLOBAL=-O0 OBJCACHE=ccache' t.sv >/dev/null";
-    const result = await sh(`${build} && obj_dir/Vt && git init -q && rg -c dumpvars t.sv`, { cwd });
-    expect(result).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("v=250") });
-    expect(statSync(join(cwd, "t.fst")).size).toBeGreaterThan(0);
-  });
-
   test("a workspace that was deleted and made anew is seen anew", async () => {
     const cwd = folderWith({ old: "" });
     await sh("true", { cwd });

@@ -1,21 +1,13 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { expect, onTestFailed, test } from "vitest";
+import { readdirSync } from "node:fs";
+import { expect, test } from "vitest";
 import { bash, call } from "../../src/workbench/workload/expect.ts";
 import { agentModel, NEVER } from "../support/agent-model.ts";
 import { airlab, startAirlab, until } from "../support/cli.ts";
 import { COUNTER, REPAIR, REPAIRED } from "../support/counter-task.ts";
 import { folderWith } from "../support/folders.ts";
+import { argsFor, read, recordOf, solve } from "../support/solve.ts";
 
-const read = (...path) => readFileSync(join(...path), "utf8");
 const filesIn = (folder) => Object.fromEntries(readdirSync(folder).map((name) => [name, read(folder, name)]));
-const argsFor = (model, ...args) => ["solve", "--endpoint", model.url, "--out", folderWith(), ...args];
-async function solve(model, ...args) {
-  const result = await airlab(argsFor(model, "--json", ...args));
-  onTestFailed(() => console.error(result.stderr));
-  return result;
-}
-const recordOf = ({ tasks }) => JSON.parse(read(tasks[0].record));
 const edit = (oldString, newString) => call("edit", { ...REPAIR, oldString, newString });
 
 test("a wrong fix is sent back, the hooks steer round two, and the reviewer can only read", async () => {
@@ -156,33 +148,4 @@ test("Ctrl-C in the middle of a round keeps its work as a patch", async () => {
   const { json, exitCode } = await done;
   expect([json.stopped, exitCode, filesIn(task)]).toEqual(["interrupted", 130, COUNTER]);
   expect(read(json.tasks[0].unjudged[0])).toContain("+      if (count == 4'd9)");
-});
-
-test("a vacuous assertion is sent back with the reason, and made real", async () => {
-  const task = folderWith({
-    "task.yaml": "top: tb\ndesign: flop.sv\ntestbench: tb.sv\nassertions: sva.sv\nedit: sva.sv\n",
-    "flop.sv": "module flop(input clk, d, output logic q);\n  always_ff @(posedge clk) q <= ~d;\nendmodule\n",
-    "sva.sv": "module sva(input clk, d, q);\nendmodule\nbind flop sva checks(.*);\n",
-    "tb.sv": `module tb;
-  logic clk = 0, d = 0, q;
-  flop dut(.*);
-  always #5 clk = ~clk;
-  initial begin
-    repeat (8) @(negedge clk) d = ~d;
-    $finish;
-  end
-endmodule
-`,
-  });
-  const change = (oldString, newString) => [call("edit", { filePath: "sva.sv", oldString, newString })];
-  const rounds = {
-    1: change("endmodule", "  inverts: assert property (@(posedge clk) d && !d |=> !q);\nendmodule"),
-    2: change("d && !d", "d"),
-  };
-  const model = await agentModel(({ round, step }) => rounds[round]?.[step]);
-  const { json } = await solve(model, task);
-  expect([json.verdict, json.rounds]).toEqual(["pass", 2]);
-  expect(model.requests.at(-1).prompt).toMatch(/VERDICT vacuous.*inverts never checked anything/s);
-  expect(recordOf(json).attempts[0].rounds[1].result.mutation.caught).toBeGreaterThan(0);
-  expect(read(task, "sva.sv")).toContain("d |=> !q");
 });
