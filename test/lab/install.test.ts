@@ -10,12 +10,12 @@ import { rollBack } from "../../src/host/transfer/install/rollback.ts";
 import { listFiles } from "../../src/shared/system/files.ts";
 import { bundleBench, flipBit, manifestIn, stamps, wholeCurrent } from "../support/bundle-bench.ts";
 import { NOT_ROOT } from "../support/docker.ts";
+import { read } from "../support/folders.ts";
 import { driver } from "../support/run-driver.ts";
 import { folderMachine, PART_BYTES } from "../support/synthetic-bundle.ts";
 
-const text = (...path) => fs.readFileSync(join(...path), "utf8");
 const weightsOf = (manifest) => manifest.files.find(({ path }) => path.startsWith("models/blobs"));
-const modelName = ({ job }) => text(job.home.models, "manifests/host/library/tiny/latest");
+const modelName = ({ job }) => read(job.home.models, "manifests/host/library/tiny/latest");
 
 function smallDisk(folder, size) {
   fs.mkdirSync(folder, { recursive: true });
@@ -34,7 +34,7 @@ describe("installing", () => {
     const first = await bench.install(folder);
     expect(first.startupFiles).toEqual([join(userHome, ".profile"), join(userHome, ".cshrc")]);
     expect((await bench.install(folder)).filesWritten).toBe(0);
-    expect(text(userHome, ".cshrc")).toMatch(/^set history=9\n# Added by airlab.\nsetenv PATH .*\n$/);
+    expect(read(userHome, ".cshrc")).toMatch(/^set history=9\n# Added by airlab.\nsetenv PATH .*\n$/);
     const output = execFileSync("/bin/sh", ["-c", '. "$HOME/.profile"; airlab "a b"'], {
       env: { HOME: userHome, PATH: "/bin" },
     });
@@ -67,7 +67,7 @@ describe("installing", () => {
     const next = await bench.make("two", { policy: "two", weights: "other" });
     expect((await bench.install(next, {}, folderMachine({ verdict }))).isCurrent).toBe(false);
     expect(await wholeCurrent(bench.job.home)).toBe(version);
-    expect([modelName(bench), text(bench.job.home.root, "stand-in/latest")]).toEqual([name, version]);
+    expect([modelName(bench), read(bench.job.home.root, "stand-in/latest")]).toEqual([name, version]);
     await expect(rollBack(bench.job, folderMachine())).rejects.toThrow(/no previous version/);
   });
 
@@ -80,7 +80,7 @@ describe("installing", () => {
     fs.writeFileSync(join(current, "lab/lab.yaml"), "context: 4096\n");
     expect((await bench.install(folder)).filesWritten).toBe(1);
     await wholeCurrent(bench.job.home);
-    expect(text(current, "lab/lab.yaml.edited")).toBe("context: 4096\n");
+    expect(read(current, "lab/lab.yaml.edited")).toBe("context: 4096\n");
   });
 
   test("weights go on from the last sound part", async () => {

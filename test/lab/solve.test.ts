@@ -4,8 +4,8 @@ import { bash, call } from "../../src/workbench/workload/expect.ts";
 import { agentModel, NEVER } from "../support/agent-model.ts";
 import { airlab, startAirlab, until } from "../support/cli.ts";
 import { COUNTER, REPAIR, REPAIRED } from "../support/counter-task.ts";
-import { folderWith } from "../support/folders.ts";
-import { argsFor, read, recordOf, solve } from "../support/solve.ts";
+import { folderWith, read } from "../support/folders.ts";
+import { argsFor, recordOf, solve } from "../support/solve.ts";
 
 const filesIn = (folder) => Object.fromEntries(readdirSync(folder).map((name) => [name, read(folder, name)]));
 const edit = (oldString, newString) => call("edit", { ...REPAIR, oldString, newString });

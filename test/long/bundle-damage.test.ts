@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { readInstalled } from "../../src/host/transfer/install/versions.ts";
 import { listFiles } from "../../src/shared/system/files.ts";
 import { bundleBench, flipBit, manifestIn, stamps, wholeCurrent } from "../support/bundle-bench.ts";
+import { read } from "../support/folders.ts";
 import { driver } from "../support/run-driver.ts";
 import { noise } from "../support/synthetic-bundle.ts";
 
@@ -31,7 +32,7 @@ test("kill -9 at 10 seeded points of bundle: the next run finishes, and makes no
     // A part that is made again is also flushed and noted again, even if it is then thrown away.
     expect(again.changes).toBeLessThanOrEqual(changes - 4 * Object.keys(finished).length + 10);
     expect(await stamps(join(folder, "parts"))).toMatchObject(finished);
-    expect(text(folder, "SHA256SUMS")).toBe(text(result.folder, "SHA256SUMS"));
+    expect(read(folder, "SHA256SUMS")).toBe(read(result.folder, "SHA256SUMS"));
     expect((await bench.verify(folder)).problems).toEqual([]);
   }
 });

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { call } from "../../src/workbench/workload/expect.ts";
 import { agentModel } from "../support/agent-model.ts";
-import { folderWith } from "../support/folders.ts";
-import { read, recordOf, solve } from "../support/solve.ts";
+import { folderWith, read } from "../support/folders.ts";
+import { recordOf, solve } from "../support/solve.ts";
 
 // Each mutant of each round is a compile.
 test("a vacuous assertion is sent back with the reason, and made real", async () => {

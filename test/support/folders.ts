@@ -23,3 +23,5 @@ export function labFolder(edits = {}) {
   });
   return folderWith(Object.fromEntries(files));
 }
+
+export const read = (...path) => readFileSync(join(...path), "utf8");

@@ -1,10 +1,7 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { onTestFailed } from "vitest";
 import { airlab } from "./cli.ts";
-import { folderWith } from "./folders.ts";
+import { folderWith, read } from "./folders.ts";
 
-export const read = (...path) => readFileSync(join(...path), "utf8");
 export const argsFor = (model, ...args) => ["solve", "--endpoint", model.url, "--out", folderWith(), ...args];
 
 /** Runs `airlab solve --json` on a scripted model. */

@@ -1,4 +1,4 @@
-import { chmodSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { applyPatch, parsePatch } from "diff";
 import fc from "fast-check";
@@ -18,11 +18,10 @@ import { requirePlugins } from "../../src/workbench/agent/worker/require-plugins
 import { MAX_STEPS, TurnWatch } from "../../src/workbench/agent/worker/turn-watch.ts";
 import { WorkingCopy } from "../../src/workbench/agent/worker/working-copy.ts";
 import { COUNTER, REPAIRED, resultOf } from "../support/counter-task.ts";
-import { folderWith } from "../support/folders.ts";
+import { folderWith, read } from "../support/folders.ts";
 
 const { signal } = new AbortController();
 const editsOf = (text) => new Map(text ? [["counter.sv", Buffer.from(text)]] : []);
-const read = (...path) => readFileSync(join(...path), "utf8");
 
 describe("the rounds", () => {
   /** Each of `files` is what the agent leaves in a round, and names its own verdict: "fail a, b" has two errors. */
