@@ -1,11 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { $ } from "zx";
 import { asset } from "../../src/host/assets.ts";
-import { airlab, startAirlab, until } from "../support/cli.ts";
+import { airlab, sh, startAirlab, until } from "../support/cli.ts";
 import { folderWith } from "../support/folders.ts";
 import { TEST_ENV } from "../support/home.ts";
 
-const sh = (line, options) => airlab(["exec", "--", "sh", "-c", line], options);
 const status = async () => (await airlab(["status", "--json"])).json;
 
 describe("the lab that stays up", () => {

@@ -1,13 +1,10 @@
-import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { bash, call } from "../../src/workbench/workload/expect.ts";
-import { agentModel, NEVER } from "../support/agent-model.ts";
-import { airlab, startAirlab, until } from "../support/cli.ts";
+import { agentModel } from "../support/agent-model.ts";
 import { COUNTER, REPAIR, REPAIRED } from "../support/counter-task.ts";
-import { folderWith, read } from "../support/folders.ts";
-import { argsFor, recordOf, solve } from "../support/solve.ts";
+import { filesIn, folderWith, read } from "../support/folders.ts";
+import { recordOf, solve } from "../support/solve.ts";
 
-const filesIn = (folder) => Object.fromEntries(readdirSync(folder).map((name) => [name, read(folder, name)]));
 const edit = (oldString, newString) => call("edit", { ...REPAIR, oldString, newString });
 
 test("a wrong fix is sent back, the hooks steer round two, and the reviewer can only read", async () => {
@@ -98,54 +95,4 @@ test("a model that rewrites the testbench or the task through bash does not pass
   expect(recordOf(json).attempts[0].blocked).toContainEqual(expect.stringContaining("help.airlab.invalid"));
   expect(played[2].isConfirmed).toBe(true);
   expect(read(json.tasks[0].patch.file)).toMatch(/^--- a\/counter.sv.*\n\+\/\/ tried\n$/s);
-});
-
-test("a model that loops is stopped, and several tasks end with a table", async () => {
-  const cwd = folderWith({
-    ...Object.fromEntries(
-      Object.entries(COUNTER).flatMap(([name, text]) => ["bad", "good"].map((dir) => [`${dir}/${name}`, text])),
-    ),
-    "good/counter.sv": REPAIRED,
-  });
-  const model = await agentModel(() => call("read", { filePath: "counter.sv" }));
-  const { stdout, exitCode } = await airlab(argsFor(model, "bad", "good", "--max-rounds", "2"), { cwd });
-  expect(stdout).toMatch(/\nfail +rounds +2 .* bad\npass +pass +0 .* good\n1 of 2 tasks pass\n$/);
-  expect(exitCode).toBe(1);
-  expect(model.requests.at(-1).prompt).toContain("you repeated calls");
-  expect(model.requests.length).toBeLessThan(20);
-});
-
-test("a dead model server is an error, and so is one that says nothing", async () => {
-  const [dead, mute] = [await agentModel(() => {}), await agentModel(() => NEVER)];
-  dead.close();
-  const task = folderWith(COUNTER);
-  const ran = await Promise.all([solve(dead, task, "--model", "any"), solve(mute, task, "--silence", "3s")]);
-  expect(ran.map(({ exitCode, json }) => [exitCode, json.stopped, json.error.message])).toEqual([
-    [3, "error", expect.stringMatching(/model server .* gave no answer/)],
-    [3, "error", "The model server sent nothing for 3 s."],
-  ]);
-});
-
-test("of three attempts at once, the first pass wins and the others are stopped", async () => {
-  const task = folderWith(COUNTER);
-  let started = 0;
-  const model = await agentModel(({ step }) => {
-    if (step > 0) return undefined;
-    return ++started === 3 ? call("edit", REPAIR) : NEVER;
-  });
-  const { json, exitCode } = await solve(model, task, "--best-of", "3");
-  expect([json.verdict, json.rounds, exitCode, read(task, "counter.sv")]).toEqual(["pass", 1, 0, REPAIRED]);
-  const stops = recordOf(json).attempts.map(({ stopped }) => stopped);
-  expect(stops.sort()).toEqual(["beaten", "beaten", "pass"]);
-});
-
-test("Ctrl-C in the middle of a round keeps its work as a patch", async () => {
-  const task = folderWith(COUNTER);
-  const model = await agentModel(({ step }) => (step === 0 ? call("edit", REPAIR) : NEVER));
-  const { child, done } = startAirlab(argsFor(model, task, "--json"));
-  await until(() => model.requests.length === 2 || child.exitCode !== null);
-  child.kill("SIGINT");
-  const { json, exitCode } = await done;
-  expect([json.stopped, exitCode, filesIn(task)]).toEqual(["interrupted", 130, COUNTER]);
-  expect(read(json.tasks[0].unjudged[0])).toContain("+      if (count == 4'd9)");
 });

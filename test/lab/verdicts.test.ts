@@ -1,31 +1,3 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
-import { expect, test } from "vitest";
-import { asset } from "../../src/host/assets.ts";
-import { formatDigest, formatResult } from "../../src/shared/check/report.ts";
-import { folderWith } from "../support/folders.ts";
-import { codesOf, judgeForAll } from "../support/judge.ts";
-import { FURTHER_CASES } from "../support/sim-cases.ts";
+import { testVerdicts } from "../support/verdicts.ts";
 
-const CASES = asset("test/fixtures/cases/hdl");
-const { judgeFolder } = judgeForAll();
-
-const table = readFileSync(join(CASES, "expected.tsv"), "utf8").trim().split("\n").slice(1);
-test.each(table.map((row) => row.split("\t")))("%s is %s", async (name, verdicts) => {
-  const result = await judgeFolder(join(CASES, name));
-  expect(verdicts.split(" or "), formatResult(result)).toContain(result.verdict);
-  expect(result.diagnostics.some(({ severity }) => severity === "error")).toBe(result.verdict !== "pass");
-  expect(Buffer.byteLength(formatDigest(result))).toBeLessThanOrEqual(2000);
-});
-
-test.each(FURTHER_CASES.map(([name, verdict, code, files, folder = "."]) => ({ name, verdict, code, files, folder })))(
-  "$name: $verdict",
-  async ({ verdict, code, files, folder }) => {
-    const root = folderWith(files);
-    const before = readdirSync(root, { recursive: true });
-    const result = await judgeFolder(join(root, folder));
-    expect(result.verdict, formatResult(result)).toBe(verdict);
-    if (code) expect(codesOf(result)).toContain(code);
-    expect(readdirSync(root, { recursive: true })).toEqual(before);
-  },
-);
+testVerdicts({ slow: false });

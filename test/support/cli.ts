@@ -33,6 +33,9 @@ export function airlab(args, options) {
   return startAirlab(args, options).done;
 }
 
+/** Runs a line in the lab that stays up. */
+export const sh = (line, options) => airlab(["exec", "--", "sh", "-c", line], options);
+
 /** Waits until `condition` holds. The test's own time-out bounds it. */
 export async function until(condition) {
   while (!(await condition())) await sleep(100);

@@ -30,3 +30,9 @@ export function labForAll(options) {
   afterAll(() => close?.());
   return lab;
 }
+
+/** Gives `work` the workbench of a lab that ends with it. */
+export async function inLab(options, work) {
+  const { job, site } = await testSite();
+  return withThrowawayLab(job, site, options, ({ boxes }) => work(boxes.workbench));
+}

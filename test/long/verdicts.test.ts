@@ -1,0 +1,3 @@
+import { testVerdicts } from "../support/verdicts.ts";
+
+testVerdicts({ slow: true });
