@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { formatResult } from "../../src/shared/check/report.ts";
-import { airlab } from "../support/cli.ts";
+import { sh } from "../support/cli.ts";
 import { folderWith } from "../support/folders.ts";
 import { judgeForAll } from "../support/judge.ts";
 import { counter, filesOf } from "../support/sim-cases.ts";
@@ -37,10 +37,7 @@ test("the workbench has its tools, with constraints and FST", async () => {
   });
   const build =
     "verilator --binary -j 2 --trace-fst -Wno-fatal -MAKEFLAGS 'OPT_FAST=-O0 OPT_GLOBAL=-O0 OBJCACHE=ccache' t.sv >/dev/null";
-  const result = await airlab(
-    ["exec", "--", "sh", "-c", `${build} && obj_dir/Vt && git init -q && rg -c dumpvars t.sv`],
-    { cwd },
-  );
+  const result = await sh(`${build} && obj_dir/Vt && git init -q && rg -c dumpvars t.sv`, { cwd });
   expect(result).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("v=250") });
   expect(statSync(join(cwd, "t.fst")).size).toBeGreaterThan(0);
 });

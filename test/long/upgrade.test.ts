@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { $ } from "zx";
 import { asset } from "../../src/host/assets.ts";
-import { airlab } from "../support/cli.ts";
+import { airlab, sh } from "../support/cli.ts";
 import { COUNTER } from "../support/counter-task.ts";
 import { folderWith } from "../support/folders.ts";
 import { commandsOf, exportsOf } from "../support/promises/interface.ts";
@@ -66,7 +66,7 @@ describe.each(RELEASES)("the release $commit", ({ commit, at: kept, read }) => {
     const there = { cwd: design, env: { AIRLAB_HOME: at("site"), AIRLAB_ENGINE: "private", HOME: user } };
     const installed = { ...there, program: [join(user, ".local/bin/airlab")] };
     const install = (stick, ...flags) => json(flags, { ...there, program: ["sh", at(stick, "install.sh")] });
-    const inLab = async (line) => (await airlab(["exec", "--", "sh", "-c", line], installed)).stdout;
+    const inLab = async (line) => (await sh(line, installed)).stdout;
     const state = async () => ({
       note: await inLab("cat ~/note"),
       models: (await json(["model", "list"], installed)).models.map(({ name, state }) => `${name} ${state}`),

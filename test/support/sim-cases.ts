@@ -1,11 +1,9 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { asset } from "../../src/host/assets.ts";
+import { filesIn } from "./folders.ts";
 
 /** Further tasks for the judge, as changes to the ones in test/fixtures. The verdicts are model-labelled. */
 
-export const filesOf = (path) =>
-  Object.fromEntries(readdirSync(asset(path)).map((name) => [name, readFileSync(join(asset(path), name), "utf8")]));
+export const filesOf = (path) => filesIn(asset(path));
 
 const plain = filesOf("test/fixtures/cases/hdl/pass_plain");
 const sva = filesOf("test/fixtures/cases/hdl/pass_sva");

@@ -4,7 +4,7 @@ import { asset } from "../../../src/host/assets.ts";
 import { listFiles } from "../../../src/shared/system/files.ts";
 import { call } from "../../../src/workbench/workload/expect.ts";
 import { agentModel } from "../agent-model.ts";
-import { airlab, startAirlab, until } from "../cli.ts";
+import { airlab, sh, startAirlab, until } from "../cli.ts";
 import { COUNTER, REPAIR } from "../counter-task.ts";
 import { seedHome } from "../engine.ts";
 import { testGguf } from "../models.ts";
@@ -54,7 +54,7 @@ export function tourOf(root, bin) {
 
     up: () => run("up", "--workspace", at("counter")),
     async status() {
-      await airlab(["exec", "--", "sh", "-c", LEAK], builder);
+      await sh(LEAK, builder);
       return run("status");
     },
     watch: () => interrupted(["watch"], "203.0.113.1"),
