@@ -1,5 +1,5 @@
 # The lab. `airlab up` starts these services from this file, and `docker compose up` does the same.
-# `airlab build` writes the variables to .env beside it; `airlab env` prints them. See docs/running.md.
+# `airlab build` writes the variables to .env beside it; `airlab env` prints them. See docs/compose.md.
 x-airlab: 1
 name: ${AIRLAB_PROJECT:-airlab}
 
@@ -33,9 +33,13 @@ x-hosts: &hosts
   target: /etc/hosts
   read_only: true
 
+# Mounts that airlab works out for each workspace: the journal's, and those that make these very files read-only.
+x-guards: &guards ${AIRLAB_GUARDS:?Run `airlab build` here, or give --env-file what `airlab env` prints}
+
 services:
   sentinel:
     <<: *confined
+    extends: { file: *guards, service: sentinel }
     image: ${AIRLAB_SENTINEL_IMAGE:-localhost/airlab/sentinel:latest}
     network_mode: none
     hostname: airlab
@@ -66,6 +70,7 @@ services:
 
   workbench:
     <<: *watched
+    extends: { file: *guards, service: workbench }
     image: ${AIRLAB_WORKBENCH_IMAGE:-localhost/airlab/workbench:latest}
     user: ${AIRLAB_USER:-1000:1000}
     tmpfs: ["/tmp:exec,mode=1777"]

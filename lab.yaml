@@ -29,6 +29,9 @@ packages:
 #   url: http://127.0.0.1:11434
 #   models: [qwen3-coder:30b]
 
+# .git/hooks and .git/config are read-only in the lab. See docs/approval.md.
+# git: writable
+
 # Overrides of the agent's permissions: allow or deny.
 # permissions:
 #   bash:

@@ -9,6 +9,7 @@ import { hasColour } from "./common/output.ts";
 
 interface Options {
   out?: string;
+  sign?: string;
   exec?: string;
   image?: string;
   timeout?: string;
@@ -23,6 +24,7 @@ const HOST_EXIT = { "air-gapped": Exit.yes, connected: Exit.no, inconclusive: Ex
 export default new Command("audit")
   .description("show that the lab is sealed, watched, exercised and silent")
   .option("--out <dir>", "also write report.html, report.json and report.xml there")
+  .option("--sign <key>", "sign the report with this private key")
   .option("--exec <line>", "audit this shell line, in place of the full workload")
   .option("--image <ref>", "run the line in this local image")
   .option("--timeout <duration>", "how long the line may run (default: 10m)")
@@ -32,6 +34,7 @@ export default new Command("audit")
   .addOption(
     new Option("--host", "read this machine's own state, and send nothing").conflicts([
       "out",
+      "sign",
       "exec",
       "image",
       "without",

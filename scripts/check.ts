@@ -1,13 +1,12 @@
 import { dirname, resolve } from "node:path";
 import { Command, Option } from "commander";
 import { check } from "../src/host/work/check/check.ts";
+import { readTask } from "../src/host/work/check/read-task.ts";
 import { formatDigest, formatResult } from "../src/shared/check/report.ts";
 import { exitCodeOf } from "../src/shared/check/result.ts";
 import { badInput } from "../src/shared/error.ts";
-import { findTask } from "../src/shared/task/load.ts";
 import { isFolder } from "../src/shared/task/paths.ts";
 import { SIMULATORS, type SimulatorName } from "../src/shared/task/schema.ts";
-import { takeSnapshot } from "../src/shared/task/snapshot.ts";
 import { action } from "./common/action.ts";
 
 interface Options {
@@ -35,7 +34,7 @@ export default new Command("check")
         throw badInput(`The waveform cannot go to ${options.waves}.`, "Name a .vcd file in a folder that exists.");
       }
       const paths = args.length === 0 && options.workspace ? [options.workspace] : args;
-      const snapshot = takeSnapshot(await findTask(paths, options.top));
+      const { snapshot } = await readTask(job, paths, options);
       const result = await check(job, await site(), snapshot, {
         waves,
         fresh: options.fresh,

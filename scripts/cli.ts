@@ -1,6 +1,7 @@
 import { Command, type CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { Exit } from "../src/shared/error.ts";
+import approve from "./approve.ts";
 import audit from "./audit.ts";
 import build from "./build.ts";
 import bundle from "./bundle.ts";
@@ -14,6 +15,7 @@ import exportImages from "./export.ts";
 import fetch from "./fetch.ts";
 import init from "./init.ts";
 import install from "./install.ts";
+import journal from "./journal.ts";
 import keygen from "./keygen.ts";
 import lock from "./lock.ts";
 import model from "./model.ts";
@@ -42,6 +44,7 @@ const commands = [
   down,
   status,
   doctor,
+  approve,
   code,
   shell,
   exec,
@@ -53,6 +56,7 @@ const commands = [
   // Auditing
   audit,
   watch,
+  journal,
   // Carrying
   keygen,
   bundle,

@@ -9,8 +9,10 @@ export default new Command("code")
   .allowUnknownOption()
   .action(
     action((call) =>
-      inWorkbench(call, ["opencode", ...call.args], async ({ workspace }) => {
-        for (const text of await ignoredInProject(workspace)) call.job.progress({ type: "notice", text });
+      inWorkbench(call, ["opencode", ...call.args], {
+        async before({ workspace }) {
+          for (const text of await ignoredInProject(workspace)) call.job.progress({ type: "notice", text });
+        },
       }),
     ),
   );

@@ -7,4 +7,4 @@ export default new Command("exec")
   .usage("[options] -- COMMAND...")
   .argument("<command...>")
   // Through a shell, a missing command is "not found" with exit code 127 on every engine.
-  .action(action((call) => inWorkbench(call, ["sh", "-c", 'exec "$@"', "airlab", ...call.args])));
+  .action(action((call) => inWorkbench(call, ["sh", "-c", 'exec "$@"', "airlab", ...call.args], { isBrief: true })));

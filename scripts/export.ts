@@ -15,7 +15,7 @@ export default new Command("export")
     action<{ from?: string; trust?: string }>(async ({ job, lab, options: { from, trust }, args: [name = ""] }) => {
       const file = resolve(name);
       const { images } = from
-        ? await exportBundle(job, from, await trustedKeys(job.home, from, trust), file)
+        ? await exportBundle(job, from, await trustedKeys(job, from, trust), file)
         : await exportBuild(job, (await openBuilt(job, await lab())).build, file);
       const tags = Object.values(images).map(({ tag }) => tag);
       return { json: { file, images: tags }, text: printableLines([`${file} holds:`, ...tags].join("\n  ")) };

@@ -4,6 +4,7 @@ import { Command } from "commander";
 import { renderTerminal } from "../src/host/audit/report/terminal.ts";
 import { reportFolderOf } from "../src/host/audit/save-report.ts";
 import { EXIT_OF } from "../src/host/audit/verdict.ts";
+import { realPathOf } from "../src/host/system/real-path.ts";
 import { type Installation, type InstallOptions, installBundle } from "../src/host/transfer/install/install.ts";
 import { thisMachine } from "../src/host/transfer/install/this-machine.ts";
 import { action } from "./common/action.ts";
@@ -24,7 +25,7 @@ export default new Command("install")
       const binFolder = resolve(options.binDir ?? join(userHome, ".local", "bin"));
       const shell = { binFolder, userHome, path: process.env.PATH ?? "" };
       const { build, report, ...done } = await installBundle(job, thisMachine, resolve(folder), { ...options, shell });
-      const page = join(reportFolderOf(job.home, build), "report.html");
+      const page = realPathOf(join(reportFolderOf(job.home, build), "report.html"));
       const summary = printableLines([`Report: ${page}`, ...describe(done)].join("\n"));
       return {
         json: { verdict: report.verdict, ...done, audit: report },

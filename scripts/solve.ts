@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { Command } from "commander";
+import { requireAllowedServer } from "../src/host/lab/site-policy/enforce.ts";
 import { DEFAULTS, type Flags, solveOptions } from "../src/host/work/solve/options.ts";
 import { exitCodeOf } from "../src/host/work/solve/outcome.ts";
 import { formatOutcomes, summaryOf } from "../src/host/work/solve/report.ts";
@@ -26,9 +27,11 @@ export default new Command("solve")
       const settings = solveOptions(options);
       const paths = args.length > 0 ? [...new Set(args)] : [options.workspace ?? "."];
       // A mistake in the last task should show now, and not in the morning.
-      for (const path of paths) await openTask(path);
-      if (settings.endpoint)
+      for (const path of paths) await openTask(job, path);
+      if (settings.endpoint) {
+        await requireAllowedServer(job.home, settings.endpoint);
         job.progress({ type: "notice", text: `Your sources go to ${settings.endpoint}, which no audit covers.` });
+      }
       const outcomes = await solveAll(job, await site(), paths, settings, resolve(options.out ?? job.home.runs));
       const text = printableLines(formatOutcomes(outcomes));
       return { json: summaryOf(outcomes), text, exitCode: exitCodeOf(outcomes) };

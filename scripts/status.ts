@@ -1,42 +1,75 @@
 import { Command } from "commander";
-import { readStatus, type Status } from "../src/host/lab/status.ts";
+import { describeEntry, describeSigner } from "../src/host/lab/journal/describe.ts";
+import { describeMount, notableMounts } from "../src/host/lab/mounts/mount.ts";
+import { exitCodeOfStatus, readStatus, type Status } from "../src/host/lab/status.ts";
 import { describeAttempt } from "../src/host/lab/traffic/describe-attempt.ts";
+import { openLab } from "../src/host/provision/lab-file/lab-file.ts";
+import { printable } from "../src/shared/text/printable.ts";
 import { action } from "./common/action.ts";
 import { formatChecks, printableLines } from "./common/output.ts";
 
 const SHOWN = 20;
 
-export default new Command("status").description("the lab's state, its seal, and any attempts since it came up").action(
-  action(async ({ job, lab }) => {
-    const status = await readStatus(job, await lab());
-    return { json: status, text: printableLines(lines(status).join("\n")) };
-  }),
-);
+export default new Command("status")
+  .description("the lab's state, its seal, and any attempts since it came up")
+  .option("--check", "exit 1 on a broken seal or an attempt, and 3 if one could have gone unseen")
+  .action(
+    action<{ check?: boolean }>(async ({ job, options }) => {
+      const status = await readStatus(job, await openLab(options.lab), options.workspace);
+      const text = printableLines(
+        [...ofSettings(status), ...ofLab(status), ...ofJournal(status), ...status.notes].join("\n"),
+      );
+      return { json: status, text, exitCode: options.check ? exitCodeOfStatus(status) : 0 };
+    }),
+  );
 
-function lines(status: Status): string[] {
-  const { lab, lock, built, engine, state, workspace, services, relay, sealed, attempts, notes } = status;
-  const { tools, libraries, lsp } = status.supplied;
-  const head = [
-    `Lab file   ${lab} (lock ${lock}; ${built ? "built" : "not built: run `airlab setup`"})`,
-    `sukimasim  ${status.supplied.sukimasim}`,
-    ...Object.entries({ Tools: tools, Libraries: libraries, LSP: lsp }).flatMap(([label, names]) =>
+const indented = (lines: string[]): string[] =>
+  [...lines.slice(0, SHOWN), ...(lines.length > SHOWN ? ["--json lists the rest."] : [])].map(
+    (line) => `  ${printable(line)}`,
+  );
+
+function ofSettings({ lab, lock, built, supplied, installed, policies, waiting }: Status): string[] {
+  const { tools, libraries, lsp } = supplied;
+  const next = waiting.length > 0 || installed ? "" : ": run `airlab setup`";
+  return [
+    `Lab file   ${lab} (lock ${lock}; ${built ? "built" : `not built${next}`})`,
+    ...(waiting.length > 0 ? ["Waiting    for `airlab approve`:", ...indented(waiting)] : []),
+    ...(installed
+      ? [
+          `Installed  version ${installed.version}${installed.signature ? `, ${describeSigner(installed.signature.state, installed.signature.key)}` : ""}`,
+        ]
+      : []),
+    `sukimasim  ${supplied.sukimasim}`,
+    ...Object.entries({ Tools: tools, Libraries: libraries, LSP: lsp, Policy: policies }).flatMap(([label, names]) =>
       names.length > 0 ? `${label.padEnd(11)}${names.join(", ")}` : [],
     ),
+  ];
+}
+
+function ofLab({ engine, state, workspace, services, relay, sealed, mounts, attempts }: Status): string[] {
+  const head = [
     `Engine     ${engine ?? "none running"}`,
     `Lab        ${state}${workspace ? `, on ${workspace}` : ""}`,
     ...(relay ? [`Relay      to ${relay.url} (${relay.running ? "running" : "stopped: `airlab up` starts it"})`] : []),
   ];
   if (state === "down") return head;
   const broken = sealed.filter(({ ok }) => !ok);
+  const states = Object.entries(services).map((entry) => entry.join(" "));
   return [
     ...head,
-    `Services   ${Object.entries(services)
-      .map((entry) => entry.join(" "))
-      .join(", ")}`,
-    `Seal       ${broken.length === 0 ? "holds" : `BROKEN\n${formatChecks(broken)}`}`,
+    `Services   ${states.join(", ") || "unknown"}`,
+    ...notableMounts(mounts).map((mount) => `Mount      ${printable(describeMount(mount))}`),
+    `Seal       ${sealed.length === 0 ? "unknown" : broken.length === 0 ? "holds" : `BROKEN\n${formatChecks(broken)}`}`,
     `Attempts   ${attempts === null ? "unknown" : attempts.length || "none"}`,
-    ...(attempts ?? []).slice(0, SHOWN).map((attempt) => `  ${describeAttempt(attempt)}`),
-    ...(attempts && attempts.length > SHOWN ? ["  --json lists the rest."] : []),
-    ...notes,
+    ...indented((attempts ?? []).map(describeAttempt)),
+  ];
+}
+
+function ofJournal({ earlier, gaps }: Status): string[] {
+  return [
+    ...(earlier.length > 0
+      ? [`Earlier    ${earlier.length} attempts, in the journal`, ...indented(earlier.map(describeEntry))]
+      : []),
+    ...(gaps > 0 ? ["Journal    may have missed something: see `airlab journal`"] : []),
   ];
 }

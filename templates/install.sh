@@ -77,7 +77,7 @@ fetch() {
 
 fetch '' SHA256SUMS sums
 fetch audit SHA256SUMS audit-sums
-[ -n "$trust$unsigned" ] || [ ! -f "$home/installed/trusted.pub" ] || trust=$home/installed/trusted.pub
+[ -n "$trust" ] || [ ! -f "$home/installed/trusted.pub" ] || trust=$home/installed/trusted.pub
 if ! find_in "$bundle" SHA256SUMS.sig; then
   [ -n "$unsigned" ] || fail 1 "The bundle is not signed." "Have it made with --sign, or add --allow-unsigned."
 elif [ -z "$trust" ]; then

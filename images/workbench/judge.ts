@@ -8,6 +8,7 @@ import { AirlabError, badInput, Exit, messageOf } from "../../src/shared/error.t
 import { findTask } from "../../src/shared/task/load.ts";
 import { takeSnapshot } from "../../src/shared/task/snapshot.ts";
 import { judge } from "../../src/workbench/judge/judge.ts";
+import { hasLandlock } from "../../src/workbench/judge/run/landlock.ts";
 
 const stopping = new AbortController();
 const { signal } = stopping;
@@ -19,6 +20,7 @@ async function serve(): Promise<void> {
   reply({ pid: process.pid });
   if (request.format !== WIRE_FORMAT)
     throw new AirlabError("The lab's judge is from another airlab.", "Run `airlab build`.");
+  if (request.options.guardsCache && !(await hasLandlock())) return reply({ noLandlock: true });
   const options = { ...request.options, signal };
   reply({ result: await judge(snapshotOf(request), { ...options, progress: (progress) => reply({ progress }) }) });
 }

@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { createJob, type Job } from "../../src/host/job.ts";
+import { requireApproved } from "../../src/host/lab/approval/review.ts";
 import { openSite, type Site } from "../../src/host/lab/site.ts";
 import { type Lab, openLab } from "../../src/host/provision/lab-file/lab-file.ts";
 import { explain } from "./explain.ts";
@@ -16,6 +17,7 @@ export interface Call<Options> {
   job: Job;
   args: string[];
   options: Options & CommonOptions;
+  /** It is refused while a change to it waits for approval. */
   lab(): Promise<Lab>;
   site(): Promise<Site>;
 }
@@ -36,7 +38,7 @@ export function action<Options = object>(
   return async function () {
     const options = this.optsWithGlobals<Call<Options>["options"]>();
     const job = createJob({ progress: progressPrinter(), signal: interruption() });
-    const lab = () => openLab(options.lab);
+    const lab = async () => requireApproved(job, await openLab(options.lab));
     try {
       const outcome = await run({ job, args: this.args, options, lab, site: async () => openSite(job, await lab()) });
       const output = options.json ? outcome.json && JSON.stringify(outcome.json, null, 2) : outcome.text?.trimEnd();

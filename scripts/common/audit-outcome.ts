@@ -2,10 +2,11 @@ import { resolve } from "node:path";
 import { audit } from "../../src/host/audit/audit.ts";
 import type { AuditOptions } from "../../src/host/audit/options.ts";
 import { renderTerminal } from "../../src/host/audit/report/terminal.ts";
-import { saveReport } from "../../src/host/audit/save-report.ts";
+import { requireOutFolder, saveReport } from "../../src/host/audit/save-report.ts";
 import { EXIT_OF } from "../../src/host/audit/verdict.ts";
 import type { Job } from "../../src/host/job.ts";
 import type { Site } from "../../src/host/lab/site.ts";
+import { requireSigningKey } from "../../src/host/transfer/bundle/sign.ts";
 import type { CommandResult } from "./action.ts";
 import { hasColour } from "./output.ts";
 
@@ -13,10 +14,15 @@ import { hasColour } from "./output.ts";
 export async function auditOutcome(
   job: Job,
   site: Site,
-  options: AuditOptions & { out?: string } = {},
+  options: AuditOptions & { out?: string; sign?: string } = {},
 ): Promise<Required<CommandResult>> {
-  const report = await audit(job, site, options);
-  const page = await saveReport(job.home, site.build, report, options.out && resolve(options.out));
-  const text = `${renderTerminal(report, { colour: hasColour() }).trimEnd()}\n\nReport: ${page}`;
+  const out = options.out && resolve(options.out);
+  if (out) requireOutFolder(job.home, out);
+  if (options.sign !== undefined) await requireSigningKey(options.sign);
+  const { report, page } = await saveReport(job, site.build, await audit(job, site, options), {
+    out,
+    sign: options.sign,
+  });
+  const text = `${renderTerminal(report, { colour: hasColour() }).trimEnd()}\n\nReport: ${page}${options.sign ? ", signed" : ""}`;
   return { json: report, text, exitCode: EXIT_OF[report.verdict] };
 }

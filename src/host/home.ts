@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
+import { realPathOf } from "./system/real-path.ts";
 
 /** Where airlab keeps each kind of state. */
 export interface Home {
@@ -12,8 +13,15 @@ export interface Home {
   images: string;
   /** An Ollama model store. */
   models: string;
-  /** The workbench's HOME: OpenCode's history, and caches. */
+  /** For each workspace, the workbench's HOME: OpenCode's history, and caches. */
+  workspaces: string;
+  /** The one HOME of a lab from before each workspace had its own. */
   history: string;
+  /** The build cache of `check`, which no agent's container mounts. */
+  judge: string;
+  /** Which folders a lab has had, and what was approved in them. */
+  approved: string;
+  journal: string;
   /** Small generated files that containers mount. */
   etc: string;
   /** The private Podman and its images. */
@@ -33,7 +41,11 @@ export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
     builds: join(root, "builds"),
     images: join(root, "images"),
     models: join(root, "models"),
+    workspaces: join(root, "workspaces"),
     history: join(root, "history"),
+    judge: join(root, "judge"),
+    approved: join(root, "approved"),
+    journal: join(root, "journal"),
     etc: join(root, "etc"),
     engine: join(root, "engine"),
     reports: join(root, "reports"),
@@ -41,4 +53,12 @@ export function findHome(env: NodeJS.ProcessEnv = process.env): Home {
     locks: join(root, "locks"),
     tmp: join(root, "tmp"),
   };
+}
+
+const OTHER_STATE = ["installed", "relay", "sources", "downloads", "cdi", "models.lock.json"];
+
+/** Whether a path, which has no links, is the home or part of what airlab keeps there. */
+export function isState({ root, ...places }: Home, real: string): boolean {
+  const [first = ""] = relative(realPathOf(root), real).split("/");
+  return ["", ...Object.values(places).map((place) => basename(place)), ...OTHER_STATE].includes(first);
 }

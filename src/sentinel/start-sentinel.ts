@@ -1,10 +1,11 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
-import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { type AddressInfo, createServer } from "node:net";
 import { messageOf } from "../shared/error.ts";
 import { kernelHasIpv6, listInterfaces } from "../shared/traffic/interfaces.ts";
 import type { NetworkAttempt, TrafficSnapshot } from "../shared/traffic/snapshot.ts";
+import { HEARTBEAT_MS, SPOOL_MOUNT } from "../shared/traffic/spool.ts";
 import { Resolver } from "./dns.ts";
 import { countReported, countUnrouted, type Listeners, raiseFirewall } from "./firewall.ts";
 import { Ledger } from "./ledger.ts";
@@ -12,6 +13,7 @@ import { Owners } from "./owners.ts";
 import { CONTROL_SOCKET, READY_FILE, RUN_FOLDER } from "./paths.ts";
 import { Recorder } from "./recorder.ts";
 import { Sink } from "./sink.ts";
+import { Spool } from "./spool.ts";
 import { Tap } from "./tap.ts";
 
 export type SentinelEvent = { watching: true } | { attempt: NetworkAttempt } | { fault: string };
@@ -26,11 +28,18 @@ export async function startSentinel(tapProgram: string, emit: (event: SentinelEv
   mkdirSync(RUN_FOLDER, { mode: 0o700 });
   const faults: string[] = [];
   const fault = (text: string): void => {
-    if (faults.length < MAX_FAULTS && faults.push(text)) emit({ fault: text });
     rmSync(READY_FILE, { force: true });
+    if (faults.length >= MAX_FAULTS) return;
+    faults.push(text);
+    emit({ fault: text });
+    spool?.tell({ kind: "gap", why: text });
   };
 
-  const ledger = new Ledger((attempt) => emit({ attempt }));
+  const spool = existsSync(SPOOL_MOUNT) ? new Spool(SPOOL_MOUNT, fault) : undefined;
+  const ledger = new Ledger((attempt) => {
+    emit({ attempt });
+    spool?.attempt("attempt", attempt);
+  });
   const resolver = new Resolver();
   const owners = new Owners();
   const recorder = new Recorder(ledger, resolver, (protocol, port) => owners.of(protocol, port));
@@ -57,6 +66,7 @@ export async function startSentinel(tapProgram: string, emit: (event: SentinelEv
       return { counted: tap.logged, logged: tap.logged };
     });
     await sink.flush();
+    await spool?.settled();
     const { attempts, overflow } = ledger;
     const unrouted = await countUnrouted(listeners);
     return { format: 1, started, taken: Date.now(), attempts, ...figures, unrouted, overflow, faults };
@@ -66,6 +76,16 @@ export async function startSentinel(tapProgram: string, emit: (event: SentinelEv
 
   // If this process ended, the user's session would end with it. A fault already rules out a good verdict.
   process.on("uncaughtException", (error) => fault(`Internal error: ${messageOf(error).slice(0, 200)}.`));
+  await Promise.all([spool?.beat([]), spool?.tell({ kind: "start" })]);
+  const beating = setInterval(() => spool?.beat(ledger.attempts), HEARTBEAT_MS);
+  process.once("SIGTERM", async () => {
+    clearInterval(beating);
+    const { counted, logged, unrouted } = await snapshot();
+    const missed = Math.max(0, counted - logged) + unrouted;
+    if (missed > 0) spool?.tell({ kind: "gap", why: `The kernel counted ${missed} packets that the sentinel missed.` });
+    await spool?.stop(ledger.attempts);
+    process.exit();
+  });
   writeFileSync(READY_FILE, "");
   if (faults.length === 0) emit({ watching: true });
 }

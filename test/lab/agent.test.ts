@@ -5,6 +5,7 @@ import { openTask } from "../../src/host/work/solve/user-files.ts";
 import { agentModel } from "../support/agent-model.ts";
 import { COUNTER } from "../support/counter-task.ts";
 import { folderWith } from "../support/folders.ts";
+import { testJob } from "../support/home.ts";
 import { inLab } from "../support/site.ts";
 
 test("any MCP client can run Verilator and read its waveform", async () => {
@@ -36,9 +37,9 @@ test("the driver refuses an OpenCode whose plugin did not load", async () => {
         workbench.run(["sh", "-c", 'PATH=/tmp/bin:$PATH exec "$@"', "sh", ...command], options),
     };
     const opening = { isOutside: true, silenceMs: 60_000 };
-    await expect(remoteWorker(box, await openTask(folderWith(COUNTER)), opening, () => {})).rejects.toThrow(
-      "did not load the lab's plugin",
-    );
+    await expect(
+      remoteWorker(box, (await openTask(testJob(), folderWith(COUNTER))).snapshot, opening, () => {}),
+    ).rejects.toThrow("did not load the lab's plugin");
   });
   expect(model.requests).toEqual([]);
 });

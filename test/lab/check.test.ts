@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
-import { airlab } from "../support/cli.ts";
-import { folderWith } from "../support/folders.ts";
+import { airlab, sh } from "../support/cli.ts";
+import { folderWith, read } from "../support/folders.ts";
 import { codesOf, judgeForAll } from "../support/judge.ts";
 import { counter, filesOf } from "../support/sim-cases.ts";
 
@@ -123,5 +123,25 @@ describe("airlab check", () => {
     const refused = await airlab(["check", folder]);
     expect([refused.exitCode, refused.stderr]).toEqual([2, expect.stringContaining('Did you mean "testbench"?')]);
     await airlab(["down"]);
+  });
+
+  test("neither the agent nor a testbench reaches its cache, and a link takes no waveform", async () => {
+    const [cwd, outside] = [folderWith(counter({ bug: true })), folderWith({ kept: "mine" })];
+    const verdict = async (...args) => (await airlab(["check", "--json", ...args], { cwd })).json.verdict;
+    const spoil = "for f in /home/lab/.cache/airlab-sim/objects/*.o; do echo spoilt > $f; done";
+    await sh(`node /opt/airlab/judge.mjs; ${spoil}; ln -s ${outside}/kept out.vcd; ln -s ${outside}/kept far.sv`, {
+      cwd,
+    });
+    const spoiler = counter({
+      check: `void'($system("${spoil}; echo spoilt > /tmp/a && cat /tmp/a"));`,
+      task: "simulators: [verilator]",
+    });
+    expect((await airlab(["check", "--json", folderWith(spoiler)])).json.runs[0].output).toMatch(
+      /Permission denied[\s\S]*spoilt/,
+    );
+    expect(await verdict("--simulator", "verilator")).toBe("fail");
+    expect(await verdict("--simulator", "icarus", "--waves", "out.vcd")).toBe("fail");
+    expect([read(outside, "kept"), read(cwd, "out.vcd")]).toEqual(["mine", expect.stringContaining("$var")]);
+    expect((await airlab(["check", "far.sv", "tb.sv", "--top", "tb"], { cwd })).stderr).toContain("airlab approve");
   });
 });

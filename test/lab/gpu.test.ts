@@ -47,7 +47,7 @@ test("a stand-in device reaches Ollama alone, and a model that is not on it is r
     expect(await Promise.all(["ollama", "workbench", "sentinel"].map(hasDevice))).toEqual([true, false, false]);
     const facts = await readContainers(lab.containers);
     // Podman names a device by what it is on the host, so the seal is not taken in by the stand-in.
-    const broken = analyzeSeal(facts, lab.digests, undefined, "nvidia").filter(({ ok }) => !ok);
+    const broken = analyzeSeal(facts, lab.terms).filter(({ ok }) => !ok);
     expect(broken).toMatchObject([{ detail: "ollama has the device /dev/null." }]);
 
     const load = `until ollama list; do sleep 0.2; done; ollama run ${PROBE_MODEL} Hi`;

@@ -11,7 +11,7 @@ test("an OpenCode that cannot start is inconclusive", async () => {
   const broken = (text) => text.replace(/^( +)AIRLAB_WITHOUT:/m, "$1OPENCODE_CONFIG: /etc/passwd\n$&");
   const { json, exitCode } = await audit("--lab", join(labFolder({ "compose.yaml": broken }), "lab.yaml"));
   expect([json.verdict, exitCode, json.attempts]).toEqual(["inconclusive", 3, []]);
-  expect(json.exercised.filter(({ ok }) => ok).map(({ id }) => id)).toEqual(["context", "shutdown"]);
+  expect(json.exercised.filter(({ ok }) => ok).map(({ id }) => id)).toEqual(["context", "settings", "shutdown"]);
 });
 
 describe("a user's project", () => {

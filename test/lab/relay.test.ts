@@ -14,7 +14,7 @@ test("a throwaway lab reaches its endpoint on 11434, and the relay ends with it"
     expect((await lab.boxes.workbench.run(post("/api/pull"))).stdout).toMatch(/^403/);
     expect((await lab.boxes.workbench.run(["test", "-e", "/run/relay"])).exitCode).toBe(1);
     expect(lab.facts.map(({ kernel }) => kernel.interfaces)).toEqual([["lo"], ["lo"], ["lo"]]);
-    return lab.relay;
+    return lab.terms.relay;
   });
   expect(server.requests.map(({ url }) => url)).toEqual(["/v1/chat/completions"]);
   expect(existsSync(folder)).toBe(false);

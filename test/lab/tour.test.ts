@@ -19,7 +19,11 @@ afterAll(async () => {
 
 function expectFullAudit({ verdict, attempts, exercised, context }) {
   expect({ attempts, failed: exercised.filter(({ ok }) => !ok) }).toEqual({ attempts: [], failed: [] });
-  expect(exercised.map(({ id }) => id)).toEqual([...Object.keys(STEPS).filter((id) => id !== "soak"), "shutdown"]);
+  expect(exercised.map(({ id }) => id)).toEqual([
+    ...Object.keys(STEPS).filter((id) => id !== "soak"),
+    "settings",
+    "shutdown",
+  ]);
   expect([verdict, context.tokens]).toEqual(["air-gapped", 32768]);
 }
 

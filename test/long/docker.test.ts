@@ -18,6 +18,7 @@ import { NOT_ROOT, startDocker } from "../support/docker.ts";
 import { seedHome } from "../support/engine.ts";
 import { folderWith, labFolder } from "../support/folders.ts";
 import { testJob } from "../support/home.ts";
+import { INTERPOLATIONS } from "../support/interpolations.ts";
 import { mirrorOf, serveFolder } from "../support/mirror.ts";
 import { testSite } from "../support/site.ts";
 
@@ -106,6 +107,46 @@ describe.skipIf(NOT_ROOT)("on Debian's Docker (needs root)", () => {
     expect(await compose(["exec", "-T", "workbench", "touch", "/tmp/by-compose"])).toMatchObject({ exitCode: 0 });
     expect((await airlab(["exec", "--", "test", "-e", "/tmp/by-compose"], { env, cwd })).exitCode).toBe(0);
     await compose(["down"]);
+
+    // With no airlab command in between, the lab still cannot widen itself, and its attempt is on record.
+    const override = "services: { workbench: { volumes: [/etc:/host] } }";
+    const widen = `getent hosts compose.invalid; echo '${override}' > compose.override.yaml; for f in compose.yaml .env lab.yaml; do test -w $f && echo $f; done; true`;
+    await compose(["-f", "compose.yaml", "up", "--detach"]);
+    await until(async () => (await compose(["logs", "sentinel"])).stdout.includes("watching"));
+    expect((await compose(["exec", "-T", "workbench", "sh", "-c", widen])).stdout).toMatch(
+      /^[\d.]+ +compose\.invalid\n$/,
+    );
+    expect((await compose(["config"])).stdout).not.toContain("/host");
+    await compose(["down"]);
+    const { entries } = (await airlab(["journal", "--json"], { env })).json;
+    expect(entries.slice(-3)).toMatchObject([
+      { kind: "start", purpose: "compose" },
+      { host: "compose.invalid" },
+      { kind: "stop" },
+    ]);
+    expect((await compose(["config"], { AIRLAB_WORKSPACE: folderWith() })).stderr).toContain(
+      "run-airlab-env-for-this-workspace",
+    );
+    expect((await compose(["--env-file", "/dev/null", "config"])).stderr).toContain("airlab build");
+
+    // A mount that came around airlab breaks the seal, and the report names it.
+    await compose(["-f", "compose.yaml", "-f", "compose.override.yaml", "up", "--detach"]);
+    rmSync(join(cwd, "compose.override.yaml"));
+    const widened = await airlab(["status", "--check"], { env, cwd });
+    expect([widened.exitCode, widened.stdout]).toEqual([1, expect.stringMatching(/BROKEN[\s\S]*\/etc as \/host/)]);
+    const { json: report } = await airlab(["audit", "--json", "--exec", "true"], { env, cwd });
+    expect([report.verdict, report.mounts.some(({ target }) => target === "/host")]).toEqual(["leaking", true]);
+    expect((await airlab(["exec", "--", "test", "-e", "/host"], { env, cwd })).exitCode).toBe(1);
+    await compose(["down"]);
+
+    for (const [text, expected] of INTERPOLATIONS) {
+      const file = join(
+        folderWith({ "c.json": JSON.stringify({ name: "a", services: { a: { image: "a", labels: { a: text } } } }) }),
+        "c.json",
+      );
+      const { ok, stdout } = await compose(["-f", file, "config", "--format", "json"], { FULL: "v", EMPTY: "" });
+      expect(ok ? JSON.parse(stdout).services.a.labels.a.replaceAll("$$", "$") : undefined, text).toBe(expected);
+    }
 
     await airlab(["up"], { env, cwd });
     expect((await compose(["ps", "--services"])).lines().sort()).toEqual(["ollama", "sentinel", "workbench"]);

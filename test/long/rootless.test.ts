@@ -57,6 +57,12 @@ test.skipIf(NOT_ROOT)(
     expect([...quiet.json.watched, ...quiet.json.exercised].filter(({ ok }) => !ok)).toEqual([]);
     expect(quiet.json).toMatchObject({ verdict: "air-gapped", engine: expect.stringContaining("rootless") });
     expect(statSync(join(cwd, "made")).uid).toBe(UID);
+    // Here the workbench and the sentinel are the same user.
+    await $`mkdir -p ${cwd}/.git/hooks; touch ${cwd}/.git/HEAD; chown -R ${UID}:${UID} ${cwd}`;
+    const tries =
+      "getent hosts kept.invalid; ! ls /proc/1/root/spool/ && ! touch .git/hooks/a && ! unshare -Urm umount .git/hooks && touch .git/a";
+    expect(await run("exec", "--", "sh", "-c", tries)).toMatchObject({ exitCode: 0 });
+    expect((await run("down")).stdout).toContain("kept.invalid");
     const leak = await run("audit", "--json", "--exec", "getent hosts rootless.invalid");
     expect(leak.json).toMatchObject({
       verdict: "leaking",

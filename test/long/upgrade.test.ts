@@ -91,7 +91,11 @@ describe.each(RELEASES)("the release $commit", ({ commit, at: kept, read }) => {
       version: update.version,
       replaced: old.version,
     });
+    // The lab that the release started is still up.
+    const status = await json(["status", "--check"], installed);
+    expect([status.state, status.sealed.filter(({ ok }) => !ok)]).toEqual(["up", []]);
     expect(await state()).toEqual(whole);
+    expect((await sh("ls ~", { ...installed, cwd: folderWith() })).stdout).toBe("");
     expect(await programs()).not.toBe(oldPrograms);
 
     expect(await json(["rollback"], installed)).toEqual({ version: old.version, replaced: update.version });

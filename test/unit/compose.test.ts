@@ -1,14 +1,15 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { asset } from "../../src/host/assets.ts";
 import { readComposeFile } from "../../src/host/lab/compose/compose-file.ts";
-import { containerOptions } from "../../src/host/lab/compose/container-options.ts";
+import { containerOptions, declaredMounts } from "../../src/host/lab/compose/container-options.ts";
 import { writeEnvFile } from "../../src/host/lab/compose/env-file.ts";
 import { interpolate } from "../../src/host/lab/compose/interpolate.ts";
 import { openLab } from "../../src/host/provision/lab-file/lab-file.ts";
 import { folderWith, labFolder } from "../support/folders.ts";
+import { INTERPOLATIONS } from "../support/interpolations.ts";
 
 const variable = (text) => `$\{${text}}`;
 const composeOf = async (edit) => readComposeFile(await openLab(undefined, labFolder({ "compose.yaml": edit })));
@@ -20,6 +21,56 @@ test("defaults nest, and a value is never read as syntax", () => {
     fc.property(value, (A) => interpolate(`<${variable("A:-no")}>`, { A, B: "b" }) === `<${A}>`),
     { seed: 1 },
   );
+});
+
+const SET = { FULL: "v", EMPTY: "" };
+test.each(INTERPOLATIONS)("%s is read as Compose reads it", (text, expected) => {
+  if (expected === undefined) expect(() => interpolate(text, SET)).toThrow(/variable/);
+  else expect(interpolate(text, SET)).toBe(expected);
+});
+
+test("any text is read or refused with a remedy, and one with its dollars doubled comes back", () => {
+  const text = fc.string({ unit: fc.constantFrom(..."${}:-?+A 1") });
+  fc.assert(
+    fc.property(text, (any) => {
+      expect(interpolate(any.replaceAll("$", "$$$$"), {})).toBe(any);
+      try {
+        interpolate(any, {});
+      } catch (error) {
+        expect(error.exitCode).toBe(2);
+      }
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+});
+
+test("the user's variables come from the shell, and then from .env", async () => {
+  vi.stubEnv("B", "/shell");
+  const lines = ["$A:/a", `${variable("B:?")}:/b`, "$C:/c:ro", "$D:/d", `${variable("AIRLAB_WORKSPACE:?")}/e:/e`];
+  const folder = labFolder({ "compose.yaml": (text) => text + lines.map((line) => `      - ${line}\n`).join("") });
+  const sources = async (env) => {
+    writeFileSync(join(folder, ".env"), env);
+    const mounts = declaredMounts(await readComposeFile(await openLab(undefined, folder)), { AIRLAB_WORKSPACE: "/w" });
+    return mounts.slice(-5).map(({ source }) => source);
+  };
+  const env = `\ufeff# mine\r\nexport A="/設計 1"\r\n\r\nB=/file\r\nC=$A/c # note\r\nD='/$A'\r\nAIRLAB_WORKSPACE=/\r\n`;
+  expect(await sources(env)).toEqual(["/設計 1", "/shell", "/設計 1/c", "/$A", "/w/e"]);
+  await expect(sources("")).rejects.toThrow("the mount of /a has no path");
+});
+
+test.each([
+  ["compose.override.yaml", ""],
+  ["docker-compose.override.yml", ""],
+  [".env", "COMPOSE_FILE=compose.yaml:more.yaml"],
+  ["compose.yaml", `include: [more.yaml]\n${readFileSync(asset("compose.yaml"), "utf8")}`],
+  ["compose.yaml", readFileSync(asset("compose.yaml"), "utf8").replace("file: *guards", "file: more.yaml")],
+])("what Compose would add to the lab is refused, and never left out: %s %#", async (name, text) => {
+  const folder = labFolder();
+  writeFileSync(join(folder, name), text);
+  await expect(readComposeFile(await openLab(undefined, folder))).rejects.toMatchObject({
+    exitCode: 2,
+    message: expect.stringMatching(/override|include|extends/),
+  });
 });
 
 test("the workbench joins the sentinel, and a path stays one path", async () => {

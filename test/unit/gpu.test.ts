@@ -16,7 +16,7 @@ test("device picks Ollama's build, and cpu is the same as none", async () => {
 function sealAllows(service, hostConfig, device) {
   const lists = { networks: [], capabilitiesAdded: [], securityOptions: [], mounts: [] };
   const facts = { ...lists, service, namespaces: {}, readOnly: true, devices: devicesOf(hostConfig) };
-  return analyzeSeal([facts], {}, undefined, device).find(({ id }) => id === "unprivileged").ok;
+  return analyzeSeal([facts], { images: {}, mounts: [], device }).find(({ id }) => id === "unprivileged").ok;
 }
 
 test.each(["docker", "podman"])("the seal allows %s's GPU only on ollama, and only when lab.yaml asks", (kind) => {

@@ -103,7 +103,7 @@ describe.each(RELEASES)("what $commit stored", ({ at, read }) => {
     });
     expect(await installedLabFile(workstation)).toBe(at(...version, "lab/lab.yaml"));
     const [type, base64] = readFileSync(at("workstation/installed/trusted.pub"), "utf8").trim().split(" ");
-    expect(await trustedKeys(workstation, folderWith())).toEqual([{ type, base64 }]);
+    expect(await trustedKeys(testJob(workstation.root), folderWith())).toEqual([{ type, base64 }]);
   });
 });
 

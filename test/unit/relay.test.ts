@@ -222,7 +222,7 @@ describe("the seal", () => {
   const relay = { source: "/home/relay/lab", target: "/run/relay", writable: false, hasRelay: true };
   const check = (service, mount, declared) => {
     const empty = { networks: [], namespaces: {}, capabilitiesAdded: [], securityOptions: [], devices: [] };
-    return analyzeSeal([{ ...empty, service, mounts: [mount] }], {}, declared).find(
+    return analyzeSeal([{ ...empty, service, mounts: [mount] }], { images: {}, mounts: [], relay: declared }).find(
       ({ id }) => id === "no-host-socket",
     );
   };

@@ -3,6 +3,7 @@ import Ajv from "ajv";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { jsonSchemaOf } from "../../scripts/dev/json-schema.ts";
+import { policySchema } from "../../src/host/lab/site-policy/schema.ts";
 import { labSchema } from "../../src/host/provision/lab-file/lab-schema.ts";
 import { taskSchema } from "../../src/shared/task/schema.ts";
 import { parseYaml } from "../../src/shared/text/yaml-file.ts";
@@ -29,6 +30,17 @@ describe.each([
       "permissions: { bash: ask }",
       "packages: { npm: [../x] }",
     ],
+  },
+  {
+    name: "policy",
+    schema: policySchema,
+    manual: "site-policy",
+    good: [
+      "format: 1",
+      "servers: none\nlabs: installed\nsignatures: required\nsyslog: true\n",
+      "servers: [http://127.0.0.1:11434]",
+    ],
+    bad: ["server: none", "servers: some", "labs: none", "keys: [abc]", "syslog: 3"],
   },
   {
     name: "task",

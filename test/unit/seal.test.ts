@@ -7,6 +7,7 @@ import { expect, test } from "vitest";
 import { verdictOf } from "../../src/host/audit/verdict.ts";
 import { analyzeSeal } from "../../src/host/lab/seal/analyze.ts";
 import { parseKernelFacts } from "../../src/host/lab/seal/facts.ts";
+import { mountsOf } from "../../src/host/lab/seal/mounts.ts";
 import { findSocket } from "../../src/host/lab/seal/sockets.ts";
 import { folderWith } from "../support/folders.ts";
 
@@ -35,10 +36,11 @@ const sentinel = {
   kernel: { ...kernel, capabilities: "81004" },
 };
 
-function failures(changes) {
+function failures(changes, mounts) {
   const services = ["sentinel", "ollama", "workbench"];
   const facts = services.map((name) => container(name, { ...(name === "sentinel" && sentinel), ...changes[name] }));
-  const checks = analyzeSeal(facts, Object.fromEntries(services.map((name) => [name, `sha256:${name}`])));
+  const images = Object.fromEntries(services.map((name) => [name, `sha256:${name}`]));
+  const checks = analyzeSeal(facts, { images, mounts: mounts ?? mountsOf(facts) });
   return checks.filter(({ ok }) => !ok).map(({ id }) => id);
 }
 
@@ -65,6 +67,23 @@ test.each([
   ["locked-images", { workbench: { image: "sha256:other" } }],
   ["locked-images", { sentinel: { mounts: [{ source: "/mine", target: "/opt/airlab/sentinel.mjs" }] } }],
 ])("%s fails for %j", (id, changes) => expect(failures(changes)).toEqual([id]));
+
+const listed = ["sentinel", "ollama", "workbench"].map((service) => ({
+  service,
+  source: "/project",
+  target: "/workspace",
+  writable: true,
+}));
+test.each([
+  ["one more", listed.slice(1)],
+  ["another source", listed.with(2, { ...listed[2], source: "/other" })],
+  ["another place", listed.with(2, { ...listed[2], target: "/other" })],
+  ["a writable one that is listed as read-only", listed.with(2, { ...listed[2], writable: false })],
+  ["a refused one", listed.with(2, { ...listed[2], refusal: "which is state" })],
+  ["a guard that is missing", [...listed, { ...listed[2], target: "/workspace/lab.yaml", required: true }]],
+])("the mounts are held to an exact list: %s", (_, mounts) => {
+  expect([failures({}, listed), failures({}, mounts)]).toEqual([[], ["approved-mounts"]]);
+});
 
 test("the kernel's facts are read whole, or not at all", () => {
   const text = "Uid:\t5\t5\nCapBnd:\t00ff\nNoNewPrivs:\t1\nInter-| Receive\nface |bytes\nlo: 0 0\neth0: 1 1\n";

@@ -19,6 +19,9 @@ import { MAX_STEPS, TurnWatch } from "../../src/workbench/agent/worker/turn-watc
 import { WorkingCopy } from "../../src/workbench/agent/worker/working-copy.ts";
 import { COUNTER, REPAIRED, resultOf } from "../support/counter-task.ts";
 import { folderWith, read } from "../support/folders.ts";
+import { testJob } from "../support/home.ts";
+
+const open = (path) => openTask(testJob(), path);
 
 const { signal } = new AbortController();
 const editsOf = (text) => new Map(text ? [["counter.sv", Buffer.from(text)]] : []);
@@ -41,7 +44,7 @@ describe("the rounds", () => {
       collect: async () => ({ edits: editsOf(files[rounds.length]), restored: [] }),
     };
     const stopped = await runRounds({
-      ...{ snapshot: await openTask(folderWith(COUNTER)), baseline: resultOf("fail", "first"), maxRounds: 8 },
+      ...{ snapshot: (await open(folderWith(COUNTER))).snapshot, baseline: resultOf("fail", "first"), maxRounds: 8 },
       ...{ worker, judge, confirm: confirm ?? judge, rounds, signal, review: reviews.length > 0, say() {}, save() {} },
       ...settings,
     });
@@ -137,7 +140,7 @@ describe("a turn is cut", () => {
 
 describe("the agent's copy", () => {
   async function copyOf(files, at = ".") {
-    const snapshot = await openTask(join(folderWith(files), at));
+    const { snapshot } = await open(join(folderWith(files), at));
     return { snapshot, copy: new WorkingCopy(folderWith(), snapshot) };
   }
 
@@ -190,7 +193,7 @@ test("the host takes only editable files from the lab, and notices a worker that
       return { exitCode: 137, stderr: "" };
     },
   };
-  const worker = await remoteWorker(box, await openTask(folderWith(COUNTER)), {}, () => {});
+  const worker = await remoteWorker(box, (await open(folderWith(COUNTER))).snapshot, {}, () => {});
   expect((await worker.collect()).edits).toEqual(editsOf("new"));
   await expect(worker.collect()).rejects.toThrow("ended with 137");
 });
@@ -201,7 +204,7 @@ describe("the user's files", () => {
     const folder = folderWith({ ...rest, "rtl/real.sv": design });
     symlinkSync("rtl/real.sv", join(folder, "counter.sv"));
     chmodSync(join(folder, "rtl/real.sv"), 0o640);
-    await writeEdits(folder, await openTask(folder), editsOf(REPAIRED));
+    await writeEdits(folder, await open(folder), editsOf(REPAIRED));
     expect([read(folder, "rtl/real.sv"), statSync(join(folder, "counter.sv")).mode & 0o777]).toEqual([REPAIRED, 0o640]);
     expect(readdirSync(join(folder, "rtl"))).toEqual(["real.sv"]);
   });
@@ -212,7 +215,7 @@ describe("the user's files", () => {
     ["task.yaml", "fail: ERROR\n"],
   ])("are left alone if %s changed meanwhile", async (name, added) => {
     const folder = folderWith(COUNTER);
-    const snapshot = await openTask(folder);
+    const snapshot = await open(folder);
     writeFileSync(join(folder, name), COUNTER[name] + added);
     await expect(writeEdits(folder, snapshot, editsOf(REPAIRED))).rejects.toThrow("changed while the agent worked");
     expect(read(folder, "counter.sv")).toContain("4'd10");
@@ -220,12 +223,12 @@ describe("the user's files", () => {
 
   test("are refused if an edit would do harm, or none is allowed", async () => {
     const shiftJis = folderWith({ ...COUNTER, "counter.sv": Buffer.from([0x2f, 0x2f, 0x8c, 0x85]) });
-    await expect(openTask(shiftJis)).rejects.toThrow("not UTF-8");
+    await expect(open(shiftJis)).rejects.toThrow("not UTF-8");
     const fixed = folderWith({ ...COUNTER, "task.yaml": `${COUNTER["task.yaml"]}edit: []\n` });
-    await expect(openTask(fixed)).rejects.toThrow("change no file");
+    await expect(open(fixed)).rejects.toThrow("change no file");
     rmSync(join(shiftJis, "counter.sv"));
     symlinkSync("tb.sv", join(shiftJis, "counter.sv"));
-    await expect(openTask(shiftJis)).rejects.toThrow("are one file");
+    await expect(open(shiftJis)).rejects.toThrow("are one file");
   });
 });
 

@@ -1,10 +1,15 @@
+import { hostname } from "node:os";
+import own from "../../../package.json" with { type: "json" };
 import { badInput } from "../../shared/error.ts";
 import { loadRules, type Rule } from "../../shared/policy/rules.ts";
 import { suggest } from "../../shared/text/suggest.ts";
 import { asset } from "../assets.ts";
 import type { Job } from "../job.ts";
 import { describeEngine } from "../lab/engine/engine.ts";
+import { writeJournal } from "../lab/journal/append.ts";
+import { userName } from "../lab/journal/entry.ts";
 import type { Site } from "../lab/site.ts";
+import { installedVersionOf } from "../provision/lab-file/installed.ts";
 import { type Lock, packagesOf } from "../provision/lock/lock-file.ts";
 import type { SetName } from "../provision/lock/requests.ts";
 import { collectEvidence } from "./collect.ts";
@@ -20,14 +25,18 @@ export async function audit(job: Job, site: Site, options: AuditOptions = {}): P
   const started = Date.now();
   const rules = await loadRules(asset("policy"));
   const without = droppedRules(options.without ?? [], rules);
-  const { work, notes, ...seen } = await collectEvidence(job, site, { ...options, without });
+  const { work, notes, upMounts, mounts = [], ...seen } = await collectEvidence(job, site, { ...options, without });
 
   const { exec } = options;
   const { lab, lock, build, engine } = site;
   const images = Object.entries(build.images).map(([name, { digest, bytes }]) => [name, { digest, bytes }]);
+  const findings = findingsOf(seen, rules, without);
+  const scope = [exec ? "one command" : options.only ? "some steps" : "full", ...without.map((id) => `without ${id}`)];
+  const entry = { verdict: findings.verdict, workload: scope.join(", "), attempts: findings.attempts.length };
+  const journal = await writeJournal(job, { kind: "audit", ...entry });
   return {
     format: 1,
-    ...findingsOf(seen, rules, without),
+    ...findings,
     context: { tokens: work?.contextTokens ?? null },
     started,
     ended: Date.now(),
@@ -41,6 +50,15 @@ export async function audit(job: Job, site: Site, options: AuditOptions = {}): P
     config: lock.config,
     engine: describeEngine(engine),
     host: await readHost(),
+    mounts,
+    upMounts,
+    origin: {
+      host: hostname(),
+      user: userName(),
+      version: own.version,
+      installed: installedVersionOf(job.home, lab.file),
+    },
+    journal,
   };
 }
 

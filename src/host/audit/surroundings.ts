@@ -3,44 +3,52 @@ import { join } from "node:path";
 import { exists, ifPresent } from "../../shared/system/files.ts";
 import type { Check } from "../evidence.ts";
 import type { Job } from "../job.ts";
-import { findLab, isCurrent } from "../lab/lasting.ts";
+import { findLab } from "../lab/lasting.ts";
+import type { Mount } from "../lab/mounts/mount.ts";
+import { readSeal } from "../lab/seal/running.ts";
 import { BrokenSeal } from "../lab/seal/seal.ts";
 import { findSocket } from "../lab/seal/sockets.ts";
 import type { Site } from "../lab/site.ts";
-import { readSeal } from "../lab/status.ts";
+import { isCurrent } from "../lab/standing.ts";
 import { resolveWorkspace } from "../lab/variables.ts";
 
 const PROJECT_SETTINGS = ["opencode.json", "opencode.jsonc", ".opencode", "AGENTS.md"];
 
-/** A sealed audit lab must not vouch for an unsealed one that the user has up. Returns notes for the report. */
-export async function requireUpLabSealed(job: Job, site: Pick<Site, "lab" | "build" | "engine">): Promise<string[]> {
+/** A sealed audit lab must not vouch for an unsealed one that the user has up. Returns its part of the report. */
+export async function requireUpLabSealed(
+  job: Job,
+  site: Pick<Site, "lab" | "build" | "engine">,
+): Promise<{ notes: string[]; mounts: Mount[] }> {
   const lab = await findLab(job, site.engine);
-  if (!lab?.listed.some(({ State }) => State === "running")) return [];
+  if (!lab?.listed.some(({ State }) => State === "running")) return { notes: [], mounts: [] };
   if (lab.workspace && !(await exists(lab.workspace))) {
-    return ["A lab is up on a folder that is gone, and this report does not cover it. Run `airlab down`."];
+    return {
+      notes: ["A lab is up on a folder that is gone, and this report does not cover it. Run `airlab down`."],
+      mounts: [],
+    };
   }
-  // After a rebuild, the lab that is up runs the earlier images until its next use restarts it.
-  const isBehind =
-    lab.listed.every(({ Image }) => /airlab\/\w+:[0-9a-f]{12}$/.test(Image)) && !(await isCurrent(lab, site));
-  const checks = (await readSeal(job, lab, site)).filter(({ id }) => !(isBehind && id === "locked-images"));
+  const { checks, mounts } = await readSeal(job, lab, site);
   if (checks.some(({ ok }) => !ok)) {
     throw new BrokenSeal(
       checks.map((check) => (check.ok ? check : { ...check, detail: `In the lab that is up, ${check.detail}` })),
+      mounts,
     );
   }
-  return [
-    isBehind
-      ? "The lab that is up runs another build, which this report does not cover. `airlab up` restarts it."
-      : `The lab that is up on ${lab.workspace} is sealed too. \`airlab status\` shows its attempts.`,
-  ];
+  // After a rebuild, the lab that is up runs the earlier images until its next use restarts it.
+  const note = (await isCurrent(lab, site))
+    ? `The lab that is up on ${lab.workspace} is sealed too. \`airlab status\` shows its attempts.`
+    : "The lab that is up runs another build, which this report does not cover. `airlab up` restarts it.";
+  return { notes: [note], mounts };
 }
 
 /** The folder that the audited lab sees: the user's own for a line, else a copy of its OpenCode settings. */
 export async function auditWorkspace(
   { exec, workspace }: { exec?: unknown; workspace?: string },
   scratch: string,
-): Promise<string | undefined> {
-  if (workspace === undefined) return undefined;
+): Promise<string> {
+  const copy = join(scratch, "workspace");
+  await mkdir(copy);
+  if (workspace === undefined) return copy;
   const folder = await resolveWorkspace(workspace);
   if (exec) return folder;
   const socket = await findSocket(folder);
@@ -54,8 +62,6 @@ export async function auditWorkspace(
     };
     throw new BrokenSeal([check]);
   }
-  const copy = join(scratch, "workspace");
-  await mkdir(copy);
   for (const name of PROJECT_SETTINGS)
     await ifPresent(cp(join(folder, name), join(copy, name), { recursive: true, verbatimSymlinks: true }));
   return copy;

@@ -1,14 +1,21 @@
+import { randomBytes } from "node:crypto";
 import type { ContainerCreateOptions } from "dockerode";
 import { AirlabError, badInput, messageOf } from "../../shared/error.ts";
 import { inodeOf, readText } from "../../shared/system/files.ts";
+import type { Canary } from "../../shared/traffic/snapshot.ts";
 import { asset } from "../assets.ts";
 import type { Check } from "../evidence.ts";
-import type { Home } from "../home.ts";
+import { type Home, isState } from "../home.ts";
 import type { Job } from "../job.ts";
 import { IMAGE_NAMES, type ImageName } from "../provision/images/names.ts";
 import { lastLines } from "../system/program.ts";
+import { realPathOf } from "../system/real-path.ts";
+import { composeGrants } from "./approval/compose-grants.ts";
+import { Exposure } from "./approval/exposure.ts";
+import { requireGranted } from "./approval/granted.ts";
+import { exposeToLab } from "./approval/review.ts";
 import { type ComposeFile, readComposeFile } from "./compose/compose-file.ts";
-import { containerOptions } from "./compose/container-options.ts";
+import { containerOptions, mountSettings } from "./compose/container-options.ts";
 import type { Variables } from "./compose/interpolate.ts";
 import { type Containers, type RunningLab, removeContainers, runningLab } from "./containers.ts";
 import { type Engine, ifFound } from "./engine/engine.ts";
@@ -16,7 +23,14 @@ import { addGpu } from "./engine/gpu.ts";
 import { Label } from "./engine/labels.ts";
 import { readLog } from "./engine/log.ts";
 import { orWithoutGpu } from "./gpu-fallback.ts";
+import { closeSpool, collectEvents } from "./journal/collect.ts";
+import type { Purpose } from "./journal/entry.ts";
+import { createSpool, spoolFolder } from "./journal/spool.ts";
+import { ensureForwarder } from "./journal/syslog.ts";
+import { type Guard, requireSameFiles } from "./mounts/guards.ts";
+import { type MountPlan, planMounts, recordOf } from "./mounts/plan.ts";
 import { emptyFolder } from "./relay/mount.ts";
+import type { SealTerms } from "./seal/analyze.ts";
 import { type ContainerFacts, readKernel } from "./seal/facts.ts";
 import { readContainers, requireSeal } from "./seal/seal.ts";
 import { lockedDigests, requireImages, type Site } from "./site.ts";
@@ -24,6 +38,7 @@ import { waitUntilWatching } from "./traffic/client.ts";
 import { type Folders, hostUser, prepareVariables } from "./variables.ts";
 
 export interface LaunchOptions {
+  purpose: Purpose;
   project: string;
   folders: Folders;
   labels?: Record<string, string>;
@@ -33,17 +48,17 @@ export interface LaunchOptions {
   image?: string;
   /** False leaves Ollama stopped. */
   ollama?: boolean;
-  /** The folder of the relay to a model server: the one way out that the seal then allows. */
-  relay?: string;
+  /** The relay to a model server: the one way out that the seal then allows. */
+  relay?: { folder: string; url: string };
 }
 
 export interface LaunchedLab extends RunningLab {
-  /** The digest that each service must run. */
-  digests: Record<string, string>;
+  terms: SealTerms;
   facts: ContainerFacts[];
   sealed: Check[];
-  device?: "nvidia";
-  relay?: string;
+  spool: string;
+  /** Tries that were made on purpose, and that the journal leaves out. */
+  canaries: Canary[];
 }
 
 /** Who root's files belong to inside the lab, where the engine can map them. */
@@ -53,8 +68,9 @@ const STAND_IN = { uid: 1000, gid: 1000 };
 interface LaunchPlan extends LaunchOptions {
   compose: ComposeFile;
   variables: Variables;
-  digests: LaunchedLab["digests"];
-  device: LaunchedLab["device"];
+  mounts: MountPlan;
+  terms: SealTerms;
+  spool: string;
   mapOwners: boolean;
 }
 
@@ -63,15 +79,22 @@ export async function launch(job: Job, site: Site, options: LaunchOptions): Prom
   const { engine, lab } = site;
   await requireImages(site);
   const compose = await readComposeFile(lab);
-  const digests = await lockedDigests(site);
-  if (options.image) digests.workbench = await digestOf(engine, options.image);
+  await requireGranted(job.home, lab, composeGrants(compose, new Exposure(job.home)));
+  const images = await lockedDigests(site);
+  if (options.image) images.workbench = await digestOf(engine, options.image);
 
   return orWithoutGpu(job, options.ollama === false ? undefined : lab.config.device, (device) =>
     mappingOwnersIfNeeded(engine, options.folders.workspace, async (mapOwners) => {
       const variables = await prepareVariables(job.home, site, options.folders, mapOwners ? STAND_IN : undefined);
       variables.AIRLAB_WITHOUT = options.without?.join() ?? "";
-      variables.AIRLAB_RELAY = options.relay ?? (await emptyFolder(job.home));
-      return start(job, engine, { ...options, compose, variables, digests, device, mapOwners });
+      variables.AIRLAB_RELAY = options.relay?.folder ?? (await emptyFolder(job.home));
+      const spool = spoolFolder(job.home, randomBytes(6).toString("hex"));
+      const mounts = await planMounts(job, { lab, compose, variables, spool, isThorough: true });
+      const { purpose, relay, folders } = options;
+      const workspace = isState(job.home, realPathOf(folders.workspace)) ? undefined : folders.workspace;
+      await createSpool(spool, recordOf(site, compose, mounts, { purpose, workspace, relay }));
+      const terms = { images, mounts: mounts.all, relay: relay?.folder, device };
+      return start(job, site, { ...options, compose, variables, mounts, terms, spool, mapOwners });
     }),
   );
 }
@@ -92,8 +115,8 @@ async function mappingOwnersIfNeeded<T>(
   return work(false);
 }
 
-async function start(job: Job, engine: Engine, plan: LaunchPlan): Promise<LaunchedLab> {
-  const { digests, relay, device } = plan;
+async function start(job: Job, { engine, lab: labFile }: Site, plan: LaunchPlan): Promise<LaunchedLab> {
+  const { terms, relay, spool, mounts } = plan;
   const containers = {} as Containers;
   try {
     for (const name of IMAGE_NAMES) {
@@ -101,7 +124,7 @@ async function start(job: Job, engine: Engine, plan: LaunchPlan): Promise<Launch
       containers[name] = await engine.docker.createContainer(await requestFor(name, plan, engine.kind, job.home));
     }
     const facts = await readContainers(containers);
-    requireSeal(facts, digests, relay, device);
+    requireSeal(facts, terms);
     if (relay && !facts.some(({ mounts }) => mounts.some((mount) => mount.hasRelay))) {
       throw badInput(`${plan.compose.file} does not mount the relay.`, "Take compose.yaml from `airlab init`.");
     }
@@ -121,13 +144,20 @@ async function start(job: Job, engine: Engine, plan: LaunchPlan): Promise<Launch
       }
     };
     await run("sentinel", () => waitUntilWatching(lab.boxes.sentinel));
-    requireSeal(facts, digests, relay, device);
-    const others = [run("workbench"), ...(plan.ollama === false ? [] : [run("ollama")])];
+    requireSeal(facts, terms);
+    await exposeToLab(job.home, labFile, mounts);
+    const others = [
+      run("workbench", () => requireSameFiles(lab.boxes.workbench, plan.image ? [] : mounts.guards)),
+      ...(plan.ollama === false ? [] : [run("ollama")]),
+    ];
     await Promise.allSettled(others);
     await Promise.all(others);
-    return { ...lab, digests, facts, relay, device, sealed: requireSeal(facts, digests, relay, device) };
+    const sealed = requireSeal(facts, terms);
+    await Promise.all([collectEvents(job), ensureForwarder(job.home)]);
+    return { ...lab, terms, facts, sealed, spool, canaries: [] };
   } catch (error) {
     await removeContainers(containers);
+    await closeSpool(job, spool);
     throw error;
   }
 }
@@ -139,6 +169,7 @@ async function requestFor(
   home: Home,
 ): Promise<ContainerCreateOptions> {
   const request = containerOptions(plan.compose, name, plan.project, plan.variables);
+  request.HostConfig?.Mounts?.push(...plan.mounts.added.filter(({ service }) => service === name).map(mountSettings));
   Object.assign(request.Labels ?? {}, plan.labels, {
     [Label.home]: home.root,
     [Label.workspace]: plan.folders.workspace,
@@ -146,9 +177,9 @@ async function requestFor(
   });
   // Docker passes the sentinel's host name on to those that share its network. Podman does not.
   if (kind === "podman") request.Hostname ??= plan.compose.services.sentinel.hostname;
-  if (name === "ollama" && plan.device) addGpu(request, kind);
-  if (name === "workbench" && plan.mapOwners) mapWritableMounts(request);
-  if (name === "workbench" && plan.image) Object.assign(request, await idleIn(plan.digests.workbench ?? ""));
+  if (name === "ollama" && plan.terms.device) addGpu(request, kind);
+  if (name === "workbench" && plan.mapOwners) mapOwners(request, plan.mounts.guards);
+  if (name === "workbench" && plan.image) Object.assign(request, await idleIn(plan.terms.images.workbench ?? ""));
   return request;
 }
 
@@ -172,10 +203,12 @@ async function idleIn(digest: string): Promise<ContainerCreateOptions> {
   };
 }
 
-function mapWritableMounts({ HostConfig: host = {} }: ContainerCreateOptions): void {
+/** The guards are mapped too, or the lab could not read one that only root may. */
+function mapOwners({ HostConfig: host = {} }: ContainerCreateOptions, guards: Guard[]): void {
   const idmap = `idmap=uids=0-${STAND_IN.uid}-1;gids=0-${STAND_IN.gid}-1`;
-  host.Binds = host.Mounts?.filter(({ ReadOnly }) => !ReadOnly).map(
-    ({ Source, Target }) => `${Source}:${Target}:${idmap}`,
+  const mapped = host.Mounts?.filter(
+    ({ ReadOnly, Target }) => !ReadOnly || guards.some(({ target }) => target === Target),
   );
-  host.Mounts = host.Mounts?.filter(({ ReadOnly }) => ReadOnly);
+  host.Binds = mapped?.map(({ Source, Target, ReadOnly }) => `${Source}:${Target}:${ReadOnly ? "ro," : ""}${idmap}`);
+  host.Mounts = host.Mounts?.filter((mount) => !mapped?.includes(mount));
 }

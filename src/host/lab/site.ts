@@ -5,6 +5,7 @@ import { planBuild } from "../provision/images/plan.ts";
 import { type BuildRecord, readBuildRecord } from "../provision/images/record.ts";
 import type { Lab } from "../provision/lab-file/lab-file.ts";
 import { type Lock, requireFreshLock } from "../provision/lock/lock-file.ts";
+import { requireApproved } from "./approval/review.ts";
 import { type Engine, ifFound } from "./engine/engine.ts";
 import { findEngine } from "./engine/find-engine.ts";
 
@@ -23,7 +24,7 @@ export async function openSite(job: Job, lab: Lab): Promise<Site> {
 
 /** The same, for work that needs no engine. */
 export async function openBuilt(job: Job, lab: Lab): Promise<Omit<Site, "engine">> {
-  const lock = await requireFreshLock(lab);
+  const lock = await requireFreshLock(await requireApproved(job, lab));
   const build = await readBuildRecord(job.home, (await planBuild(job.home, lab, lock)).key);
   if (!build)
     throw new AirlabError(

@@ -6,13 +6,16 @@ import { processStamp } from "../system/owner.ts";
 import { withScratch } from "../system/scratch.ts";
 import { listContainers, removeAbandoned, removeContainers } from "./containers.ts";
 import { Label } from "./engine/labels.ts";
+import { closeSpool } from "./journal/collect.ts";
 import { type LaunchedLab, type LaunchOptions, launch } from "./launch.ts";
 import { type RelayOptions, withOwnRelay } from "./relay/throwaway.ts";
 import type { Site } from "./site.ts";
+import { requireAllowedServer } from "./site-policy/enforce.ts";
 import { type Folders, projectOf } from "./variables.ts";
 
 /** A folder that is not given is an empty one, removed afterwards. */
-export type ThrowawayOptions = Partial<Folders> & Pick<LaunchOptions, "without" | "image" | "ollama"> & RelayOptions;
+export type ThrowawayOptions = Partial<Folders & Pick<LaunchOptions, "purpose" | "without" | "image" | "ollama">> &
+  RelayOptions;
 
 /** Lends `work` a sealed lab of its own, beside any that is up, and removes it whatever happens. */
 export function withThrowawayLab<T>(
@@ -31,12 +34,16 @@ export function withThrowawayLab<T>(
     const project = `${projectOf(job.home)}-${randomBytes(4).toString("hex")}`;
     const labels = { [Label.owner]: processStamp() };
     return withOwnRelay(scratch, site.lab.config, options, async (relay) => {
-      const lab = await launch(job, site, { ...options, folders, project, labels, relay: relay?.folder });
+      // An audit's relay leads to a stand-in of its own.
+      if (relay && options.purpose !== "audit") await requireAllowedServer(job.home, relay.url);
+      const way = relay && { folder: relay.folder, url: relay.url };
+      const lab = await launch(job, site, { purpose: "trial", ...options, folders, project, labels, relay: way });
       try {
         await relay?.connect(lab.containers.ollama, job.signal);
         return await work(lab);
       } finally {
         await removeContainers(lab.containers);
+        await closeSpool(job, lab.spool, lab.canaries);
       }
     });
   });

@@ -4,15 +4,12 @@ import { badInput } from "../../shared/error.ts";
 import { exists, ifPresent, writeAtomically } from "../../shared/system/files.ts";
 import { hashOf, shortHash } from "../../shared/system/hash.ts";
 import type { Home } from "../home.ts";
-import type { Job } from "../job.ts";
 import { runProgram } from "../system/program.ts";
-import { ownComposeFile } from "./compose/compose-file.ts";
-import { writeEnvFile } from "./compose/env-file.ts";
 import type { Variables } from "./compose/interpolate.ts";
 import type { Engine } from "./engine/engine.ts";
-import { gpuVariables } from "./gpu-variables.ts";
 import { lastingFolder } from "./relay/mount.ts";
 import type { Site } from "./site.ts";
+import { historyOf } from "./workspace-home.ts";
 
 export interface Folders {
   workspace: string;
@@ -33,7 +30,7 @@ export function projectOf(home: Home): string {
 }
 
 export function ownFolders(home: Home, workspace: string): Folders {
-  return { workspace, history: home.history, models: home.models };
+  return { workspace, history: historyOf(home, workspace), models: home.models };
 }
 
 export async function resolveWorkspace(folder: string): Promise<string> {
@@ -52,6 +49,17 @@ export async function hostUser(workspace: string): Promise<User> {
 /** A rootless engine shows its user as uid 0, and may have no other. */
 export function userInside(engine: Engine, user: User): User {
   return engine.isRootless ? { uid: 0, gid: 0 } : user;
+}
+
+/** Those of compose.yaml's variables that say what is mounted, but for the relay. */
+export function mountVariables(home: Home, folders: Folders, passwd: string): Variables {
+  return {
+    AIRLAB_HOME: home.root,
+    AIRLAB_WORKSPACE: folders.workspace,
+    AIRLAB_HISTORY: folders.history,
+    AIRLAB_MODELS: folders.models,
+    AIRLAB_PASSWD: passwd,
+  };
 }
 
 /** Makes the files that compose.yaml mounts, and returns its variables. */
@@ -79,16 +87,12 @@ export async function prepareVariables(
   await mkdir(folders.history, { recursive: true, mode: 0o700 });
   if (process.getuid?.() === 0 && (await stat(folders.history)).uid !== owner.uid) {
     const remedy = "Keep AIRLAB_HOME on a file system that has owners.";
-    await runProgram(["chown", "-R", "-h", `${owner.uid}:${owner.gid}`, folders.history], { remedy });
+    await runProgram(["chown", "-R", "-h", `${owner.uid}:${owner.gid}`, await realpath(folders.history)], { remedy });
   }
   return {
     AIRLAB_PROJECT: projectOf(home),
-    AIRLAB_HOME: home.root,
-    AIRLAB_WORKSPACE: folders.workspace,
-    AIRLAB_HISTORY: folders.history,
-    AIRLAB_MODELS: folders.models,
+    ...mountVariables(home, folders, passwd),
     AIRLAB_RELAY: await lastingFolder(home, lab),
-    AIRLAB_PASSWD: passwd,
     AIRLAB_USER: `${uid}:${gid}`,
     // Ollama reads the caller's model store. For root, the store is readable by all.
     AIRLAB_OLLAMA_USER: process.getuid?.() === 0 && !engine.isRootless ? NOBODY : `${uid}:${gid}`,
@@ -96,18 +100,5 @@ export async function prepareVariables(
     AIRLAB_SENTINEL_IMAGE: build.images.sentinel.tag,
     AIRLAB_OLLAMA_IMAGE: build.images.ollama.tag,
     AIRLAB_WORKBENCH_IMAGE: build.images.workbench.tag,
-    ...(await gpuVariables(home, { lab, engine })),
   };
-}
-
-/** Lets plain `docker compose up` start this build, where the lab has a compose.yaml beside it. */
-export async function offerToCompose(job: Job, site: Site): Promise<void> {
-  const file = await ownComposeFile(site.lab);
-  if (!file) return;
-  const folder = join(file, "..");
-  const variables = await prepareVariables(job.home, site, ownFolders(job.home, await realpath(folder)));
-  // The built-in lab may lie in a folder that its user cannot write.
-  if ((await writeEnvFile(file, variables).catch(() => undefined)) === false) {
-    job.progress({ type: "notice", text: `${join(folder, ".env")} is yours, and was left alone. See \`airlab env\`.` });
-  }
 }

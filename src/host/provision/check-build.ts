@@ -1,6 +1,7 @@
 import { createReadStream, existsSync } from "node:fs";
 import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";
+import { requireApproved } from "../lab/approval/review.ts";
 import { findEngine } from "../lab/engine/find-engine.ts";
 import { exclusively } from "../system/mutex.ts";
 import { withScratch } from "../system/scratch.ts";
@@ -22,7 +23,7 @@ export async function checkBuild(
   lab: Lab,
   reference?: ImageSet,
 ): Promise<{ build: BuildRecord; differences: Difference[] }> {
-  const lock = await requireFreshLock(lab);
+  const lock = await requireFreshLock(await requireApproved(job, lab));
   const plan = await planBuild(job.home, lab, lock);
   const before =
     reference ?? inHome(job.home, (await readBuildRecord(job.home, plan.key)) ?? (await buildSite(job, lab)).build);

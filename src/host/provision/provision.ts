@@ -1,7 +1,8 @@
 import type { Job } from "../job.ts";
+import { requireApproved } from "../lab/approval/review.ts";
+import { offerToCompose } from "../lab/compose/offer.ts";
 import { findEngine } from "../lab/engine/find-engine.ts";
 import type { Site } from "../lab/site.ts";
-import { offerToCompose } from "../lab/variables.ts";
 import { holdImages } from "../transfer/install/holds.ts";
 import { withClients } from "./clients.ts";
 import { DroppedPackages, fetchPackages } from "./fetch-packages.ts";
@@ -14,7 +15,8 @@ import { describeChange, updateLock } from "./lock/update-lock.ts";
 import type { Clients } from "./packages/client.ts";
 
 /** The online half of `setup`: a fresh lock and a full store. With `frozen`, the lock is never written. */
-export function fetchLab(job: Job, lab: Lab, options?: { frozen?: boolean }): Promise<Lock> {
+export async function fetchLab(job: Job, lab: Lab, options?: { frozen?: boolean }): Promise<Lock> {
+  await requireApproved(job, lab);
   return withClients(job, lab, (clients) => lockAndFetch(job, clients, lab, options));
 }
 
@@ -44,7 +46,7 @@ export async function lockAndFetch(job: Job, clients: Clients, lab: Lab, { froze
 
 /** The offline half: the three images, from the store alone. */
 export async function buildSite(job: Job, lab: Lab, options: { cache?: boolean } = {}): Promise<Site> {
-  const lock = await requireFreshLock(lab);
+  const lock = await requireFreshLock(await requireApproved(job, lab));
   const plan = await planBuild(job.home, lab, lock);
   const engine = await findEngine(job, lock);
   const site = { lab, lock, engine, build: await buildImages(job, engine, plan, options) };

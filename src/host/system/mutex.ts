@@ -2,6 +2,7 @@ import { mkdir, readlink, rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorCode, ifPresent } from "../../shared/system/files.ts";
+import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";
 import { isRunning, processStamp } from "./owner.ts";
 
@@ -18,6 +19,10 @@ export async function exclusively<T>(job: Job, name: string, work: () => Promise
   } finally {
     await rm(path, { force: true });
   }
+}
+
+export async function isHeld(home: Home, name: string): Promise<boolean> {
+  return isRunning((await ifPresent(readlink(join(home.locks, name)))) ?? "");
 }
 
 /** A claim is a link that points at its holder's stamp, so making it and naming the holder are one step. */

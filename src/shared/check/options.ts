@@ -8,6 +8,8 @@ export interface JudgeOptions {
   simulators?: SimulatorName[];
   /** Write a VCD file here, of the first run that failed, or else of the first run. */
   waves?: string;
+  /** HOME outlasts this check, so no simulation may write there. It needs Landlock. */
+  guardsCache?: boolean;
   progress?: Progress;
   signal?: AbortSignal;
   /** Where libraries are installed. Default: $AIRLAB_LIBRARIES, else /opt/libraries. */

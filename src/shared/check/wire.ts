@@ -14,13 +14,15 @@ export interface JudgeRequest {
   /** Path and content, in base64. */
   files: [string, string][];
   folders: string[];
-  options: Pick<JudgeOptions, "until" | "simulators" | "waves">;
+  options: Pick<JudgeOptions, "until" | "simulators" | "waves" | "guardsCache">;
 }
 
 /** One line of the judge's standard output. */
 export type JudgeReply =
   | { pid: number }
   | { progress: ProgressEvent }
+  /** The cache cannot be guarded here, so nothing was done. */
+  | { noLandlock: true }
   | { result: CheckResult }
   | { error: { message: string; remedy: string; exitCode: ExitCode } };
 

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { badInput } from "../error.ts";
 import { printable } from "../text/printable.ts";
+import type { TaskTrail } from "./naming.ts";
 import { filesAt, isFile, isFolder, typedPath } from "./paths.ts";
 
 export interface Sources {
@@ -13,7 +14,13 @@ export interface Sources {
 const isFileList = (path: string): boolean => /\.(f|flist|lst)$/i.test(path);
 
 /** Expands typed paths, and the .f file lists among them, into absolute paths and options. */
-export function expandSources(folder: string, typed: string[], where: string): Sources {
+export function expandSources(
+  folder: string,
+  typed: string[],
+  where: string,
+  by: string[] = [],
+  trail?: TaskTrail,
+): Sources {
   const found: Sources = { files: [], include: [], defines: [] };
   const seen = new Set<string>();
 
@@ -34,28 +41,34 @@ export function expandSources(folder: string, typed: string[], where: string): S
       if (/\$[{(]?\w/.test(word) && !word.startsWith("+define+")) {
         throw badInput(`${name} uses a variable in "${printable(word)}".`, "Write the path relative to the list.");
       }
+      // A define can name a file, which is then sought from the task's folder.
+      if (/^(\+define\+|-D)/.test(word)) trail?.named({ path: folder, by: [list], isFolder: true });
       const [, option, ...values] = word.split("+");
       if (word.startsWith("+") && option === "define") found.defines.push(...values.filter(Boolean));
       else if (word.startsWith("+incdir+") || word.startsWith("-I")) {
         const folders = word.startsWith("-I") ? [word.slice(2)] : values.filter(Boolean);
-        found.include.push(...folders.map((path) => typedPath(baseOf(path, isFolder), path)));
+        for (const path of folders.map((each) => typedPath(baseOf(each, isFolder), each))) {
+          trail?.named({ path, by: [list], isFolder: true });
+          found.include.push(path);
+        }
       } else if (word.startsWith("-D")) found.defines.push(word.slice(2));
       else if (word === "-f" || word === "-F") {
         const next = words.shift() ?? "";
-        filesAt(baseOf(next, isFile), next, list).forEach(readList);
-      } else if (!/^[-+]/.test(word)) filesAt(baseOf(word, isFile), word, list).forEach(add);
+        for (const file of filesAt(baseOf(next, isFile), next, list)) add(file, [list], true);
+      } else if (!/^[-+]/.test(word)) for (const file of filesAt(baseOf(word, isFile), word, list)) add(file, [list]);
       else if (!/^(-v|-sv|-sverilog|\+libext\+.*)$/.test(word)) {
         const remedy = "A file list can hold paths, +incdir+, +define+, -f, -F and -v.";
         throw badInput(`${name} has the option "${printable(word)}".`, remedy);
       }
     }
   };
-  const add = (file: string): void => {
-    if (isFileList(file)) readList(file);
+  const add = (file: string, namers: string[], isList = isFileList(file)): void => {
+    trail?.named({ path: file, by: namers });
+    if (isList) readList(file);
     else found.files.push(file);
   };
 
-  for (const path of typed) filesAt(folder, path, where).forEach(add);
+  for (const path of typed) for (const file of filesAt(folder, path, where)) add(file, by);
   return found;
 }
 

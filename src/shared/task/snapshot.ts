@@ -1,8 +1,9 @@
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { realpathSync, statSync } from "node:fs";
 import { dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
 import { badInput } from "../error.ts";
 import { isInside } from "../system/inside.ts";
 import { printable } from "../text/printable.ts";
+import { readOnTrail, type TaskTrail } from "./naming.ts";
 import { entriesOf, isFile, isFolder, typedPath } from "./paths.ts";
 import type { Task } from "./schema.ts";
 
@@ -23,7 +24,7 @@ export const VERILOG = /\.(s?vh?|svi|sva|inc|h)$/i;
 const OUTPUT = /\.(vcd|fst|fsdb|log)$/i;
 
 /** Reads the listed files, what they include, and the data files that their strings name. */
-export function takeSnapshot(task: Task): TaskSnapshot {
+export function takeSnapshot(task: Task, trail?: TaskTrail): TaskSnapshot {
   const at = (path: string): string => resolve(task.folder, path);
   const listed = [...task.design, ...task.testbench, ...task.assertions, ...task.edit].map(at);
   const searched = [task.folder, ...task.include.map(at)];
@@ -43,20 +44,27 @@ export function takeSnapshot(task: Task): TaskSnapshot {
         "Move what it does not read elsewhere.",
       );
     }
-    const content = files.get(name) ?? readFileSync(file);
+    const content = files.get(name) ?? readOnTrail(file, trail);
     files.set(name, content);
     return content;
   };
 
-  const follow = (text: string, bases: string[], isEditable: boolean, isInclude: boolean): void => {
+  const named = (path: string, ...by: string[]): string => {
+    trail?.named({ path, by });
+    return path;
+  };
+
+  /** `namer` is the source that holds the text, or else the task's folder. */
+  const follow = (text: string, namer: string, isEditable: boolean, isInclude: boolean): void => {
     if (text.length > 1000 || text.includes("\0") || isAbsolute(text)) return;
-    const found = bases.map((base) => typedPath(base, text)).filter(isFile);
-    for (const file of found) {
+    for (const base of namer === task.folder ? searched : [dirname(namer), ...searched]) {
+      const file = typedPath(base, text);
+      if (!isFile(file)) continue;
       // An editable file must not be able to pull the user's other files into the lab.
       const real = realpathSync(file);
       if (isEditable && !VERILOG.test(real) && !homes.some((home) => isInside(home, real))) continue;
-      if (isInclude || VERILOG.test(file)) addSource(file, isEditable);
-      else if (!OUTPUT.test(file) || statSync(file).size < 2 ** 20) add(file);
+      if (isInclude || VERILOG.test(file)) addSource(named(file, namer, base), isEditable);
+      else if (!OUTPUT.test(file) || statSync(file).size < 2 ** 20) add(named(file, namer, base));
     }
     if (isInclude) return;
     const parent = dirname(typedPath(task.folder, text.endsWith("/") ? `${text}x` : text));
@@ -73,18 +81,21 @@ export function takeSnapshot(task: Task): TaskSnapshot {
     const text = add(file).toString();
     const isEditable = task.edit.includes(name) || (byEditable && !listed.includes(file));
     for (const [, directive, string = ""] of text.matchAll(/(`include\s*)?"((?:[^"\\\n]|\\.){0,1000})"|\/\/.*/g)) {
-      if (string) follow(string, [dirname(file), ...searched], isEditable, directive !== undefined);
+      if (string) follow(string, file, isEditable, directive !== undefined);
     }
   };
 
   for (const file of listed) addSource(file);
   // A macro can put a header's name together, so take the headers that it could mean.
-  for (const file of searched.flatMap(entriesOf)) if (HEADER.test(file) && isFile(file)) addSource(file);
+  for (const file of searched.flatMap(entriesOf))
+    if (HEADER.test(file) && isFile(file)) addSource(named(file, dirname(file)));
   for (const arg of [...task.plusargs, ...task.defines]) {
-    follow(arg.slice(arg.indexOf("=") + 1).replaceAll('"', ""), searched, false, false);
+    follow(arg.slice(arg.indexOf("=") + 1).replaceAll('"', ""), task.folder, false, false);
   }
-  for (const path of task.data.map(at)) filesUnder(path).forEach(add);
-  if (patterns.size > 0) for (const file of filesUnder(task.folder)) if (patterns.has(extname(file))) add(file);
+  for (const path of task.data.map(at))
+    for (const file of filesUnder(path)) add(file === path ? file : named(file, path));
+  if (patterns.size > 0)
+    for (const file of filesUnder(task.folder)) if (patterns.has(extname(file))) add(named(file, task.folder));
   return { task, files, folders: [...folders] };
 }
 

@@ -8,6 +8,7 @@ export interface JudgeJob {
   libraries: Library[];
   /** A private folder, removed when the check ends. */
   scratch: string;
+  guardsCache?: boolean;
   progress: Progress;
   signal?: AbortSignal;
 }

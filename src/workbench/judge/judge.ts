@@ -14,6 +14,7 @@ import type { JudgeJob } from "./job.ts";
 import { loadLibrary } from "./libraries.ts";
 import { combine } from "./rules/opinions.ts";
 import { isInstalled } from "./run/confined.ts";
+import { guardedScratch } from "./run/landlock.ts";
 import { icarus } from "./simulators/icarus.ts";
 import { sukimasim } from "./simulators/sukimasim.ts";
 import { verilator } from "./simulators/verilator/adapter.ts";
@@ -33,11 +34,12 @@ export async function judge(snapshot: TaskSnapshot, options: JudgeOptions = {}):
   const libraries = snapshot.task.libraries.map((name) => loadLibrary(name, options.libraryFolder));
   const wanted = options.simulators ?? snapshot.task.simulators ?? installed;
   const absent = wanted.filter((name) => !installed.includes(name));
-  const scratch = mkdtempSync(join(tmpdir(), "airlab-check-"));
+  const scratch = mkdtempSync(join(options.guardsCache ? guardedScratch() : tmpdir(), "airlab-check-"));
   const job: JudgeJob = {
     snapshot,
     libraries,
     scratch,
+    guardsCache: options.guardsCache,
     signal: options.signal,
     progress: options.progress ?? (() => {}),
   };

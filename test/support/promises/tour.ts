@@ -35,6 +35,9 @@ export function tourOf(root, bin) {
   const steps = {
     async init() {
       await seedHome(at("builder"), ["store", "images"]);
+      // As a home that the first release has used.
+      mkdirSync(at("builder/history"), { mode: 0o700 });
+      writeFileSync(at("builder/history/note"), "");
       cpSync(asset("test/fixtures/tour"), root, { recursive: true });
       for (const folder of ["lab", "counter", "user"]) mkdirSync(at(folder));
       for (const [name, text] of Object.entries(COUNTER)) writeFileSync(at("counter", name), text);

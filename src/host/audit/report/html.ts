@@ -1,11 +1,12 @@
 import { printable } from "../../../shared/text/printable.ts";
 import type { Check } from "../../evidence.ts";
+import type { Mount } from "../../lab/mounts/mount.ts";
 import { senderOf, targetOf } from "../../lab/traffic/describe-attempt.ts";
 import { STYLE } from "./html-style.ts";
 import { timeline } from "./html-timeline.ts";
 import { type Markup, markup } from "./markup.ts";
 import type { AuditReport } from "./schema.ts";
-import { describeWorkload, HOST_CLAIMS, LAB_CLAIMS, LIMITS, seconds, sectionsOf } from "./summary.ts";
+import { describeOrigin, describeWorkload, HOST_CLAIMS, LAB_CLAIMS, LIMITS, seconds, sectionsOf } from "./summary.ts";
 
 /** One page with no script, which loads nothing and prints well. */
 export function renderHtml(report: AuditReport): string {
@@ -38,6 +39,7 @@ ${list("Notes", report.notes)}`,
 )}
 ${host && section("host-evidence", "Evidence for the host", markup`${checkTable(host.checks)}${list("Notes", host.notes)}`)}
 ${section("audited", "What was audited", inventory(report))}
+${report.mounts?.length ? section("mounts", "Mounts", markup`${mountTable(report.mounts)}${report.upMounts?.length ? markup`<h3>In the lab that was up</h3>${mountTable(report.upMounts)}` : ""}`) : ""}
 ${section("limits", "Limits of the claim", markup`${bullets(LIMITS)}${list("Not exercised", report.notExercised)}`)}
 ${section(
   "sign-off",
@@ -87,7 +89,21 @@ function attempts({ attempts, rules, started }: AuditReport): Markup {
 ${cited.length > 0 && markup`<h3>Rules that stop these</h3><ul>${cited.map(({ id, stops }) => markup`<li id="rule-${id}"><b>${id}</b>: ${stops}</li>`)}</ul>`}`;
 }
 
-function inventory({ engine, context, versions, images }: AuditReport): Markup {
+function mountTable(mounts: Mount[]): Markup {
+  const rows = mounts.map(
+    ({
+      service,
+      source,
+      target,
+      writable,
+    }) => markup`<tr><td class="tight">${service}</td><td><code>${source}</code></td>
+<td><code>${target}</code></td><td class="tight">${writable ? markup`<b>writable</b>` : "read-only"}</td></tr>`,
+  );
+  return markup`<div class="scroll"><table><thead><tr><th>Container</th><th>On the host</th><th>In the lab</th><th>Access</th></tr></thead>
+<tbody>${rows}</tbody></table></div>`;
+}
+
+function inventory({ engine, context, versions, images, origin, journal }: AuditReport): Markup {
   const row = (name: string, value: string | Markup): Markup => markup`<tr><th>${name}</th><td>${value}</td></tr>`;
   return markup`<table><tbody>${[
     ...Object.entries(images).map(([name, { digest, bytes }]) =>
@@ -95,6 +111,8 @@ function inventory({ engine, context, versions, images }: AuditReport): Markup {
     ),
     ...Object.entries(versions).map(([name, version]) => row(name, version)),
     row("Engine", engine),
+    origin && row("Run by", describeOrigin(origin)),
+    journal && row("Journal", markup`entry ${journal.seq}, <code>${journal.hash}</code>`),
     row("Context", context.tokens === null ? "not measured" : `${context.tokens} tokens, measured`),
   ]}</tbody></table>`;
 }

@@ -1,8 +1,9 @@
 import type { Check, Step } from "../../evidence.ts";
+import { describeMount } from "../../lab/mounts/mount.ts";
 import { describeAttempt, targetOf } from "../../lab/traffic/describe-attempt.ts";
 import { type Markup, markup } from "./markup.ts";
 import type { AuditReport } from "./schema.ts";
-import { HOST_CLAIMS, LAB_CLAIMS, sectionsOf } from "./summary.ts";
+import { describeOrigin, HOST_CLAIMS, LAB_CLAIMS, sectionsOf } from "./summary.ts";
 
 interface Case {
   name: string;
@@ -28,6 +29,9 @@ export function renderJunit(report: AuditReport): string {
     `${verdict}. ${LAB_CLAIMS[verdict]}`,
     ...report.outside.map((text) => `Outside the audit: ${text}`),
     ...(host ? [`The host, a separate claim: ${host.verdict}. ${HOST_CLAIMS[host.verdict]}`] : []),
+    ...(report.origin ? [`Run by ${describeOrigin(report.origin)}.`] : []),
+    ...(report.journal ? [`Journal: entry ${report.journal.seq}, ${report.journal.hash}`] : []),
+    ...(report.mounts ?? []).map((mount) => `Mount in ${describeMount(mount)}`),
   ];
   const suites = [
     suite("verdict", [{ name: "the lab is air-gapped", result: VERDICTS[verdict], text: claims.join("\n") }]),

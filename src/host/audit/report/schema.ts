@@ -1,5 +1,7 @@
 import type { NetworkAttempt } from "../../../shared/traffic/snapshot.ts";
 import type { Check, Step } from "../../evidence.ts";
+import type { JournalHead } from "../../lab/journal/entry.ts";
+import type { Mount } from "../../lab/mounts/mount.ts";
 
 /** The workstation's own state: a claim apart from the lab's. */
 export interface HostReport {
@@ -35,4 +37,14 @@ export interface AuditReport {
   config: string;
   engine: string;
   host?: HostReport;
+  // A report from an earlier airlab lacks what follows.
+  /** Every mount of the audited lab, and of the lab that was up beside it. */
+  mounts?: Mount[];
+  upMounts?: Mount[];
+  /** Where it was made, and by whom. `installed` is the id of the installed version whose lab it is. */
+  origin?: { host: string; user: string; version: string; installed?: string };
+  /** The journal's entry for this audit. */
+  journal?: JournalHead;
+  /** In a saved report: the hash of each page that was made from it. */
+  pages?: Record<string, string>;
 }

@@ -42,7 +42,7 @@ export function sectionsOf(report: AuditReport): ReportSection[] {
   return [part("Sealed", report.sealed, "check"), watched, part("Exercised", report.exercised, "step"), silent];
 }
 
-export function describeWorkload({ workload: { kind, line, image, without } }: AuditReport): string {
+export function describeWorkload({ workload: { kind, line, image, without } }: Pick<AuditReport, "workload">): string {
   return [
     kind === "full" ? "the full audit" : `the command: ${line}`,
     image && `in the image ${image}`,
@@ -50,6 +50,10 @@ export function describeWorkload({ workload: { kind, line, image, without } }: A
   ]
     .filter(Boolean)
     .join(", ");
+}
+
+export function describeOrigin({ host, user, version, installed }: NonNullable<AuditReport["origin"]>): string {
+  return `${user} on ${host}, with airlab ${version}${installed ? ` (installed version ${installed})` : ""}`;
 }
 
 export function seconds(milliseconds: number): string {

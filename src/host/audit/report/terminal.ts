@@ -1,5 +1,6 @@
 import { printable } from "../../../shared/text/printable.ts";
 import type { Check } from "../../evidence.ts";
+import { describeMount, notableMounts } from "../../lab/mounts/mount.ts";
 import { describeAttempt } from "../../lab/traffic/describe-attempt.ts";
 import type { AuditReport, HostReport } from "./schema.ts";
 import { describeWorkload, HOST_CLAIMS, LAB_CLAIMS, seconds, sectionsOf } from "./summary.ts";
@@ -43,6 +44,9 @@ export function renderTerminal(report: AuditReport, options: TerminalOptions = {
     field("Workload", `${describeWorkload(report)} (${seconds(report.ended - report.started)})`),
     ...(context.tokens === null ? [] : [field("Context", `${context.tokens} tokens, measured`)]),
     ...(report.notExercised.length > 0 ? [field("Not tried", report.notExercised.join("; "))] : []),
+    ...notableMounts(report.mounts ?? [])
+      .filter(({ target }) => target !== "/workspace" || report.workload.kind === "exec")
+      .map((mount) => field("Mount", describeMount(mount))),
     ...report.outside.map((text) => field("Outside", text)),
     ...report.notes.map((text) => field("Note", text)),
     "",

@@ -1,8 +1,12 @@
-import { dirname, resolve } from "node:path";
+import { homedir } from "node:os";
+import { dirname, posix, resolve } from "node:path";
 import type { ContainerCreateOptions, MountSettings } from "dockerode";
+import { badInput } from "../../../shared/error.ts";
 import type { ImageName } from "../../provision/images/names.ts";
+import type { Mount } from "../mounts/mount.ts";
 import type { ComposeFile, Service } from "./compose-file.ts";
 import { interpolate, type Variables } from "./interpolate.ts";
+import { STAND_INS, shellVariables } from "./own-variables.ts";
 
 const containerName = (project: string, service: string): string => `${project}-${service}-1`;
 
@@ -13,8 +17,7 @@ export function containerOptions(
   project: string,
   variables: Variables,
 ): ContainerCreateOptions {
-  const expand = (_: string, value: unknown) => (typeof value === "string" ? interpolate(value, variables) : value);
-  const service: Service = JSON.parse(JSON.stringify(compose.services[name]), expand);
+  const service = expandServices(compose, variables)[name];
   const namespace = (mode?: string) =>
     mode?.replace(/^service:(.+)/, (_, other) => `container:${containerName(project, other)}`);
   // Engines refuse these on the host's network. The seal gives the better reason, before anything starts.
@@ -51,20 +54,56 @@ export function containerOptions(
       Tmpfs: Object.fromEntries(
         service.tmpfs.map((entry) => entry.split(":")).map(([path, options = ""]) => [path, options]),
       ),
-      Mounts: service.volumes.map((volume) => mount(volume, dirname(compose.file))),
+      Mounts: compose.services[name].volumes.map((volume) => mountSettings(mountOf(compose, name, volume, variables))),
     },
   };
 }
 
-function mount(volume: Service["volumes"][number], folder: string): MountSettings {
-  if (typeof volume !== "string") {
-    return {
-      Type: "bind",
-      Source: resolve(folder, volume.source),
-      Target: volume.target,
-      ReadOnly: volume.read_only ?? false,
-    };
+export function mountSettings({ source, target, writable }: Mount): MountSettings {
+  return { Type: "bind", Source: source, Target: target, ReadOnly: !writable };
+}
+
+/** As in Compose, the shell's variables come before those of .env. */
+function expand<T>(compose: ComposeFile, part: T, variables: Variables): T {
+  const all = { ...compose.saved, ...shellVariables(), ...STAND_INS, ...variables };
+  return JSON.parse(JSON.stringify(part), (_, value) => (typeof value === "string" ? interpolate(value, all) : value));
+}
+
+export function expandServices(
+  compose: ComposeFile,
+  variables: Variables,
+): Record<ImageName, Omit<Service, "extends">> {
+  const own = Object.entries(compose.services).map(([name, { extends: _, ...service }]) => [name, service]);
+  return expand(compose, Object.fromEntries(own), variables);
+}
+
+export function declaredMounts(compose: ComposeFile, variables: Variables): Mount[] {
+  return Object.entries(compose.services).flatMap(([name, { volumes }]) =>
+    volumes.map((volume) => mountOf(compose, name, volume, variables)),
+  );
+}
+
+export function mountOf(
+  compose: ComposeFile,
+  service: string,
+  typed: Service["volumes"][number],
+  variables: Variables,
+): Mount {
+  const volume = expand(compose, typed, variables);
+  const [source = "", target = "", mode] =
+    typeof volume === "string" ? volume.split(":") : [volume.source, volume.target, volume.read_only ? "ro" : "rw"];
+  // Compose takes a short form that starts with a name for a volume of the engine's.
+  const isPath = typeof volume === "string" ? /^[/.~]/.test(source) : source !== "";
+  if (!isPath) {
+    throw badInput(
+      `In ${compose.file}, the mount of ${target} has no path of this machine, but "${source}".`,
+      "Set its variable, in the shell or in .env, to a path that starts with / or ./",
+    );
   }
-  const [source = "", target = "", mode] = volume.split(":");
-  return mount({ type: "bind", source, target, read_only: mode === "ro" }, folder);
+  return {
+    service,
+    source: resolve(dirname(compose.file), source.replace(/^~(?=\/|$)/, homedir)),
+    target: posix.resolve("/", target),
+    writable: mode !== "ro",
+  };
 }

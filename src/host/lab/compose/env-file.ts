@@ -1,19 +1,56 @@
+import { constants } from "node:fs";
+import { lstat, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { parseEnv } from "node:util";
+import { badInput } from "../../../shared/error.ts";
 import { ifPresent, readText, writeAtomically } from "../../../shared/system/files.ts";
-import type { Variables } from "./interpolate.ts";
+import { interpolate, type Variables } from "./interpolate.ts";
 
 const MARK = "# Written by airlab, for docker compose. Remove this line to keep your own changes.";
+const MAX_BYTES = 256 * 1024;
+
+export const envFileOf = (composeFile: string): string => join(dirname(composeFile), ".env");
 
 export function formatEnvFile(variables: Variables): string {
   const quote = (value: string) => `"${value.replace(/["\\$]/g, "\\$&").replace(/\n/g, "\\n")}"`;
   return [MARK, ...Object.entries(variables).map(([name, value]) => `${name}=${quote(value)}`), ""].join("\n");
 }
 
+/** A .env may be a folder, as a Python environment's often is. */
+async function textOf(file: string): Promise<string | undefined> {
+  const info = await ifPresent(stat(file));
+  if (!info?.isFile()) return info && "";
+  if (info.size > MAX_BYTES) throw badInput(`${file} is larger than 256 kB.`, "Check that it is the right file.");
+  return readText(file);
+}
+
+/** The variables of these names in a .env, as Compose reads them. */
+export async function readEnvFile(file: string, names: string[], shell: Variables): Promise<Variables> {
+  const text = (await textOf(file)) ?? "";
+  const typed = parseEnv(text) as Variables;
+  const lookUp = (name: string, within: string[]): string => {
+    const value = typed[name] ?? "";
+    if (text.includes(`'${value}'`)) return value;
+    const others = Object.keys(typed).filter((other) => value.includes(other) && !within.includes(other));
+    const known = Object.fromEntries(
+      others.map((other) => [other, within.length < 4 ? lookUp(other, [...within, other]) : ""]),
+    );
+    return interpolate(value.replaceAll("\\$", "$$$$"), { ...known, ...shell });
+  };
+  return Object.fromEntries(
+    names.filter((name) => Object.hasOwn(typed, name)).map((name) => [name, lookUp(name, [name])]),
+  );
+}
+
 /** Writes .env beside a compose.yaml, unless the user has one of their own. Says whether it did. */
 export async function writeEnvFile(composeFile: string, variables: Variables): Promise<boolean> {
-  const file = join(dirname(composeFile), ".env");
-  const old = await ifPresent(readText(file));
+  const file = envFileOf(composeFile);
+  const [old, text] = [await textOf(file), formatEnvFile(variables)];
   if (old !== undefined && !old.startsWith(MARK)) return false;
-  await writeAtomically(file, formatEnvFile(variables));
+  if (old === text) return true;
+  // In place, since a new file would not be read-only in a lab that is up.
+  const flag = constants.O_WRONLY | constants.O_TRUNC | constants.O_NOFOLLOW;
+  if ((await ifPresent(lstat(file)))?.isFile()) await writeFile(file, text, { flag, flush: true });
+  else await writeAtomically(file, text);
   return true;
 }

@@ -8,13 +8,14 @@ import { requireModels } from "../../provision/models/inventory.ts";
 import { stateInStore } from "../../provision/packages/store.ts";
 import { freeBytes, requireSpace } from "../../system/space.ts";
 import { formatBytes } from "../../text/bytes.ts";
+import { requireApproved } from "../approval/review.ts";
 import type { RunningLab } from "../containers.ts";
 import { describeEngine } from "../engine/engine.ts";
 import { findEngine } from "../engine/find-engine.ts";
 import { findLab } from "../lasting.ts";
+import { readSeal } from "../seal/running.ts";
 import { BrokenSeal } from "../seal/seal.ts";
 import { openSite, requireImages } from "../site.ts";
-import { readSeal } from "../status.ts";
 import { withThrowawayLab } from "../throwaway.ts";
 import { diagnoseGpu } from "./gpu.ts";
 
@@ -51,7 +52,7 @@ export async function diagnose(job: Job, labFile?: string): Promise<Check[]> {
   const lab = await check(
     "lab",
     "Lab file",
-    () => openLab(labFile),
+    async () => requireApproved(job, await openLab(labFile)),
     ({ file }) => file,
   );
   const lock =
@@ -111,7 +112,7 @@ export async function diagnose(job: Job, labFile?: string): Promise<Check[]> {
     }
     if (!running.isWhole)
       throw new AirlabError("A container has stopped, or the workspace is gone.", "Run `airlab up`.");
-    const sealed = await readSeal(job, running, site);
+    const { checks: sealed } = await readSeal(job, running, site);
     if (sealed.some(({ ok }) => !ok)) throw new BrokenSeal(sealed);
     await checkGpu(running);
     return `up and sealed, on ${running.workspace}`;

@@ -1,7 +1,7 @@
 /** The labels by which airlab finds its containers. */
 export const Label = {
   home: "airlab.home",
-  /** On a throwaway lab: the stamp of the process that must remove it. */
+  /** On a throwaway lab: the stamp of the process that must remove it. On the judge's: `JUDGE_OWNER`. */
   owner: "airlab.owner",
   /** On a lab whose workspace was taken from the current folder, not chosen. */
   implicit: "airlab.implicit-workspace",
@@ -10,3 +10,6 @@ export const Label = {
   inode: "airlab.workspace-inode",
   service: "com.docker.compose.service",
 } as const;
+
+/** No process has this stamp, so an airlab from before the judge's lab takes that for abandoned, and removes it. */
+export const JUDGE_OWNER = "judge";

@@ -20,6 +20,8 @@ import { isRunning, processStamp } from "../../system/owner.ts";
 import { lastLines } from "../../system/program.ts";
 import { listContainers, serviceOf } from "../containers.ts";
 import { findRunningEngine } from "../engine/find-engine.ts";
+import { writeJournal } from "../journal/append.ts";
+import { requireAllowedServer } from "../site-policy/enforce.ts";
 import { bridge, needsBridge } from "./bridge.ts";
 import { prepareFolder, withRelay } from "./listen.ts";
 
@@ -86,14 +88,19 @@ export async function serveRelay(job: Job, lab: Lab): Promise<void> {
   await exclusively(job, "relay", async () => {
     await prepareFolder(folder, server.api);
     await withRelay(folder, declaredUpstream(server), async (path) => {
+      await writeJournal(job, { kind: "relay", state: "started", url: server.url });
       await writeAtomically(state, JSON.stringify({ format: 1, stamp: processStamp(), ...server }));
       job.progress({ type: "step", text: `Relaying inference to ${server.url}` });
       while (!job.signal.aborted && (await exists(socket))) {
+        await requireAllowedServer(job.home, server.url);
         // The lab may not be up yet, or may be restarting.
         if (needsBridge()) await bridgeToLab(job, path).catch(() => {});
         await sleep(needsBridge() ? 1000 : 5000, undefined, job).catch(() => {});
       }
-    });
+    }).finally(
+      async () =>
+        (await exists(job.home.journal)) && writeJournal(job, { kind: "relay", state: "stopped", url: server.url }),
+    );
   });
 }
 

@@ -14,6 +14,7 @@ export interface RelayOptions {
 
 export interface OwnRelay {
   folder: string;
+  url: string;
   /** To be called once the ollama container runs. */
   connect(container: Container, signal: AbortSignal): Promise<unknown>;
 }
@@ -31,6 +32,10 @@ export async function withOwnRelay<T>(
   const folder = join(scratch, "relay");
   await prepareFolder(folder, ownOllama ? undefined : upstream.api);
   return withRelay(folder, upstream, (socket) =>
-    work({ folder, connect: async (container, signal) => needsBridge() && bridge(container, socket, signal) }),
+    work({
+      folder,
+      url: upstream.url,
+      connect: async (container, signal) => needsBridge() && bridge(container, socket, signal),
+    }),
   );
 }

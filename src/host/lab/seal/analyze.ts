@@ -2,6 +2,7 @@ import type { Check } from "../../evidence.ts";
 import { isGpu } from "../engine/gpu.ts";
 import { SENTINEL_CAPABILITIES } from "../traffic/client.ts";
 import type { ContainerFacts } from "./facts.ts";
+import { mountFaults, type PermittedMount } from "./mounts.ts";
 import { isSystemFolder } from "./sockets.ts";
 
 /** From linux/capability.h: those that the sentinel may have. */
@@ -18,16 +19,18 @@ interface SealRule extends Omit<Check, "ok"> {
   faults(container: ContainerFacts): (string | false | undefined)[];
 }
 
-/**
- * Whether any container has a way around the lab's namespace. `images` holds each service's locked digest, and
- * `relay` is the folder of the relay that was asked for, if one was. `device` is lab.yaml's.
- */
-export function analyzeSeal(
-  containers: ContainerFacts[],
-  images: Record<string, string>,
-  relay?: string,
-  device?: "nvidia",
-): Check[] {
+/** What a lab is allowed to be. */
+export interface SealTerms {
+  /** Each service's locked digest. */
+  images: Record<string, string>;
+  mounts: PermittedMount[];
+  /** The folder of the relay that was asked for. */
+  relay?: string;
+  device?: "nvidia";
+}
+
+/** Whether any container has a way around the lab's namespace. */
+export function analyzeSeal(containers: ContainerFacts[], { images, mounts, relay, device }: SealTerms): Check[] {
   const sentinel = containers.find(({ service }) => service === "sentinel");
   const joinsSentinel = (mode = "") =>
     !!sentinel && [`container:${sentinel.id}`, `container:${sentinel.name}`].includes(mode);
@@ -105,10 +108,17 @@ export function analyzeSeal(
         ]),
     },
     {
+      id: "approved-mounts",
+      title: "Every mount is an approved one",
+      detail: `The containers have ${containers.flatMap((c) => c.mounts).length} mounts, each as its approved settings list it.`,
+      remedy: "Take it out of compose.yaml, or give --workspace another folder. Then run `airlab down`.",
+      faults: (c) => mountFaults(c, mounts),
+    },
+    {
       id: "locked-images",
       title: "The images are the locked ones",
       detail: "Each container runs the image that this lab was built into.",
-      remedy: "Run `airlab build`, then `airlab down`.",
+      remedy: "Restore the images in compose.yaml, then run `airlab down`.",
       faults: (c) => [
         c.image !== images[c.service] && `runs ${c.image}, not ${images[c.service] ?? "an image of this lab"}`,
         ...c.mounts.map(

@@ -2,11 +2,16 @@ import type Dockerode from "dockerode";
 import { AirlabError, Exit } from "../../../shared/error.ts";
 import { printable } from "../../../shared/text/printable.ts";
 import type { Check } from "../../evidence.ts";
+import type { Mount } from "../mounts/mount.ts";
 import { analyzeSeal } from "./analyze.ts";
 import { type ContainerFacts, readContainer } from "./facts.ts";
+import { mountsOf } from "./mounts.ts";
 
 export class BrokenSeal extends AirlabError {
-  constructor(readonly checks: Check[]) {
+  constructor(
+    readonly checks: Check[],
+    readonly mounts: Mount[] = [],
+  ) {
     const failed = checks.filter(({ ok }) => !ok);
     const remedies = new Set(failed.map(({ remedy }) => remedy));
     super(
@@ -26,6 +31,6 @@ export function readContainers(containers: Record<string, Dockerode.Container>):
 
 export function requireSeal(...lab: Parameters<typeof analyzeSeal>): Check[] {
   const checks = analyzeSeal(...lab);
-  if (checks.some(({ ok }) => !ok)) throw new BrokenSeal(checks);
+  if (checks.some(({ ok }) => !ok)) throw new BrokenSeal(checks, mountsOf(lab[0]));
   return checks;
 }

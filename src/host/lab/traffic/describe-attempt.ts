@@ -3,8 +3,10 @@ import type { NetworkAttempt } from "../../../shared/traffic/snapshot.ts";
 
 const MAX_COMMAND = 100;
 
+type Untimed = Omit<NetworkAttempt, "first" | "last">;
+
 /** One line, safe for a terminal. */
-export function describeAttempt(attempt: NetworkAttempt): string {
+export function describeAttempt(attempt: Untimed): string {
   const { protocol, detail, count, command, step, rule } = attempt;
   const shown = command && command.length > MAX_COMMAND ? `${command.slice(0, MAX_COMMAND)}…` : command;
   const parts = [
@@ -19,14 +21,14 @@ export function describeAttempt(attempt: NetworkAttempt): string {
   return printable(parts.filter(Boolean).join(""));
 }
 
-export function targetOf({ protocol, host, address, port }: NetworkAttempt): string {
+export function targetOf({ protocol, host, address, port }: Untimed): string {
   if (protocol === "dns") return `${host ?? "(no name)"}${address ? ` at ${address}` : ""}`;
   const place = host ?? (address?.includes(":") && port !== undefined ? `[${address}]` : address);
   if (place === undefined) return "(target unknown)";
   return `${place}${port === undefined ? "" : `:${port}`}${host && address ? ` at ${address}` : ""}`;
 }
 
-export function senderOf({ process, container, unnamed }: NetworkAttempt): string {
+export function senderOf({ process, container, unnamed }: Untimed): string {
   if (process === undefined) return `an unnamed process${unnamed ? ` (${unnamed})` : ""}`;
   return container ? `${process} in ${container}` : process;
 }

@@ -1,7 +1,8 @@
 import { readlink } from "node:fs/promises";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { ifPresent } from "../../../shared/system/files.ts";
 import type { Home } from "../../home.ts";
+import { realPathOf } from "../../system/real-path.ts";
 
 /** Where installed versions lie under the home. */
 export function installPaths(home: Home): Record<"root" | "versions" | "current" | "trusted", string> {
@@ -37,4 +38,11 @@ export async function currentIdOf(home: Home): Promise<string | undefined> {
 export async function installedLabFile(home: Home): Promise<string | undefined> {
   const id = await currentIdOf(home);
   return id && versionPaths(join(installPaths(home).versions, id)).lab;
+}
+
+/** The version that a lab file belongs to, if it is an installed one. */
+export function installedVersionOf(home: Home, labFile: string): string | undefined {
+  const [file, versions] = [realPathOf(labFile), realPathOf(installPaths(home).versions)];
+  const folder = dirname(dirname(file));
+  return dirname(folder) === versions && file === versionPaths(folder).lab ? basename(folder) : undefined;
 }

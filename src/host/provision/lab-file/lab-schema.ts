@@ -22,6 +22,7 @@ const packages = (pattern: RegExp, example: string) => {
 };
 
 const section = (example: string) => ({ error: `Put its settings on indented lines below it, such as "${example}".` });
+const git = { error: "Write read-only, or writable to let the lab change .git/hooks and .git/config." };
 const tokens = { error: "Write a whole number of tokens from 2048 to 1048576, such as 32768." };
 
 /** lab.yaml. Every setting has a default. */
@@ -51,6 +52,13 @@ export const labSchema = z.strictObject({
     .prefault({}),
   permissions: permissionsSchema.default({}),
   server: serverSchema.optional(),
+  // The default is the same as leaving it out, for the lock too.
+  git: z
+    .string(git)
+    .toLowerCase()
+    .pipe(z.enum(["read-only", "writable"], git))
+    .transform((mode) => (mode === "writable" ? mode : undefined))
+    .optional(),
   ...suppliedKeys,
 });
 

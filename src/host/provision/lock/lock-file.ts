@@ -1,9 +1,12 @@
+import { stat } from "node:fs/promises";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { badInput } from "../../../shared/error.ts";
-import { ifPresent, readText } from "../../../shared/system/files.ts";
+import { ifPresent, readText, writeAtomically } from "../../../shared/system/files.ts";
 import { hashOf } from "../../../shared/system/hash.ts";
 import { findHome } from "../../home.ts";
+import { addGranted, requireGranted } from "../../lab/approval/granted.ts";
+import { lockGrants, newSourceGrants } from "../../lab/approval/lock-grants.ts";
 import { parseStored } from "../../text/stored-json.ts";
 import type { Lab } from "../lab-file/lab-file.ts";
 import type { LabConfig } from "../lab-file/lab-schema.ts";
@@ -14,6 +17,8 @@ import { lockedSuppliesSchema } from "../supplies/locked.ts";
 import { readHomeLock } from "./home-models.ts";
 import { lockedModelSchema } from "./locked-model.ts";
 import { requestsOf, type SetName } from "./requests.ts";
+
+const MAX_BYTES = 2 ** 24;
 
 const lockSchema = z.object({
   format: z.literal(1),
@@ -43,9 +48,25 @@ export function configHash({ clients: _, ...config }: LabConfig): string {
 }
 
 export async function readLock(file: string): Promise<Lock | undefined> {
-  const text = await ifPresent(readText(file));
-  if (text === undefined) return undefined;
-  return parseStored(text, lockSchema, file, "Restore it from version control, or delete it and run `airlab lock`.");
+  const remedy = "Restore it from version control, or delete it and run `airlab lock`.";
+  const info = await ifPresent(stat(file));
+  if (!info) return undefined;
+  if (!info.isFile() || info.size > MAX_BYTES) throw badInput(`${file} is not a file of at most 16 MB.`, remedy);
+  return parseStored(await readText(file), lockSchema, file, remedy);
+}
+
+/** A lab's lock, for acting on. */
+export async function readApprovedLock(lab: Lab): Promise<Lock | undefined> {
+  const lock = await readLock(lab.lockFile);
+  if (lock) await requireGranted(findHome(), lab, lockGrants(lab, lock));
+  return lock;
+}
+
+/** Replaces `old`. What airlab itself resolved for an approved lab needs no approval of its own. */
+export async function writeLock(lab: Lab, old: Lock | undefined, lock: Lock): Promise<void> {
+  await requireGranted(findHome(), lab, newSourceGrants(lab, old, lock));
+  await addGranted(findHome(), lab, lockGrants(lab, lock));
+  await writeAtomically(lab.lockFile, formatLock(lock));
 }
 
 /** One package a line, so that a change reads well in a diff. */
@@ -76,7 +97,7 @@ export async function whyStale(lab: Lab, lock: Lock | undefined): Promise<string
 
 /** The lab's whole lock. For the built-in lab that is more than its file holds: store it with `formatLock`. */
 export async function requireFreshLock(lab: Lab): Promise<Lock> {
-  const lock = await readLock(lab.lockFile);
+  const lock = await readApprovedLock(lab);
   const stale = await whyStale(lab, lock);
   if (stale || !lock) throw badInput(stale ?? "", "Run `airlab lock`, or `airlab setup` to do every step.");
   const models = lab.modelsFile ? await readHomeLock(lab.modelsFile) : [];

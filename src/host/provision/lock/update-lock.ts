@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
 import { badInput } from "../../../shared/error.ts";
-import { writeAtomically } from "../../../shared/system/files.ts";
 import { suggest } from "../../../shared/text/suggest.ts";
 import { asset } from "../../assets.ts";
 import type { Job } from "../../job.ts";
@@ -8,7 +7,16 @@ import type { Lab } from "../lab-file/lab-file.ts";
 import { platformOf } from "../lab-file/target.ts";
 import { type Clients, NoBuild, type Package, type PackageSet } from "../packages/client.ts";
 import { lockSupplies } from "../supplies/lock.ts";
-import { configHash, formatLock, type Lock, packagesOf, readLock, setsOf } from "./lock-file.ts";
+import {
+  configHash,
+  formatLock,
+  type Lock,
+  packagesOf,
+  readApprovedLock,
+  readLock,
+  setsOf,
+  writeLock,
+} from "./lock-file.ts";
 import { DEBIAN_BASE, requestsOf, type SetName, sourceOf } from "./requests.ts";
 
 export interface LockChange {
@@ -30,7 +38,7 @@ export async function updateLock(
   lab: Lab,
   { update = [] }: LockOptions = {},
 ): Promise<{ lock: Lock; changes: LockChange[] }> {
-  const own = await readLock(lab.lockFile);
+  const own = await readApprovedLock(lab);
   const lock: Lock = { format: 1, platform: platformOf(lab.config), config: configHash(lab.config), sets: {} };
   lock.supplies = await lockSupplies(job, lab, own?.supplies);
   if (own?.models) lock.models = own.models;
@@ -76,7 +84,7 @@ export async function updateLock(
     const message = `These packages have no build for ${lock.platform}:\n${lacking.join("\n")}`;
     throw badInput(message, "Correct or remove them in lab.yaml, or change its platform. The lock is unchanged.");
   }
-  if (!own || formatLock(own) !== formatLock(lock)) await writeAtomically(lab.lockFile, formatLock(lock));
+  if (!own || formatLock(own) !== formatLock(lock)) await writeLock(lab, own, lock);
   return { lock, changes: setsOf(lock).flatMap((set) => compare(set, packagesOf(old, set), packagesOf(lock, set))) };
 }
 

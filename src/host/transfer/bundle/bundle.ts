@@ -1,6 +1,11 @@
+import { resolve } from "node:path";
 import { badInput } from "../../../shared/error.ts";
+import { readYamlFile } from "../../../shared/text/yaml-file.ts";
 import type { Job } from "../../job.ts";
+import { Exposure } from "../../lab/approval/exposure.ts";
 import { openBuilt } from "../../lab/site.ts";
+import { requireServerIn } from "../../lab/site-policy/enforce.ts";
+import { policySchema } from "../../lab/site-policy/schema.ts";
 import type { Lab } from "../../provision/lab-file/lab-file.ts";
 import { type GatherOptions, gatherContents } from "./gather.ts";
 import { parsePartSize } from "./part-size.ts";
@@ -18,13 +23,26 @@ export interface BundleOptions extends GatherOptions {
 
 /** Bundles a built lab. Every option is checked before anything is written. */
 export async function makeBundle(job: Job, lab: Lab, folder: string, options: BundleOptions = {}): Promise<Written> {
-  const { sign, since, partSize } = options;
+  const { sign, since, partSize, policy } = options;
   const partBytes = partSize === undefined ? undefined : parsePartSize(partSize);
   if (sign !== undefined) await requireSigningKey(sign, folder);
+  if (policy !== undefined) await requireFitPolicy(job, lab, policy, sign);
   if (since !== undefined && (await isWithin(since, folder))) {
     throw badInput("The update would overwrite the bundle that it updates.", "Write it to another folder.");
   }
   const base = since === undefined ? undefined : await readBase(since);
   const contents = await gatherContents(job, await openBuilt(job, lab), options);
   return writeBundle(job, contents, folder, { sign, since: base, partBytes });
+}
+
+/** A policy that forbids the bundle's own lab would leave the workstation with none. */
+async function requireFitPolicy({ home }: Job, { config }: Lab, file: string, key?: string): Promise<void> {
+  if (key === undefined) throw badInput("A site policy travels only in a signed bundle.", "Add --sign KEY.");
+  if (new Exposure(home).of(resolve(file)).length > 0)
+    throw badInput(
+      `${file} lies where a lab can write.`,
+      "Read it, and keep it in a folder that is no lab's workspace.",
+    );
+  const policy = { ...(await readYamlFile(file, policySchema)), file };
+  if (config.server) requireServerIn([policy], config.server.url);
 }

@@ -10,6 +10,7 @@ import { ownComposeFile } from "../../lab/compose/compose-file.ts";
 import { clientRunner } from "../../lab/engine/client-runner.ts";
 import { unpackPrograms } from "../../lab/engine/private-install.ts";
 import type { Site } from "../../lab/site.ts";
+import { BUNDLED_POLICY, bundledPolicy } from "../../lab/site-policy/read.ts";
 import { blobPath } from "../../provision/images/blobs.ts";
 import type { BuildRecord } from "../../provision/images/record.ts";
 import { needsAvx2 } from "../../provision/lab-file/target.ts";
@@ -30,13 +31,15 @@ export interface GatherOptions {
   /** Adds every locked package, so that the lab can be built again. */
   sources?: boolean;
   allowUnaudited?: boolean;
+  /** The file of a site policy. Without it, that of the installed bundle is passed on. */
+  policy?: string;
 }
 
 /** Finds all that the offline machine needs. It needs no engine. */
 export async function gatherContents(
   job: Job,
   { lab, lock, build }: Omit<Site, "engine">,
-  { sources, allowUnaudited }: GatherOptions = {},
+  { sources, allowUnaudited, policy }: GatherOptions = {},
 ): Promise<Contents> {
   const { home } = job;
   const { audit, report } = await auditOf(home, build, lock.config);
@@ -68,6 +71,7 @@ export async function gatherContents(
     blobs,
     files: [
       ...(await ownFiles()),
+      ...(await policyFile(policy ?? (await bundledPolicy(home)))),
       ...(await runtimeFiles(runtime)),
       ...(await engineFiles(engine)),
       ...models.files,
@@ -95,6 +99,11 @@ export function imageBlobs(home: Home, build: BuildRecord): Promise<ObjectSource
   const remedy = "Delete it if it is there, and run `airlab build`.";
   const hashes = new Set(blobsOf(build).map(({ hash }) => hash));
   return Promise.all([...hashes].map((hash) => sourceOf(blobPath(home, hash), { hash, compress: true, remedy })));
+}
+
+async function policyFile(file: string | undefined): Promise<BundledFile[]> {
+  if (file === undefined) return [];
+  return [{ ...(await sourceOf(file, { compress: false, remedy: "Check --policy." })), path: BUNDLED_POLICY }];
 }
 
 /** The files of airlab's own package, unchanged, since the images' key is made from them. lib/ would need node_modules. */

@@ -53,6 +53,8 @@ export async function writeOciArchive(
   const meter = startMeter(job, "Exporting the images", build.bytes);
   const draft = `${file}.partial`;
   try {
+    // In a workspace, it could be a link that the lab made.
+    await rm(draft, { force: true });
     await writeDurably(
       draft,
       watched(tarBlocks(entries()), (chunk) => meter(chunk.length)),

@@ -20,21 +20,22 @@ export async function generateKey(file: string): Promise<string> {
 }
 
 /** Names an unfit key before the long work starts. It asks for no passphrase. */
-export async function requireSigningKey(file: string, bundleFolder: string): Promise<void> {
+export async function requireSigningKey(file: string, folder?: string): Promise<void> {
   const remedy = "Give --sign the private key that `airlab keygen` wrote.";
   if (!(await exists(file))) throw badInput(`${file} does not exist.`, remedy);
-  if (await isWithin(file, bundleFolder)) throw badInput(`${file} lies in the bundle's folder.`, "Move it elsewhere.");
+  if (folder && (await isWithin(file, folder)))
+    throw badInput(`${file} lies in the bundle's folder.`, "Move it elsewhere.");
   if (!/\((ED25519|ECDSA|RSA)\)$/.test(await describeKey(file).catch(() => ""))) {
     throw badInput(`ssh-keygen does not take ${file} for an Ed25519, ECDSA or RSA key of yours alone.`, remedy);
   }
 }
 
 /** ssh-keygen asks on the terminal for a passphrase, or uses the agent. */
-export function sign(job: Job, key: string, message: Buffer): Promise<Buffer> {
+export function sign(job: Job, key: string, message: Buffer, purpose = NAMESPACE): Promise<Buffer> {
   return withScratch(job.home, async (scratch) => {
-    const file = join(scratch, "bundle");
+    const file = join(scratch, "message");
     await writeFile(file, message);
-    await runProgram(["ssh-keygen", "-Y", "sign", "-n", NAMESPACE, "-f", resolve(key), file], {
+    await runProgram(["ssh-keygen", "-Y", "sign", "-n", purpose, "-f", resolve(key), file], {
       remedy: "Give --sign a private key that only you can read. Signing needs OpenSSH 8.1 or later.",
       signal: job.signal,
     });

@@ -5,6 +5,7 @@ import { createHash, createPublicKey, type JsonWebKey, verify } from "node:crypt
 
 /** Keeps a signature made for another purpose, such as a commit, from passing for a bundle's. */
 export const NAMESPACE = "airlab-bundle";
+export const REPORT_NAMESPACE = "airlab-report";
 const MAGIC = Buffer.from("SSHSIG");
 const ARMOUR = /^-----BEGIN SSH SIGNATURE-----\n([\w+/=\n]+)\n-----END SSH SIGNATURE-----\n$/;
 
@@ -16,13 +17,13 @@ const CURVES: Record<string, { crv: string; hash: string }> = {
 const RSA_HASHES: Record<string, string> = { "rsa-sha2-256": "sha256", "rsa-sha2-512": "sha512" };
 
 /** The public key that made this signature over this message, in SSH's encoding, or undefined if none did. */
-export function signerOf(armoured: string, message: Buffer): Buffer | undefined {
+export function signerOf(armoured: string, message: Buffer, purpose = NAMESPACE): Buffer | undefined {
   const base64 = ARMOUR.exec(armoured)?.[1]?.replaceAll("\n", "") ?? "";
   const blob = Buffer.from(base64, "base64");
   try {
     if (blob.toString("base64") !== base64 || !blob.subarray(0, 6).equals(MAGIC) || blob.readUInt32BE(6) !== 1) return;
     const [key, namespace, reserved, algorithm, signature] = fields(blob.subarray(10), 5);
-    if (`${namespace}` !== NAMESPACE || reserved.length > 0 || !/^sha(256|512)$/.test(`${algorithm}`)) return;
+    if (`${namespace}` !== purpose || reserved.length > 0 || !/^sha(256|512)$/.test(`${algorithm}`)) return;
     const digest = createHash(`${algorithm}`).update(message).digest();
     const signed = Buffer.concat([MAGIC, ...[namespace, reserved, algorithm, digest].map(encodeField)]);
     return holds(key, signature, signed) ? key : undefined;

@@ -9,7 +9,7 @@ export interface TrustedKey {
 }
 
 /** It takes no options, such as valid-before, since they would be ignored. */
-const KEY = /^(?:[^\s=]+\s+)?(ssh-ed25519|ssh-rsa|ecdsa-sha2-nistp\d+)[ \t]+(AAAA[A-Za-z0-9+/]+=*)(?=\s|$)/;
+export const KEY_LINE = /^(?:[^\s=]+\s+)?(ssh-ed25519|ssh-rsa|ecdsa-sha2-nistp\d+)[ \t]+(AAAA[A-Za-z0-9+/]+=*)(?=\s|$)/;
 const MAX_KEY_FILE_BYTES = 1 << 20;
 
 /** One key a line, as in a .pub file. A name may come before it, and a comment after. */
@@ -20,7 +20,7 @@ export function parseKeys(text: string, file: string): TrustedKey[] {
   const lines = text.split("\n").map((line) => line.trim());
   const keys = lines.flatMap((line, index) => {
     if (!line || line.startsWith("#")) return [];
-    const [, type, base64] = KEY.exec(line) ?? [];
+    const [, type, base64] = KEY_LINE.exec(line) ?? [];
     if (type && base64) return [{ type, base64 }];
     throw badInput(
       `Line ${index + 1} of ${file} is not an Ed25519, ECDSA or RSA public key.`,
@@ -35,12 +35,12 @@ export function formatKeys(keys: TrustedKey[]): string {
   return keys.map(({ type, base64 }) => `${type} ${base64}\n`).join("");
 }
 
-export async function readKeys(file: string, bundleFolder: string): Promise<TrustedKey[]> {
+export async function readKeys(file: string, bundleFolder?: string): Promise<TrustedKey[]> {
   const info = await ifPresent(stat(file));
   if (!info || info.isDirectory() || info.size > MAX_KEY_FILE_BYTES) {
     throw badInput(`${file} is not a public key's file.`, "Check --trust.");
   }
-  if (await isWithin(file, bundleFolder)) {
+  if (bundleFolder !== undefined && (await isWithin(file, bundleFolder))) {
     throw badInput(
       `${file} lies in the bundle, so whoever changed the bundle could have changed it too.`,
       "Give --trust a copy of the key that reached this machine in another way.",

@@ -1,10 +1,16 @@
+import { resolve } from "node:path";
 import { AirlabError, badInput, Exit } from "../../../shared/error.ts";
 import { exists } from "../../../shared/system/files.ts";
 import type { Home } from "../../home.ts";
 import type { Job } from "../../job.ts";
+import { Exposure } from "../../lab/approval/exposure.ts";
+import { writeJournal } from "../../lab/journal/append.ts";
+import { forbidden } from "../../lab/site-policy/enforce.ts";
+import { acceptedKeys, keysOfSite, objectionTo } from "../../lab/site-policy/keys.ts";
+import { readSitePolicies } from "../../lab/site-policy/read.ts";
 import { installPaths } from "../../provision/lab-file/installed.ts";
 import { auditWarning, type Manifest } from "../bundle/manifest.ts";
-import { type Inspection, inspectBundle } from "../bundle/open.ts";
+import { type Inspection, inspectBundle, type Signature } from "../bundle/open.ts";
 import { describeProblem, Refusal } from "../bundle/problem.ts";
 import { readKeys, type TrustedKey } from "../bundle/trust.ts";
 
@@ -21,17 +27,53 @@ export interface Admitted extends Inspection {
   keys?: TrustedKey[];
 }
 
-/** The keys in `file`, or else those that an install on this machine was last given. */
-export async function trustedKeys(home: Home, bundle: string, file?: string): Promise<TrustedKey[] | undefined> {
-  if (file !== undefined) return readKeys(file, bundle);
+/** The keys in `file`, or else the site's, or else those that an install here was last given; less any that the site refuses. */
+export async function trustedKeys(job: Job, bundle?: string, file?: string): Promise<TrustedKey[] | undefined> {
+  const { home } = job;
+  const policies = await readSitePolicies(home);
   const { trusted } = installPaths(home);
-  return (await exists(trusted)) ? readKeys(trusted, bundle) : undefined;
+  if (file !== undefined && new Exposure(home).of(resolve(file)).length > 0)
+    job.progress({
+      type: "notice",
+      text: `${file} lies where a lab can write. Compare its fingerprint with the maker's.`,
+    });
+  const keys =
+    file === undefined
+      ? (keysOfSite(policies) ?? ((await exists(trusted)) ? await readKeys(trusted, bundle) : undefined))
+      : await readKeys(file, bundle);
+  return keys && acceptedKeys(keys, policies);
 }
 
-/** --allow-unsigned waives an absent signature or an absent key, but never a signature that fails. */
+/** --allow-unsigned waives an absent signature or an absent key, but never a signature that fails, nor a site policy. */
 export async function admitBundle(job: Job, folder: string, { trust, allowUnsigned }: TrustOptions): Promise<Admitted> {
-  const keys = allowUnsigned && trust === undefined ? undefined : await trustedKeys(job.home, folder, trust);
+  const keys = await trustedKeys(job, folder, trust);
   const found = await inspectBundle(folder, keys);
+  const { manifest, signature } = found;
+  try {
+    await requireSiteTrust(job.home, signature);
+    return admit(job, found, keys, allowUnsigned);
+  } catch (error) {
+    const entry = { version: manifest?.version ?? "unknown", signature: signature.state, signer: signature.key };
+    await writeJournal(job, { kind: "install", ...entry, result: "was refused" });
+    throw error;
+  }
+}
+
+async function requireSiteTrust(home: Home, { state, key }: Signature): Promise<void> {
+  const policies = await readSitePolicies(home);
+  const objection = key && objectionTo(key, policies);
+  if (objection) throw objection;
+  const strict = policies.find(({ signatures }) => signatures === "required");
+  if (strict && (state === "none" || state === "unchecked"))
+    throw forbidden(
+      strict,
+      "requires a signature by a trusted key",
+      "Have the bundle signed, and add --trust KEY.pub.",
+      Exit.no,
+    );
+}
+
+function admit(job: Job, found: Inspection, keys: TrustedKey[] | undefined, allowUnsigned?: boolean): Admitted {
   const { manifest, packed, signature } = found;
   const problems = found.problems.filter(
     ({ kind }) => kind !== "unexpected" && !(kind === "untrusted" && signature.state === "none"),

@@ -4,6 +4,9 @@ import { Readable } from "node:stream";
 import { writeAtomically } from "../../../shared/system/files.ts";
 import type { AuditReport } from "../../audit/report/schema.ts";
 import type { Job } from "../../job.ts";
+import { writeJournal } from "../../lab/journal/append.ts";
+import { keysOfSite } from "../../lab/site-policy/keys.ts";
+import { readSitePolicies } from "../../lab/site-policy/read.ts";
 import type { OpenBlob } from "../../provision/images/load.ts";
 import { writeBuildRecord } from "../../provision/images/record.ts";
 import { installPaths, versionPaths } from "../../provision/lab-file/installed.ts";
@@ -16,6 +19,7 @@ import { formatKeys } from "../bundle/trust.ts";
 import { activate } from "./activate.ts";
 import { type Admitted, admitBundle, type TrustOptions } from "./admit.ts";
 import { wrongBase } from "./base.ts";
+import { requirePolicyKept } from "./keep-policy.ts";
 import { commandIn, putOnPath } from "./launcher.ts";
 import type { Machine } from "./machine.ts";
 import { type PreflightOptions, preflight } from "./preflight.ts";
@@ -53,7 +57,18 @@ export async function installBundle(
 
   return exclusively(job, "install", async () => {
     const installed = await readInstalled(job.home);
+    await requirePolicyKept(job.home, manifest, signature);
     await preflight(job, machine, { bundle, version, installed }, options);
+    const record = (result: string) =>
+      writeJournal(job, {
+        kind: "install",
+        version: version.id,
+        signature: signature.state,
+        signer: signature.key,
+        result,
+      });
+    // Its code runs from here on, whether or not it becomes current.
+    await record("is being installed");
     const filesWritten = await unpackVersion(job, bundle, version, installed);
     try {
       await machine.loadImages(job, version, blobOpener(job, machine, bundle, version, installed));
@@ -61,13 +76,23 @@ export async function installBundle(
       const report = await machine.audit(job, version);
       const result = { version: version.id, signature, filesWritten, build: manifest.build, report };
       if (report.verdict !== "air-gapped") {
+        await record(`was found ${report.verdict}, and is not current`);
         return { ...result, isCurrent: false, command: versionPaths(version.folder).launcher };
       }
       const startupFiles = await putOnPath(job.home, options.shell);
       if (bundle.keys) await writeAtomically(paths.trusted, formatKeys(bundle.keys));
       // An old copy of the current bundle must not make it look older.
       const packed = [bundle.packed, installed.current?.id === version.id ? installed.current.record?.packed : ""];
-      await activate(job.home, version, packed.filter(Boolean).sort().at(-1) ?? bundle.packed, installed);
+      await activate(
+        job.home,
+        version,
+        { packed: packed.filter(Boolean).sort().at(-1) ?? bundle.packed, signature },
+        installed,
+      );
+      await record("is current");
+      // install.sh reads no policy, so it learns the site's keys from here.
+      const ofSite = keysOfSite(await readSitePolicies(job.home));
+      if (ofSite?.length) await writeAtomically(paths.trusted, formatKeys(ofSite));
       return {
         ...result,
         isCurrent: true,

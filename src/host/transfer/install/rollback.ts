@@ -1,8 +1,10 @@
 import { AirlabError, Exit } from "../../../shared/error.ts";
 import type { Job } from "../../job.ts";
+import { writeJournal } from "../../lab/journal/append.ts";
 import { writeBuildRecord } from "../../provision/images/record.ts";
 import { exclusively } from "../../system/mutex.ts";
 import { activate } from "./activate.ts";
+import { requirePolicyKept } from "./keep-policy.ts";
 import type { Machine } from "./machine.ts";
 import { sizeOf } from "./place-file.ts";
 import { placeOf, readInstalled } from "./versions.ts";
@@ -14,6 +16,7 @@ export function rollBack(job: Job, machine: Machine): Promise<{ version: string;
     const { current, previous } = installed;
     const remedy = "Install that version's bundle, with --allow-older.";
     if (!current || !previous?.record) throw new AirlabError("There is no previous version.", remedy, Exit.no);
+    await requirePolicyKept(job.home, previous.manifest);
     const lost = (what: string) => new AirlabError(`The previous version, ${previous.id}, has lost ${what}.`, remedy);
 
     for (const file of previous.manifest.files) {
@@ -22,7 +25,8 @@ export function rollBack(job: Job, machine: Machine): Promise<{ version: string;
     }
     await machine.loadImages(job, previous, () => Promise.reject(lost("its images")));
     await writeBuildRecord(job.home, previous.manifest.build);
-    await activate(job.home, previous, previous.record.packed, installed);
+    await activate(job.home, previous, previous.record, installed);
+    await writeJournal(job, { kind: "rollback", version: previous.id, replaced: current.id });
     return { version: previous.id, replaced: current.id };
   });
 }

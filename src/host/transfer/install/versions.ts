@@ -15,6 +15,9 @@ const recordSchema = z.object({
   packed: z.iso.datetime(),
   /** The version that it took over from. */
   previous: versionSchema.optional(),
+  signature: z.object({ state: z.string(), key: z.string().optional() }).optional(),
+  /** The hash of the site policy that it carries. */
+  policy: z.string().optional(),
 });
 export type InstallRecord = z.output<typeof recordSchema>;
 
@@ -42,6 +45,16 @@ export async function readInstalled(home: Home): Promise<Installed> {
   const currentId = await currentIdOf(home);
   const current = all.find(({ id }) => id === currentId);
   return { all, current, previous: all.find(({ id, record }) => record && id === current?.record?.previous) };
+}
+
+export type InstalledStatus = { version: string } & Pick<InstallRecord, "signature">;
+
+export async function installedStatus(home: Home): Promise<InstalledStatus | null> {
+  const version = await currentIdOf(home);
+  const record = await readText(versionPaths(installPaths(home).current).record)
+    .then((text) => recordSchema.parse(JSON.parse(text)))
+    .catch(() => undefined);
+  return version ? { version, signature: record?.signature } : null;
 }
 
 async function readVersion(id: string, folder: string): Promise<Version> {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { closeSync, openSync, writeFileSync } from "node:fs";
+import { closeSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import * as z from "zod";
 import type { JudgeOptions } from "../../../shared/check/options.ts";
 import type { CheckResult } from "../../../shared/check/result.ts";
@@ -14,6 +14,13 @@ export interface InLabOptions extends Omit<JudgeOptions, "libraryFolder"> {
   env?: Record<string, string>;
 }
 
+/** The lab cannot keep a simulation from writing the cache. */
+export class NoLandlock extends AirlabError {
+  constructor() {
+    super("The lab has no Landlock.", "Add --fresh.");
+  }
+}
+
 const JUDGE = ["node", "/opt/airlab/judge.mjs", "--serve"];
 const asReply = (value: unknown): JudgeReply => z.looseObject({}).parse(value) as JudgeReply;
 
@@ -26,9 +33,9 @@ export async function checkInBox(
   snapshot: TaskSnapshot,
   options: InLabOptions = {},
 ): Promise<CheckResult> {
-  const { until, simulators, progress, signal, env } = options;
+  const { until, simulators, progress, signal, env, guardsCache } = options;
   const waves = options.waves && `/tmp/airlab-waves-${randomUUID()}.vcd`;
-  const input = JSON.stringify(toRequest(snapshot, { until, simulators, waves }));
+  const input = JSON.stringify(toRequest(snapshot, { until, simulators, waves, guardsCache }));
   const { messages, result } = startJsonLines(workbench, JUDGE, asReply, { env, input });
   let pid: number | undefined;
   let last: JudgeReply | undefined;
@@ -50,6 +57,7 @@ export async function checkInBox(
   const { exitCode, stderr } = await result;
   signal?.throwIfAborted();
 
+  if (last && "noLandlock" in last) throw new NoLandlock();
   if (last && "error" in last) throw new AirlabError(last.error.message, last.error.remedy, last.error.exitCode);
   if (!last || !("result" in last) || exitCode !== 0) {
     const remedy = "Check that the lab has enough memory, and that its images are current (`airlab build`).";
@@ -60,12 +68,18 @@ export async function checkInBox(
   return { ...last.result, waves: options.waves };
 }
 
+/** It replaces `to`, and never writes through it: in a workspace, that could be a link that the lab made. */
 async function moveOut(workbench: Box, from: string, to: string): Promise<void> {
-  const file = openSync(to, "w");
-  const { exitCode } = await workbench
-    .run(["sh", "-c", 'cat "$1" && rm "$1"', "sh", from], {
+  const draft = `${to}.${randomUUID()}.tmp`;
+  const file = openSync(draft, "wx");
+  try {
+    const { exitCode } = await workbench.run(["sh", "-c", 'cat "$1" && rm "$1"', "sh", from], {
       onOutput: (chunk, stream) => stream === "stdout" && writeFileSync(file, chunk),
-    })
-    .finally(() => closeSync(file));
-  if (exitCode !== 0) throw new AirlabError("The waveform could not be read from the lab.", "Run the check again.");
+    });
+    if (exitCode !== 0) throw new AirlabError("The waveform could not be read from the lab.", "Run the check again.");
+    renameSync(draft, to);
+  } finally {
+    closeSync(file);
+    rmSync(draft, { force: true });
+  }
 }

@@ -53,7 +53,7 @@ class AttemptRun {
 
   async run(): Promise<void> {
     const job = { ...this.job, signal: this.#clock.abandoned };
-    const wanted = { models: job.home.models, endpoint: this.options.endpoint };
+    const wanted = { purpose: "solve" as const, models: job.home.models, endpoint: this.options.endpoint };
     // The attempt ends before its lab is removed, so that its rivals stop at once.
     const work = (lab: LaunchedLab) => this.#work(lab).then(this.#end, this.#fail);
     await withThrowawayLab(job, this.site, wanted, work).catch(this.#fail);
@@ -91,7 +91,7 @@ class AttemptRun {
     }
   }
 
-  #startWorker({ boxes, relay }: LaunchedLab): ReturnType<typeof remoteWorker> {
+  #startWorker({ boxes, terms: { relay } }: LaunchedLab): ReturnType<typeof remoteWorker> {
     const { snapshot, instructions } = this.contest;
     const files = new Map(snapshot.files);
     if (instructions) files.set("AGENTS.md", instructions);
@@ -124,7 +124,7 @@ class AttemptRun {
   };
 }
 
-/** The lab's log goes with the lab, so `airlab status` could not show these later. */
+/** With their command lines, which the journal leaves out. */
 async function blockedIn(sentinel: Box): Promise<string[]> {
   const { attempts } = analyzeTraffic({ snapshot: await readTraffic(sentinel), canaries: [] });
   return attempts.slice(0, MAX_BLOCKED).map(describeAttempt);

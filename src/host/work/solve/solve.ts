@@ -1,9 +1,6 @@
-import { readFile } from "node:fs/promises";
-import { join } from "node:path";
 import { faultOf } from "../../../shared/solve/fault.ts";
 import { rootOf } from "../../../shared/solve/layout.ts";
 import { isPass, type Round } from "../../../shared/solve/rounds.ts";
-import { isFile } from "../../../shared/task/paths.ts";
 import type { TaskSnapshot } from "../../../shared/task/snapshot.ts";
 import type { Job } from "../../job.ts";
 import type { Site } from "../../lab/site.ts";
@@ -39,9 +36,8 @@ export async function solveAll(
 
 async function solve(job: Job, site: Site, outcome: SolveOutcome, options: SolveOptions, out: string): Promise<void> {
   const started = Date.now();
-  const snapshot = await openTask(outcome.task);
-  const notes = join(snapshot.task.folder, "AGENTS.md");
-  const instructions = isFile(notes) ? await readFile(notes) : undefined;
+  const read = await openTask(job, outcome.task);
+  const { snapshot, instructions } = read;
   const record = await RunRecord.open(out, snapshot.task.folder, options);
   const field: Field = { attempts: [] };
   const parallel = options.parallel ?? defaultParallel(Boolean(options.endpoint ?? site.lab.config.server));
@@ -55,7 +51,7 @@ async function solve(job: Job, site: Site, outcome: SolveOutcome, options: Solve
     if (!field.winner) await judgeAfresh(job, site, snapshot, field);
     const passed = field.winner?.rounds.findLast(isPass);
     job.signal.throwIfAborted();
-    if (passed) await writeEdits(outcome.task, snapshot, passed.edits);
+    if (passed) await writeEdits(outcome.task, read, passed.edits);
     outcome.changed = [...(passed?.edits.keys() ?? [])];
     const stopped = field.winner ? "pass" : (leadingAttempt(field)?.stopped ?? "error");
     outcome.stopped = stopped === "beaten" ? "error" : stopped;

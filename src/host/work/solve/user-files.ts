@@ -1,25 +1,26 @@
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
-import { constants, realpathSync } from "node:fs";
+import { constants } from "node:fs";
 import { access, chmod, chown, readFile, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { AirlabError, badInput, messageOf } from "../../../shared/error.ts";
 import type { Edits } from "../../../shared/solve/worker.ts";
 import { findTask } from "../../../shared/task/load.ts";
-import { type TaskSnapshot, takeSnapshot } from "../../../shared/task/snapshot.ts";
+import type { Job } from "../../job.ts";
+import { type ReadTask, readTask } from "../check/read-task.ts";
 
 const BY_HAND = "Apply the patch yourself, and run `airlab check`.";
 
 /** The task at a typed path, if an agent can work on it without harm. */
-export async function openTask(path: string): Promise<TaskSnapshot> {
-  const snapshot = takeSnapshot(await findTask([path]));
-  const { task, files } = snapshot;
+export async function openTask(job: Job, path: string): Promise<ReadTask> {
+  const read = await readTask(job, [path], { forAgent: true });
+  const { task, files } = read.snapshot;
   if (task.edit.length === 0)
     throw badInput(`The task in ${path} lets the agent change no file.`, "List some under `design` or `edit`.");
   const owners = new Map<string, string>();
   for (const name of files.keys()) {
-    const real = realpathSync(join(task.folder, name));
+    const real = read.places.get(join(task.folder, name)) ?? name;
     const twin = owners.get(real);
     if (twin && [name, twin].some((one) => task.edit.includes(one)))
       throw badInput(`${twin} and ${name} are one file, so an edit would change both.`, "Use one name for it.");
@@ -28,11 +29,11 @@ export async function openTask(path: string): Promise<TaskSnapshot> {
   // OpenCode would turn such bytes into question marks.
   const foreign = task.edit.find((name) => !isUtf8(files.get(name) ?? Buffer.alloc(0)));
   if (foreign) throw badInput(`${foreign} is not UTF-8, so an edit would damage its text.`, "Save it as UTF-8.");
-  return snapshot;
+  return read;
 }
 
 /** Writes a passing attempt into the user's files: all of it, or none if they are no longer what was judged. */
-export async function writeEdits(path: string, snapshot: TaskSnapshot, edits: Edits): Promise<void> {
+export async function writeEdits(path: string, { snapshot, places }: ReadTask, edits: Edits): Promise<void> {
   const { task, files } = snapshot;
   const refuse = (why: string) => new AirlabError(`The fix passes, but was not applied: ${why}`, BY_HAND);
   if (!isDeepStrictEqual(await findTask([path]).catch(() => undefined), task))
@@ -47,6 +48,7 @@ export async function writeEdits(path: string, snapshot: TaskSnapshot, edits: Ed
   try {
     for (const [name, content] of edits) {
       const file = await realpath(join(task.folder, name));
+      if (file !== places.get(join(task.folder, name))) throw new Error(`${name} now leads to another file.`);
       await access(file, constants.W_OK);
       const { mode, uid, gid } = await stat(file);
       const draft = `${file}.${randomUUID().slice(0, 8)}.tmp`;

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { isFile } from "../../../shared/task/paths.ts";
 import { compilePattern } from "../../../shared/task/pattern.ts";
@@ -8,6 +8,7 @@ import type { JudgeJob } from "../job.ts";
 import type { Compiled, Conditions, Simulator } from "../simulators/simulator.ts";
 import { originAt, PART_PLACE } from "../source/unit.ts";
 import { type Ending, runConfined } from "./confined.ts";
+import { writingOnlyIn } from "./landlock.ts";
 import { type Transcript, TranscriptReader } from "./transcript.ts";
 
 export const WAVES = "airlab_waves.vcd";
@@ -28,7 +29,7 @@ export interface Simulation {
   compiled: Compiled;
 }
 
-/** Runs once, in a new copy of the task's files. A waveform is moved to `waves`. */
+/** Runs once, in a new copy of the task's files. A waveform is copied to `waves`. */
 export async function simulate(
   job: JudgeJob,
   { simulator, program, compiled }: Simulation,
@@ -67,6 +68,7 @@ export async function simulate(
   });
   // A real pipe lets a testbench open /dev/stdout, and line buffering keeps what was printed before a hang.
   const command = [
+    ...(job.guardsCache ? writingOnlyIn(root) : []),
     "bash",
     "-o",
     "pipefail",
@@ -82,7 +84,7 @@ export async function simulate(
     { ...limits, fileBytes: MAX_FILE_BYTES, cwd: copyOf("."), signal: job.signal },
     (text) => reader.read(text),
   );
-  if (waves && isFile(copyOf(WAVES))) renameSync(copyOf(WAVES), waves);
+  if (waves && isFile(copyOf(WAVES))) copyFileSync(copyOf(WAVES), waves);
   rmSync(root, { recursive: true, force: true });
   return { ...conditions, transcript: reader.end(), ending, seconds: (performance.now() - start) / 1000 };
 }

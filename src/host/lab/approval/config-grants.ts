@@ -1,0 +1,58 @@
+import type { Permissions } from "../../../shared/policy/permissions.ts";
+import type { Lab } from "../../provision/lab-file/lab-file.ts";
+import type { LabConfig } from "../../provision/lab-file/lab-schema.ts";
+import { suppliesOf, titleOf } from "../../provision/supplies/supplies.ts";
+import { type Grant, keyOf, quoted } from "./grant.ts";
+
+type Asked = Omit<Grant, "files">;
+const ask = (text: string, ...more: unknown[]): Asked => ({ key: keyOf(text, ...more), text });
+
+/** What each key of lab.yaml can widen. The compiler asks for a line here for each new key. */
+const ASKED: Record<keyof LabConfig, (config: LabConfig) => Asked[]> = {
+  format: () => [],
+  context: () => [],
+  server: ({ server }) =>
+    (server?.models ?? []).map((model) =>
+      ask(`Prompts, and the sources in them, go to the model server at ${server?.url} (${model}).`, server?.api),
+    ),
+  device: ({ device }) => (device ? [ask("The model container gets this machine's GPUs.")] : []),
+  platform: ({ platform }) => (platform ? [ask(`Packages are fetched for ${platform}.`)] : []),
+  avx2: ({ avx2 }) => (avx2 === false ? [ask("OpenCode's baseline package is fetched.")] : []),
+  clients: ({ clients }) => (clients ? [ask(`The image ${clients} runs with this machine's network.`)] : []),
+  versions: ({ versions }) => Object.entries(versions).map(([name, is]) => ask(`${name} is fetched as version ${is}.`)),
+  packages: ({ packages }) =>
+    Object.entries(packages).flatMap(([from, names]) =>
+      names.map((name) => ask(`The ${from} package ${name} is added.`)),
+    ),
+  permissions: ({ permissions }) => permissionsAsked(permissions as Permissions),
+  git: ({ git }) => (git ? [ask("The lab can write Git's hooks and settings, which Git runs on this machine.")] : []),
+  lsp: ({ lsp = {} }) =>
+    Object.entries(lsp).map(([name, server]) => ask(`The language server ${name} runs ${quoted(server.command)}.`)),
+  tools: (config) =>
+    suppliesOf(config).map((supply) => {
+      const { kind, name, id, prefix, from, ...rest } = supply;
+      const settings = Object.entries(rest).filter(([, value]) => Object.keys(value ?? {}).length > 0);
+      const more = settings.map(([key, value]) => `, with ${key} ${quoted(value)}`).join("");
+      return ask(`The lab gets ${titleOf(supply)} from ${from}${more}.`);
+    }),
+  // These are among the tools.
+  sukimasim: () => [],
+  libraries: () => [],
+};
+
+export function configGrants({ file, config }: Lab): Grant[] {
+  return Object.values(ASKED).flatMap((asked) => asked(config).map((grant) => ({ ...grant, files: [file] })));
+}
+
+/** The last rule that matches wins, so an `allow` is known by the denials that it comes after. */
+function permissionsAsked(permissions: Permissions): Asked[] {
+  return Object.entries(permissions).flatMap(([tool, rule]) => {
+    const rules = typeof rule === "string" ? [["*", rule]] : Object.entries(rule ?? {});
+    return rules.map(([pattern, action], index) => {
+      const what = `${tool}${pattern === "*" ? "" : ` for ${quoted(pattern)}`}`;
+      if (action === "deny") return { ...ask(`The agent is no longer denied ${what}.`), isLimit: true };
+      const denied = rules.slice(0, index).flatMap(([earlier, its]) => (its === "deny" ? [earlier] : []));
+      return ask(`The agent is allowed ${what}.`, denied.sort());
+    });
+  });
+}

@@ -1,0 +1,19 @@
+import { hashOf, shortHash } from "../../../shared/system/hash.ts";
+
+/** One thing that a lab's files ask for. */
+export interface Grant {
+  /** The same for the same thing, in any lab. */
+  key: string;
+  /** In plain words. For a limit: what follows when it goes. */
+  text: string;
+  /** It needs approval if a lab could have written one of these. */
+  files: string[];
+  /** It holds the lab back, so it is its removal that widens. */
+  isLimit?: boolean;
+}
+
+export const keyOf = (...parts: unknown[]): string => hashOf(JSON.stringify(parts)).slice(0, 39);
+
+export const quoted = (value: unknown): string => JSON.stringify(value);
+
+export const hashText = (hash: string): string => `hash ${shortHash(hash)}`;

@@ -1,0 +1,30 @@
+import { Exit } from "../../../shared/error.ts";
+import type { Home } from "../../home.ts";
+import { forbidden } from "../../lab/site-policy/enforce.ts";
+import { BUNDLED_POLICY, bundledPolicy, readSitePolicies } from "../../lab/site-policy/read.ts";
+import type { Manifest } from "../bundle/manifest.ts";
+import type { Signature } from "../bundle/open.ts";
+
+/** Only an airlab that obeys a site policy ships this. */
+const OBEYS = "airlab/schemas/policy.schema.json";
+
+export const policyHashOf = ({ files }: Manifest): string | undefined =>
+  files.find(({ path }) => path === BUNDLED_POLICY)?.hash;
+
+/** Refuses a version that would end a site policy. `signature` is that of its bundle, unless it is installed already. */
+export async function requirePolicyKept(home: Home, manifest: Manifest, signature?: Signature): Promise<void> {
+  const policies = await readSitePolicies(home);
+  const [any] = policies;
+  if (any && !manifest.files.some(({ path }) => path === OBEYS))
+    throw forbidden(
+      any,
+      `would not be obeyed by the airlab of version ${manifest.version}`,
+      "Install a newer bundle.",
+      Exit.no,
+    );
+  const file = await bundledPolicy(home);
+  const carried = policies.find((policy) => policy.file === file);
+  if (!carried || !signature || (signature.state === "trusted" && policyHashOf(manifest))) return;
+  const remedy = "Have it made with --sign and --policy. A policy with no settings lifts this one.";
+  throw forbidden(carried, "gives way only to one in a bundle that a trusted key has signed", remedy, Exit.no);
+}

@@ -1,0 +1,35 @@
+import { join } from "node:path";
+import { findTask } from "../../../shared/task/load.ts";
+import { type Naming, readOnTrail, type TaskTrail } from "../../../shared/task/naming.ts";
+import { isFile } from "../../../shared/task/paths.ts";
+import { type TaskSnapshot, takeSnapshot } from "../../../shared/task/snapshot.ts";
+import type { Job } from "../../job.ts";
+import { requireWithinReach } from "../../lab/approval/task-reach.ts";
+import { collectEvents } from "../../lab/journal/collect.ts";
+
+export interface ReadTask {
+  snapshot: TaskSnapshot;
+  /** The task's AGENTS.md, if it was asked for and exists. */
+  instructions?: Buffer;
+  /** Where each file really lay, by the path that the task gave it. */
+  places: Map<string, string>;
+}
+
+/** The task that command-line arguments mean, unless a lab could have made it reach outside its workspace. */
+export async function readTask(
+  job: Job,
+  paths: string[],
+  { top, forAgent }: { top?: string; forAgent?: boolean } = {},
+): Promise<ReadTask> {
+  const namings: Naming[] = [];
+  const places = new Map<string, string>();
+  const trail: TaskTrail = { named: (naming) => namings.push(naming), read: (path, real) => places.set(path, real) };
+  const snapshot = takeSnapshot(await findTask(paths, top, trail), trail);
+  const notes = join(snapshot.task.folder, "AGENTS.md");
+  const instructions = forAgent && isFile(notes) ? readOnTrail(notes, trail) : undefined;
+  if (instructions) trail.named({ path: notes, by: [] });
+  // Compose may have started a lab since the last command.
+  await collectEvents(job);
+  await requireWithinReach(job.home, namings, places);
+  return { snapshot, instructions, places };
+}
