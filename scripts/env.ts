@@ -10,7 +10,7 @@ export default new Command("env")
   .action(
     action(async (call) => {
       const site = await call.site();
-      const workspace = await resolveWorkspace(call.options.workspace ?? ".");
+      const workspace = await resolveWorkspace(call.job.home, call.options.workspace ?? ".");
       await openHistory(call.job, workspace);
       const variables = { ...(await composeVariables(call.job, site, workspace)), DOCKER_HOST: site.engine.address };
       return { json: variables, text: formatEnvFile(variables) };

@@ -46,13 +46,14 @@ export class Spool {
   }
 
   async stop(rows: NetworkAttempt[]): Promise<void> {
-    this.tellRepeats(rows, Number.POSITIVE_INFINITY);
+    this.tellRepeats(rows, Date.now(), true);
     await this.tell({ kind: "stop" });
     await this.inTurn(() => rm(this.heartbeat, { force: true }));
   }
 
-  /** Resolves once all that was told is on disk. */
-  settled(): Promise<unknown> {
+  /** Tells every repeat so far, and resolves once all is on disk. */
+  settled(rows: NetworkAttempt[]): Promise<unknown> {
+    this.tellRepeats(rows, Date.now(), true);
     return this.writing;
   }
 
@@ -60,10 +61,10 @@ export class Spool {
     return join(this.folder, `${HEARTBEAT}${this.started}`);
   }
 
-  private tellRepeats(rows: NetworkAttempt[], now: number): void {
+  private tellRepeats(rows: NetworkAttempt[], now: number, atOnce = false): void {
     for (const [index, row] of rows.entries()) {
       const { count, next, pause } = this.told.get(index) ?? { count: 1, next: 0, pause: FIRST_PAUSE_MS };
-      if (row.count === count || row.last - row.first < BURST_MS || now < next) continue;
+      if (row.count === count || row.last - row.first < BURST_MS || (now < next && !atOnce)) continue;
       this.told.set(index, { count: row.count, next: now + pause, pause: Math.min(2 * pause, LONGEST_PAUSE_MS) });
       if (++this.repeats <= MAX_REPEATS) this.attempt("repeat", row, row.count - count);
       else if (this.repeats === MAX_REPEATS + 1)

@@ -66,7 +66,7 @@ export async function startSentinel(tapProgram: string, emit: (event: SentinelEv
       return { counted: tap.logged, logged: tap.logged };
     });
     await sink.flush();
-    await spool?.settled();
+    await spool?.settled(ledger.attempts);
     const { attempts, overflow } = ledger;
     const unrouted = await countUnrouted(listeners);
     return { format: 1, started, taken: Date.now(), attempts, ...figures, unrouted, overflow, faults };

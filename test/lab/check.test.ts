@@ -133,11 +133,11 @@ describe("airlab check", () => {
       cwd,
     });
     const spoiler = counter({
-      check: `void'($system("${spoil}; echo spoilt > /tmp/a && cat /tmp/a"));`,
+      check: `void'($system("${spoil}; cat /home/lab/.cache/airlab-sim/secret; echo spoilt > /tmp/a && cat /tmp/a"));`,
       task: "simulators: [verilator]",
     });
     expect((await airlab(["check", "--json", folderWith(spoiler)])).json.runs[0].output).toMatch(
-      /Permission denied[\s\S]*spoilt/,
+      /\.o: Permission denied[\s\S]*secret: Permission denied\sspoilt/,
     );
     expect(await verdict("--simulator", "verilator")).toBe("fail");
     expect(await verdict("--simulator", "icarus", "--waves", "out.vcd")).toBe("fail");

@@ -48,6 +48,9 @@ test("no report is overwritten, and a signed one can be checked", async () => {
     fs.writeFileSync(join(out, name), text);
   }
 
+  fs.writeFileSync(join(out, "INSTALL.SH"), "");
+  expect((await run("verify", out, "--trust", "key.pub")).stderr).toContain("is not a bundle");
+
   fs.rmSync(join(TEST_HOME, "journal"), { recursive: true });
   expect(await run("journal", "--verify")).toMatchObject({
     exitCode: 1,

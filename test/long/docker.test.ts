@@ -116,7 +116,7 @@ describe.skipIf(NOT_ROOT)("on Debian's Docker (needs root)", () => {
     expect((await compose(["exec", "-T", "workbench", "sh", "-c", widen])).stdout).toMatch(
       /^[\d.]+ +compose\.invalid\n$/,
     );
-    expect((await compose(["config"])).stdout).not.toContain("/host");
+    expect((await compose(["config"])).stdout).not.toMatch(/\/host\b/);
     await compose(["down"]);
     const { entries } = (await airlab(["journal", "--json"], { env })).json;
     expect(entries.slice(-3)).toMatchObject([

@@ -30,7 +30,7 @@ test.each(INTERPOLATIONS)("%s is read as Compose reads it", (text, expected) => 
 });
 
 test("any text is read or refused with a remedy, and one with its dollars doubled comes back", () => {
-  const text = fc.string({ unit: fc.constantFrom(..."${}:-?+A 1") });
+  const text = fc.string({ unit: fc.constantFrom(..."{}$:-?+A 1") });
   fc.assert(
     fc.property(text, (any) => {
       expect(interpolate(any.replaceAll("$", "$$$$"), {})).toBe(any);

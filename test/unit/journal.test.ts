@@ -166,7 +166,7 @@ describe("from the sentinel", () => {
   test("a sentinel that falls silent, as at a reboot, leaves its attempts and a gap", async () => {
     const { spool } = await started();
     spool.attempt("attempt", row());
-    await spool.settled();
+    await spool.settled([]);
     expect([!!(await findOrphan(job.home, ["other"])), !!(await findOrphan(job.home, ["e"]))]).toEqual([true, false]);
     fs.utimesSync((await listSpools(job.home))[0].heartbeats[0].file, 1, 1);
     for (const _ of [1, 2]) await collectEvents(job);

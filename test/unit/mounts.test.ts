@@ -1,7 +1,7 @@
 import * as fs from "node:fs";
 import { join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { beforeEach, expect, test } from "vitest";
+import { beforeEach, expect, test, vi } from "vitest";
 import { $ } from "zx";
 import { asset } from "../../src/host/assets.ts";
 import { plantSettings } from "../../src/host/audit/settings-step.ts";
@@ -10,12 +10,12 @@ import { readComposeFile } from "../../src/host/lab/compose/compose-file.ts";
 import { requireSameFiles } from "../../src/host/lab/mounts/guards.ts";
 import { planMounts } from "../../src/host/lab/mounts/plan.ts";
 import { changedSince } from "../../src/host/lab/mounts/way-back.ts";
-import { mountVariables, ownFolders } from "../../src/host/lab/variables.ts";
+import { mountVariables, ownFolders, resolveWorkspace } from "../../src/host/lab/variables.ts";
 import { historyOf, openHistory } from "../../src/host/lab/workspace-home.ts";
 import { openLab } from "../../src/host/provision/lab-file/lab-file.ts";
 import { folderWith, labFolder, read } from "../support/folders.ts";
 import { testJob } from "../support/home.ts";
-import { jobOnNewHome } from "../support/own-home.ts";
+import { jobOnNewHome, mount } from "../support/own-home.ts";
 
 let job = null;
 beforeEach(() => {
@@ -76,6 +76,21 @@ test("airlab's own code is guarded in a workspace, and its state hidden; neither
   expect(
     refused(await plan(folderWith(), join(labFolder({ "compose.yaml": (text) => text + lines }), "lab.yaml"))),
   ).toEqual(["/r", "/m"]);
+});
+
+test("a link that a lab could have made leads neither to a workspace nor to AIRLAB_HOME", async () => {
+  const [root, other] = [folderWith({ "own/a": "" }), folderWith({ "deep/a": "" })];
+  fs.symlinkSync(other, join(root, "away"));
+  fs.symlinkSync("own", join(root, "near"));
+  expect(await resolveWorkspace(job.home, join(root, "away"))).toBe(other);
+  await mount(job, root);
+  await expect(resolveWorkspace(job.home, join(root, "away/deep"))).rejects.toThrow(`leads to ${other}/deep`);
+  expect(await resolveWorkspace(job.home, join(root, "near"))).toBe(join(root, "own"));
+  fs.symlinkSync(process.cwd(), join(root, "entered"));
+  vi.stubEnv("PWD", join(root, "entered"));
+  await expect(resolveWorkspace(job.home, ".")).rejects.toThrow("where a lab can write");
+  expect(await resolveWorkspace(job.home, process.cwd())).toBe(process.cwd());
+  expect(refused(await plan(root, undefined, testJob(join(root, "away/home"))))).toEqual(["/workspace"]);
 });
 
 test("changed files that the host's tools run unasked are found, whatever their times say", async () => {

@@ -42,7 +42,7 @@ export async function collectEvidence(job: Job, site: Site, options: AuditOption
     upMounts.push(...up.mounts);
     const models = join(scratch, "models");
     await writeProbeModel(models, config.context);
-    const workspace = await auditWorkspace(options, scratch);
+    const workspace = await auditWorkspace(job, options, scratch);
     const rewriteSettings = options.exec ? undefined : await plantSettings(workspace, config);
     const seen = await withStandIn(config, (relay, exerciseRelay) =>
       withThrowawayLab(job, site, { purpose: "audit", workspace, models, without, image, ...relay }, (lab) => {

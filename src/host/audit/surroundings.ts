@@ -43,13 +43,14 @@ export async function requireUpLabSealed(
 
 /** The folder that the audited lab sees: the user's own for a line, else a copy of its OpenCode settings. */
 export async function auditWorkspace(
+  { home }: Job,
   { exec, workspace }: { exec?: unknown; workspace?: string },
   scratch: string,
 ): Promise<string> {
   const copy = join(scratch, "workspace");
   await mkdir(copy);
   if (workspace === undefined) return copy;
-  const folder = await resolveWorkspace(workspace);
+  const folder = await resolveWorkspace(home, workspace);
   if (exec) return folder;
   const socket = await findSocket(folder);
   if (socket) {

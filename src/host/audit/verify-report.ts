@@ -1,4 +1,4 @@
-import { readFile, stat } from "node:fs/promises";
+import { readdir, readFile, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
 import { badInput } from "../../shared/error.ts";
@@ -6,6 +6,7 @@ import { exists, ifPresent } from "../../shared/system/files.ts";
 import { hashFile } from "../../shared/system/hash.ts";
 import type { Witness } from "../lab/journal/verify.ts";
 import { parseStored } from "../text/stored-json.ts";
+import { Name, PARTS } from "../transfer/bundle/layout.ts";
 import type { Signature } from "../transfer/bundle/open.ts";
 import type { Problem } from "../transfer/bundle/problem.ts";
 import { fingerprintOf, REPORT_NAMESPACE, signerOf } from "../transfer/bundle/ssh-signature.ts";
@@ -35,9 +36,15 @@ export interface ReportVerification
 /** The JSON file that a typed path means, if it means a report: that file, one of its pages, or their folder. */
 export async function reportAt(path: string): Promise<string | undefined> {
   const info = await ifPresent(stat(path));
-  if (info?.isDirectory()) return (await exists(join(path, REPORT))) ? join(path, REPORT) : undefined;
-  return info && /\.(json(\.sig)?|html|xml)$/i.test(path)
-    ? path.replace(/\.(json\.sig|html|xml)$/i, ".json")
+  if (!info?.isDirectory())
+    return info && /\.(json(\.sig)?|html|xml)$/.test(path)
+      ? path.replace(/\.(json\.sig|html|xml)$/, ".json")
+      : undefined;
+  // A genuine report that was dropped into a bundle must not vouch for that.
+  const names = await readdir(path);
+  const ofBundle = [...Object.values(Name), PARTS].map((name) => name.toLowerCase());
+  return names.includes(REPORT) && !names.some((name) => ofBundle.includes(name.toLowerCase()))
+    ? join(path, REPORT)
     : undefined;
 }
 

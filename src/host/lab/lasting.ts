@@ -34,8 +34,8 @@ export function pathInside(lab: RunningLab, folder: string): string | undefined 
  * The lab, started if need be. It sees `chosen`, and keeps that folder until another is chosen.
  * When none ever was, it follows the user to the current folder.
  */
-export async function ensureLab(job: Job, site: Site, chosen?: string, cwd = process.cwd()): Promise<RunningLab> {
-  const wanted = await resolveWorkspace(chosen ?? cwd);
+export async function ensureLab(job: Job, site: Site, chosen?: string): Promise<RunningLab> {
+  const wanted = await resolveWorkspace(job.home, chosen ?? ".");
   return exclusively(job, "lab", async () => {
     const lab = await findLab(job, site.engine);
     const wasChosen = lab?.isWhole && lab.listed.every(({ Labels }) => !Labels[Label.implicit]);

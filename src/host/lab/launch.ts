@@ -147,7 +147,7 @@ async function start(job: Job, { engine, lab: labFile }: Site, plan: LaunchPlan)
     requireSeal(facts, terms);
     await exposeToLab(job.home, labFile, mounts);
     const others = [
-      run("workbench", () => requireSameFiles(lab.boxes.workbench, plan.image ? [] : mounts.guards)),
+      run("workbench", () => requireSameFiles(lab.boxes.workbench, mounts.guards, plan.image !== undefined)),
       ...(plan.ollama === false ? [] : [run("ollama")]),
     ];
     await Promise.allSettled(others);

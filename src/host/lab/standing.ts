@@ -1,5 +1,6 @@
 import { lstatSync } from "node:fs";
 import type Dockerode from "dockerode";
+import { isInside } from "../../shared/system/inside.ts";
 import { realPathOf } from "../system/real-path.ts";
 import type { ComposeFile } from "./compose/compose-file.ts";
 import { type FoundLab, serviceOf } from "./containers.ts";
@@ -54,10 +55,12 @@ export const startOf = (lab: FoundLab): number =>
  */
 export function lapsedGuards(lab: FoundLab, wanted: Mount[] = []): string[] {
   const mounts = mountsIn(lab.listed);
-  const workspace = mounts.filter(({ target }) => target === "/workspace");
+  const workspace = mounts.filter(({ target, writable }) => target === "/workspace" && writable);
+  if (workspace.length === 0) return [];
   const held = mounts.filter((mount) => !mount.writable && isWithinAny(mount, workspace));
   const isTouched = ({ source }: Mount) =>
     (lstatSync(source, { throwIfNoEntry: false })?.ctimeMs ?? Infinity) > startOf(lab);
-  const isNew = ({ target, writable }: Mount) => !writable && !mounts.some((own) => own.target === target);
+  const isNew = ({ target, writable }: Mount) =>
+    !writable && !mounts.some((own) => own.target === target || (!own.writable && isInside(own.target, target)));
   return [...held.filter(isTouched), ...wanted.filter(isNew)].map(({ source }) => source);
 }

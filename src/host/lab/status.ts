@@ -9,7 +9,7 @@ import { readLock, whyStale } from "../provision/lock/lock-file.ts";
 import { type SuppliedStatus, suppliedStatus } from "../provision/supplies/status.ts";
 import { type InstalledStatus, installedStatus } from "../transfer/install/versions.ts";
 import { findWaiting } from "./approval/approve.ts";
-import { serviceOf } from "./containers.ts";
+import { listContainers, serviceOf } from "./containers.ts";
 import { describeEngine } from "./engine/engine.ts";
 import { findRunningEngine } from "./engine/find-engine.ts";
 import { collectEvents } from "./journal/collect.ts";
@@ -97,6 +97,8 @@ export async function readStatus(job: Job, lab: Lab, folder = "."): Promise<Stat
   }
   if (running?.isWhole && engine && build && !(await isCurrent(running, { engine, build })))
     notes.push("The lab that is up runs another build than this lab file's. Its next use restarts it.");
+  if (engine && !running && (await listContainers(engine, home)).judging.length > 0)
+    notes.push("The containers that `check` uses are still up. `airlab down` removes them.");
   const lapsed = running?.isWhole ? lapsedGuards(running) : [];
   if (lapsed.length > 0)
     notes.push(`The lab may be able to write ${lapsed.join(", ")}, until its next use restarts it.`);

@@ -1,10 +1,14 @@
 import { chmod, mkdir, realpath, stat } from "node:fs/promises";
-import { join } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { badInput } from "../../shared/error.ts";
 import { exists, ifPresent, writeAtomically } from "../../shared/system/files.ts";
 import { hashOf, shortHash } from "../../shared/system/hash.ts";
+import { isInside } from "../../shared/system/inside.ts";
+import { printable } from "../../shared/text/printable.ts";
 import type { Home } from "../home.ts";
 import { runProgram } from "../system/program.ts";
+import { realPathOf } from "../system/real-path.ts";
+import { Exposure } from "./approval/exposure.ts";
 import type { Variables } from "./compose/interpolate.ts";
 import type { Engine } from "./engine/engine.ts";
 import { lastingFolder } from "./relay/mount.ts";
@@ -33,10 +37,23 @@ export function ownFolders(home: Home, workspace: string): Folders {
   return { workspace, history: historyOf(home, workspace), models: home.models };
 }
 
-export async function resolveWorkspace(folder: string): Promise<string> {
+export async function resolveWorkspace(home: Home, folder: string): Promise<string> {
   if (!(await ifPresent(stat(folder)))?.isDirectory())
     throw badInput(`${folder} is not a folder.`, "Check --workspace.");
-  return realpath(folder);
+  const real = await realpath(folder);
+  // After `cd link`, only the shell still knows that there was one.
+  const { PWD = "/" } = process.env;
+  const typed = isAbsolute(folder) ? folder : resolve(PWD, folder);
+  const exposure = new Exposure(home);
+  const from = [typed, resolve(folder)]
+    .filter((path) => realPathOf(path) === real)
+    .flatMap((path) => exposure.ofLinks(path))
+    .find((workspace) => !isInside(workspace, real));
+  if (!from) return real;
+  throw badInput(
+    `The way to this workspace has a link in ${printable(from)}, where a lab can write. It leads to ${printable(real)}.`,
+    "If the lab should have that folder, give --workspace its real path.",
+  );
 }
 
 /** Who must own what the lab writes: the caller, or, under sudo, the owner of the workspace. */

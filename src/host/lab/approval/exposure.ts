@@ -1,13 +1,11 @@
-import { existsSync, readlinkSync, statSync } from "node:fs";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { writeAtomically } from "../../../shared/system/files.ts";
 import { hashOf, splitHash } from "../../../shared/system/hash.ts";
 import { isInside } from "../../../shared/system/inside.ts";
 import { type Home, isState } from "../../home.ts";
-import { realPathOf } from "../../system/real-path.ts";
+import { linksOnWayTo, realPathOf } from "../../system/real-path.ts";
 import type { Mount } from "../mounts/mount.ts";
-
-const MAX_LINKS = 40;
 
 /** A folder is known by its path, and by its inode, which it keeps when it is renamed. */
 function marksOf(home: Home, folder: string): string[] {
@@ -68,22 +66,7 @@ export class Exposure {
 
   /** The mounted folders that hold a link on the way to this path. */
   ofLinks(path: string): string[] {
-    const found: string[] = [];
-    const left = resolve(path).split("/");
-    for (let [at, links] = ["/", 0]; left.length > 0 && links < MAX_LINKS; ) {
-      const next = join(at, left.shift() ?? "");
-      const target = linkAt(next);
-      if (target === undefined) {
-        at = next;
-        continue;
-      }
-      links++;
-      const folder = this.around(at);
-      if (folder) found.push(folder);
-      left.unshift(...target.split("/"));
-      if (isAbsolute(target)) at = "/";
-    }
-    return found;
+    return linksOnWayTo(path).flatMap((link) => this.around(dirname(link)) ?? []);
   }
 
   #find(real: string): string | undefined {
@@ -91,13 +74,5 @@ export class Exposure {
     if (isState(this.home, real) && real !== realPathOf(this.home.root)) return undefined;
     if (marksOf(this.home, real).some((mark) => existsSync(mark))) return real;
     return real === "/" ? undefined : this.around(dirname(real));
-  }
-}
-
-function linkAt(path: string): string | undefined {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return undefined;
   }
 }

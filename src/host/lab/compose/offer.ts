@@ -1,6 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { stringify } from "yaml";
+import { AirlabError, badInput } from "../../../shared/error.ts";
 import { writeAtomically } from "../../../shared/system/files.ts";
 import type { Job } from "../../job.ts";
 import { rememberLab } from "../approval/review.ts";
@@ -28,6 +29,13 @@ export async function composeVariables(job: Job, site: Site, workspace: string):
   const spool = spoolFolder(home, `compose-${basename(own)}`);
   // The files are used long after this, so they name nothing deep in the workspace, which may be gone by then.
   const plan = await planMounts(job, { lab, compose, variables, spool, isThorough: false });
+  const refused = plan.all.find(({ refusal }) => refusal);
+  if (refused) {
+    throw badInput(
+      `No lab may mount ${refused.source}, ${refused.refusal}.`,
+      "Give `airlab env` another --workspace, or mend compose.yaml.",
+    );
+  }
   await rememberLab(home, lab);
   await collectEvents(job);
   const relay = lab.config.server && { url: lab.config.server.url, folder: variables.AIRLAB_RELAY ?? "" };
@@ -63,7 +71,15 @@ export async function composeVariables(job: Job, site: Site, workspace: string):
 export async function offerToCompose(job: Job, site: Site): Promise<void> {
   const file = await ownComposeFile(site.lab);
   if (!file) return;
-  const variables = await composeVariables(job, site, await realpath(dirname(file)));
+  let variables: Variables;
+  try {
+    variables = await composeVariables(job, site, await realpath(dirname(file)));
+  } catch (error) {
+    if (!(error instanceof AirlabError)) throw error;
+    // The images are built all the same.
+    job.progress({ type: "notice", text: `.env was not written. ${error.message} ${error.remedy}` });
+    return;
+  }
   // The built-in lab may lie in a folder that its user cannot write.
   if ((await writeEnvFile(file, variables).catch(() => undefined)) === false) {
     job.progress({ type: "notice", text: `${envFileOf(file)} is yours, and was left alone. See \`airlab env\`.` });

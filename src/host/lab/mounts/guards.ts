@@ -63,13 +63,15 @@ export function isWithinAny({ service, source, target, writable }: Mount, outers
 }
 
 /** Another lab on the same folder could put a link in a guard's place just before the engine mounts it. */
-export async function requireSameFiles(workbench: Box, guards: Guard[]): Promise<void> {
+export async function requireSameFiles(workbench: Box, guards: Guard[], isForeign = false): Promise<void> {
   const own = guards.filter(({ service }) => service === "workbench");
   // An engine in a virtual machine numbers the files anew.
   if (own.length === 0 || needsBridge()) return;
-  const { stdout } = await workbench.run(["stat", "--format=%i", ...own.map(({ target }) => target)], {
+  const { stdout, exitCode } = await workbench.run(["stat", "--format=%i", ...own.map(({ target }) => target)], {
     timeoutMs: 60_000,
   });
+  // The user's own image may have no stat.
+  if (isForeign && exitCode > 1) return;
   const inodes = stdout.split("\n");
   const swapped = own.find(({ inode }, at) => inodes[at] !== inode);
   if (swapped) throw new AirlabError(`${swapped.source} was replaced while the lab started.`, "Run this again.");

@@ -7,7 +7,7 @@ import { type Home, isState } from "../../home.ts";
 import type { Job } from "../../job.ts";
 import type { Lab } from "../../provision/lab-file/lab-file.ts";
 import { processStamp } from "../../system/owner.ts";
-import { realPathOf } from "../../system/real-path.ts";
+import { linksOnWayTo, realPathOf } from "../../system/real-path.ts";
 import { type ComposeFile, readShippedCompose } from "../compose/compose-file.ts";
 import { declaredMounts, expandServices } from "../compose/container-options.ts";
 import type { Variables } from "../compose/interpolate.ts";
@@ -76,6 +76,9 @@ export async function vetted(home: Home, mounts: Mount[], variables: Variables):
   const refusalOf = ({ source, writable }: Mount): string | undefined => {
     const real = realPathOf(source);
     if (writable && ownCode().some((code) => isInside(code, real))) return "which is part of airlab itself";
+    // A link cannot be mounted over, and the lab could point this one at a home of its own making.
+    if (writable && linksOnWayTo(home.root).some((link) => isInside(real, link)))
+      return "which holds a link on the way to AIRLAB_HOME";
     if (!isState(home, real)) return undefined;
     const isWorkspace = source === variables.AIRLAB_WORKSPACE;
     const isOwn = isWorkspace

@@ -4,7 +4,7 @@ import { ifPresent, readText } from "../../../shared/system/files.ts";
 import type { Check } from "../../evidence.ts";
 import type { Home } from "../../home.ts";
 import type { Job } from "../../job.ts";
-import { type BuildRecord, recordSchema } from "../../provision/images/record.ts";
+import { recordSchema } from "../../provision/images/record.ts";
 import type { Lab } from "../../provision/lab-file/lab-file.ts";
 import { realPathOf } from "../../system/real-path.ts";
 import { requireApproved } from "../approval/review.ts";
@@ -56,15 +56,9 @@ export async function readSeal(
 
 /** The images of whichever build of this home the lab runs most of. */
 async function imagesOf(home: Home, engine: Engine, facts: ContainerFacts[]): Promise<Record<string, string>> {
-  const builds: BuildRecord[] = [];
-  for (const name of (await ifPresent(readdir(home.builds))) ?? []) {
-    const text = await readText(join(home.builds, name));
-    builds.push(
-      ...(await Promise.resolve()
-        .then(() => [recordSchema.parse(JSON.parse(text))])
-        .catch(() => [])),
-    );
-  }
+  const read = async (name: string) => recordSchema.parse(JSON.parse(await readText(join(home.builds, name))));
+  const records = await Promise.allSettled(((await ifPresent(readdir(home.builds))) ?? []).map(read));
+  const builds = records.flatMap((record) => (record.status === "fulfilled" ? record.value : []));
   const all = await Promise.all(builds.map((build) => lockedDigests({ engine, build })));
   const fits = (images: Record<string, string>) =>
     facts.filter(({ service, image }) => images[service] === image).length;

@@ -44,8 +44,9 @@ async function ofRoot(file: string): Promise<string | undefined> {
 /** That of the newest bundle that was installed, so that a rollback does not bring back a looser one. */
 export async function bundledPolicy(home: Home): Promise<string | undefined> {
   const { versions } = installPaths(home);
+  const folders = ((await ifPresent(readdir(versions))) ?? []).map((id) => join(versions, id));
   // This airlab may be an installed one that is run on another home.
-  const folders = [...((await ifPresent(readdir(versions))) ?? []).map((id) => join(versions, id)), asset("..")];
+  if (/\/installed\/versions\/[0-9a-f]{12}\/?$/.test(asset(".."))) folders.push(asset(".."));
   const found: { file: string; packed: string; hash?: string }[] = [];
   for (const folder of folders) {
     const { packed, policy: hash } = await readText(versionPaths(folder).record)

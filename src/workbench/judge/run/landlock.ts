@@ -1,6 +1,7 @@
-import { readdirSync, rmSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
+import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
+import { isInside } from "../../../shared/system/inside.ts";
 import { cacheFolder } from "../simulators/cache.ts";
 import { runTool } from "./confined.ts";
 
@@ -9,17 +10,22 @@ const WRITES = "write-file,remove-dir,remove-file,make-char,make-dir,make-reg,ma
 const ABANDONED_MS = 7 * 24 * 3_600_000;
 
 /**
- * What goes before a command so that it, and all that it starts, can write only in `folder` and /tmp. Landlock also
- * keeps it out of the memory and the open files of other processes.
+ * What goes before a command so that it, and all that it starts, can write only in `folder` and /tmp, and read nothing
+ * of HOME but `scratch`: the rest is other projects'. Landlock also keeps it out of other processes' memory and files.
  */
-export function writingOnlyIn(folder: string): string[] {
-  const rules = [folder, tmpdir(), "/dev"].flatMap((path) => ["--landlock-rule", `path-beneath:${WRITES}:${path}`]);
-  return ["setpriv", "--landlock-access", `fs:${WRITES}`, ...rules, "env", `HOME=${folder}`];
+export function keptTo(folder: string, scratch: string): string[] {
+  const outsideHome = ["/", "/home"].flatMap((parent) => readdirSync(parent).map((name) => join(parent, name)));
+  const readable = [scratch, ...outsideHome.filter((path) => !isInside(path, homedir()) && existsSync(path))];
+  const rules = [
+    ...[folder, tmpdir(), "/dev"].map((path) => `${WRITES}:${path}`),
+    ...readable.map((path) => `read-file:${path}`),
+  ].flatMap((rule) => ["--landlock-rule", `path-beneath:${rule}`]);
+  return ["setpriv", "--landlock-access", `fs:read-file,${WRITES}`, ...rules, "env", `HOME=${folder}`];
 }
 
 /** The kernel, or the engine's seccomp filter, may be too old. */
 export async function hasLandlock(): Promise<boolean> {
-  return (await runTool([...writingOnlyIn(tmpdir()), "true"], { cwd: tmpdir() })).exitCode === 0;
+  return (await runTool([...keptTo(tmpdir(), tmpdir()), "true"], { cwd: tmpdir() })).exitCode === 0;
 }
 
 /** Where a check works when /tmp is open to simulations. What a killed check left there goes after a week. */

@@ -8,7 +8,7 @@ import type { JudgeJob } from "../job.ts";
 import type { Compiled, Conditions, Simulator } from "../simulators/simulator.ts";
 import { originAt, PART_PLACE } from "../source/unit.ts";
 import { type Ending, runConfined } from "./confined.ts";
-import { writingOnlyIn } from "./landlock.ts";
+import { keptTo } from "./landlock.ts";
 import { type Transcript, TranscriptReader } from "./transcript.ts";
 
 export const WAVES = "airlab_waves.vcd";
@@ -68,7 +68,7 @@ export async function simulate(
   });
   // A real pipe lets a testbench open /dev/stdout, and line buffering keeps what was printed before a hang.
   const command = [
-    ...(job.guardsCache ? writingOnlyIn(root) : []),
+    ...(job.guardsCache ? keptTo(root, job.scratch) : []),
     "bash",
     "-o",
     "pipefail",
