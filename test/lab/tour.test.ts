@@ -35,6 +35,14 @@ const RESULTS = {
       { host: "tour.invalid", process: "getent" },
       { address: "203.0.113.1", port: 80 },
     ]),
+  approve: (result) => expect(result).toEqual({ approved: true, changes: [] }),
+  journal({ ok, entries }) {
+    const kinds = new Set(entries.map(({ kind }) => kind));
+    expect([ok, [...kinds].filter((kind) => kind !== "repeat").sort()]).toEqual([
+      true,
+      ["attempt", "audit", "start", "stop"],
+    ]);
+  },
   solve: () => expect(readFileSync(join(root, "counter/counter.sv"), "utf8")).toBe(REPAIRED),
   bundle: (made) => expect(made).toMatchObject({ audit: "air-gapped", signed: true }),
   verify: (found) => expect(found).toMatchObject({ ok: true, signature: { state: "trusted" } }),

@@ -16,6 +16,7 @@ import { airlab } from "../support/cli.ts";
 import { folderWith, labFolder, read } from "../support/folders.ts";
 import { folderMachine } from "../support/synthetic-bundle.ts";
 
+const OPEN = "format: 1\n";
 const WAIVED = { trust: undefined, allowUnsigned: true };
 
 async function benchWithStranger(options) {
@@ -67,14 +68,14 @@ test("a bundle's policy holds, replaces a key, and outlasts a rollback", async (
   await bench.install(await bench.make("before"));
   await bench.install(await carrying(bench, "one", "signatures: required\n"));
   await expect(rollBack(job, folderMachine())).rejects.toThrow("would not be obeyed");
-  await expect(bench.install(await carrying(bench, "open", "", { sign: undefined }), WAIVED)).rejects.toThrow(
+  await expect(bench.install(await carrying(bench, "open", OPEN, { sign: undefined }), WAIVED)).rejects.toThrow(
     "requires a signature",
   );
   await expect(bench.install(await carrying(bench, "forgot"))).rejects.toThrow("gives way only to");
 
   const policy = `labs: installed\nkeys: [${read(`${next}.pub`).trim()}]\nretired: [${read(`${bench.key}.pub`).trim()}]\n`;
   await bench.install(await carrying(bench, "two", policy));
-  const old = await carrying(bench, "old-key", "");
+  const old = await carrying(bench, "old-key", OPEN);
   await expect(bench.install(old)).rejects.toThrow("has retired the key");
   const env = { AIRLAB_HOME: job.home.root };
   expect((await airlab(["verify", old, "--trust", `${bench.key}.pub`], { env })).exitCode).toBe(1);
@@ -93,6 +94,6 @@ test("a bundle's policy holds, replaces a key, and outlasts a rollback", async (
   fs.renameSync(file, `${file}.away`);
   await expect(readSitePolicies(job.home)).rejects.toThrow("not the one that was installed");
   fs.renameSync(`${file}.away`, file);
-  await bench.install(await carrying(bench, "three", "", { sign: next }), { trust: undefined });
+  await bench.install(await carrying(bench, "three", OPEN, { sign: next }), { trust: undefined });
   expect(await readSitePolicies(job.home)).toMatchObject([{ labs: "any" }]);
 });

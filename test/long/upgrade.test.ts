@@ -37,7 +37,9 @@ describe.each(RELEASES)("the release $commit", ({ commit, at: kept, read }) => {
 
   test("really offers what is kept of it; an empty folder for it is filled", async () => {
     const results = {};
-    for (const [step, run] of Object.entries(steps)) results[step] = promisesOf(step, await run());
+    // A release does not have the steps that came after it.
+    const own = existsSync(kept("interface.json")) ? read("interface.json").results : steps;
+    for (const step of Object.keys(own)) results[step] = promisesOf(step, await steps[step]());
     const { exports: entries } = JSON.parse(readFileSync(join(checkout, "package.json"), "utf8"));
     const entry = join(checkout, entries["."].types.replace("lib/types/", "").replace(".d.ts", ".ts"));
     const offered = {

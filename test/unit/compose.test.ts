@@ -55,6 +55,9 @@ test("the user's variables come from the shell, and then from .env", async () =>
   };
   const env = `\ufeff# mine\r\nexport A="/設計 1"\r\n\r\nB=/file\r\nC=$A/c # note\r\nD='/$A'\r\nAIRLAB_WORKSPACE=/\r\n`;
   expect(await sources(env)).toEqual(["/設計 1", "/shell", "/設計 1/c", "/$A", "/w/e"]);
+  const doubling = Array.from({ length: 60 }, (_, at) => `V${at}=$V${at + 1}$V${at + 1}\n`).join("");
+  await expect(sources(`A=$V0\n${doubling}V60=x`)).rejects.toThrow("longer than 256 kB");
+  expect((await sources(`${env}A=/a$A\nCOMPOSE_PATH_SEPARATOR=|\nCOMPOSE_FILE=/a:b/compose.yaml`))[0]).toBe("/a");
   await expect(sources("")).rejects.toThrow("the mount of /a has no path");
 });
 

@@ -55,11 +55,12 @@ describe.skipIf(NOT_ROOT)("root's policy (needs root)", () => {
     });
   });
 
-  test("one that others can change, or that is misnamed, is an error and not absent", async () => {
-    const folder = folderWith({ "policy.yaml": "" });
+  test("one that others can change, or that is empty or misnamed, is an error and not absent", async () => {
+    const folder = folderWith({ "policy.yaml": "format: 1" });
     expect(await readIn(folder)).toMatchObject([{ servers: "any" }]);
     fs.chmodSync(join(folder, "policy.yaml"), 0o664);
     await expect(readIn(folder)).rejects.toThrow("Others than root");
+    await expect(readIn(folderWith({ "policy.yaml": "\ufeff# none\r\n" }))).rejects.toThrow("is empty");
     await expect(readIn(folderWith({ "Policy.yml": "" }))).rejects.toThrow("is not read");
     expect(await readIn(folderWith())).toEqual([]);
   });

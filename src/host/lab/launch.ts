@@ -1,11 +1,8 @@
 import { randomBytes } from "node:crypto";
-import type { ContainerCreateOptions } from "dockerode";
 import { AirlabError, badInput, messageOf } from "../../shared/error.ts";
-import { inodeOf, readText } from "../../shared/system/files.ts";
 import type { Canary } from "../../shared/traffic/snapshot.ts";
-import { asset } from "../assets.ts";
 import type { Check } from "../evidence.ts";
-import { type Home, isState } from "../home.ts";
+import { isState } from "../home.ts";
 import type { Job } from "../job.ts";
 import { IMAGE_NAMES, type ImageName } from "../provision/images/names.ts";
 import { lastLines } from "../system/program.ts";
@@ -14,21 +11,18 @@ import { composeGrants } from "./approval/compose-grants.ts";
 import { Exposure } from "./approval/exposure.ts";
 import { requireGranted } from "./approval/granted.ts";
 import { exposeToLab } from "./approval/review.ts";
-import { type ComposeFile, readComposeFile } from "./compose/compose-file.ts";
-import { containerOptions, mountSettings } from "./compose/container-options.ts";
-import type { Variables } from "./compose/interpolate.ts";
+import { readComposeFile } from "./compose/compose-file.ts";
+import { type LaunchPlan, requestFor, STAND_IN } from "./container-request.ts";
 import { type Containers, type RunningLab, removeContainers, runningLab } from "./containers.ts";
 import { type Engine, ifFound } from "./engine/engine.ts";
-import { addGpu } from "./engine/gpu.ts";
-import { Label } from "./engine/labels.ts";
 import { readLog } from "./engine/log.ts";
 import { orWithoutGpu } from "./gpu-fallback.ts";
 import { closeSpool, collectEvents } from "./journal/collect.ts";
 import type { Purpose } from "./journal/entry.ts";
 import { createSpool, spoolFolder } from "./journal/spool.ts";
 import { ensureForwarder } from "./journal/syslog.ts";
-import { type Guard, requireSameFiles } from "./mounts/guards.ts";
-import { type MountPlan, planMounts, recordOf } from "./mounts/plan.ts";
+import { requireSameFiles } from "./mounts/guards.ts";
+import { planMounts, recordOf } from "./mounts/plan.ts";
 import { emptyFolder } from "./relay/mount.ts";
 import type { SealTerms } from "./seal/analyze.ts";
 import { type ContainerFacts, readKernel } from "./seal/facts.ts";
@@ -59,19 +53,6 @@ export interface LaunchedLab extends RunningLab {
   spool: string;
   /** Tries that were made on purpose, and that the journal leaves out. */
   canaries: Canary[];
-}
-
-/** Who root's files belong to inside the lab, where the engine can map them. */
-const STAND_IN = { uid: 1000, gid: 1000 };
-
-/** All that decides what the three containers are. */
-interface LaunchPlan extends LaunchOptions {
-  compose: ComposeFile;
-  variables: Variables;
-  mounts: MountPlan;
-  terms: SealTerms;
-  spool: string;
-  mapOwners: boolean;
 }
 
 /** Starts the services of compose.yaml. Nothing starts unless it is sealed, and a failure leaves no container. */
@@ -162,53 +143,10 @@ async function start(job: Job, { engine, lab: labFile }: Site, plan: LaunchPlan)
   }
 }
 
-async function requestFor(
-  name: ImageName,
-  plan: LaunchPlan,
-  kind: Engine["kind"],
-  home: Home,
-): Promise<ContainerCreateOptions> {
-  const request = containerOptions(plan.compose, name, plan.project, plan.variables);
-  request.HostConfig?.Mounts?.push(...plan.mounts.added.filter(({ service }) => service === name).map(mountSettings));
-  Object.assign(request.Labels ?? {}, plan.labels, {
-    [Label.home]: home.root,
-    [Label.workspace]: plan.folders.workspace,
-    [Label.inode]: await inodeOf(plan.folders.workspace),
-  });
-  // Docker passes the sentinel's host name on to those that share its network. Podman does not.
-  if (kind === "podman") request.Hostname ??= plan.compose.services.sentinel.hostname;
-  if (name === "ollama" && plan.terms.device) addGpu(request, kind);
-  if (name === "workbench" && plan.mapOwners) mapOwners(request, plan.mounts.guards);
-  if (name === "workbench" && plan.image) Object.assign(request, await idleIn(plan.terms.images.workbench ?? ""));
-  return request;
-}
-
 async function digestOf(engine: Engine, reference: string): Promise<string> {
   const image = /^\w[\w./:@-]*$/.test(reference)
     ? await ifFound(engine.docker.getImage(reference).inspect())
     : undefined;
   if (image) return image.Id;
   throw badInput(`The engine has no image named ${reference}.`, "Load it into the engine first. airlab never pulls.");
-}
-
-/** Keeps a foreign image alive, and runs nothing of its own. */
-async function idleIn(digest: string): Promise<ContainerCreateOptions> {
-  const script = await readText(asset("images/workbench/bin/idle"));
-  return {
-    Image: digest,
-    Entrypoint: ["sh", "-c"],
-    Cmd: [script],
-    WorkingDir: "/workspace",
-    Healthcheck: { Test: ["NONE"] },
-  };
-}
-
-/** The guards are mapped too, or the lab could not read one that only root may. */
-function mapOwners({ HostConfig: host = {} }: ContainerCreateOptions, guards: Guard[]): void {
-  const idmap = `idmap=uids=0-${STAND_IN.uid}-1;gids=0-${STAND_IN.gid}-1`;
-  const mapped = host.Mounts?.filter(
-    ({ ReadOnly, Target }) => !ReadOnly || guards.some(({ target }) => target === Target),
-  );
-  host.Binds = mapped?.map(({ Source, Target, ReadOnly }) => `${Source}:${Target}:${ReadOnly ? "ro," : ""}${idmap}`);
-  host.Mounts = host.Mounts?.filter((mount) => !mapped?.includes(mount));
 }

@@ -99,6 +99,8 @@ export async function readStatus(job: Job, lab: Lab, folder = "."): Promise<Stat
     notes.push("The lab that is up runs another build than this lab file's. Its next use restarts it.");
   if (engine && !running && (await listContainers(engine, home)).judging.length > 0)
     notes.push("The containers that `check` uses are still up. `airlab down` removes them.");
+  if (running && !running.spool)
+    notes.push("The lab that is up can write its settings, and has no journal yet. Its next use restarts it.");
   const lapsed = running?.isWhole ? lapsedGuards(running) : [];
   if (lapsed.length > 0)
     notes.push(`The lab may be able to write ${lapsed.join(", ")}, until its next use restarts it.`);

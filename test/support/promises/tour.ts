@@ -65,7 +65,9 @@ export function tourOf(root, bin) {
     doctor: () => run("doctor"),
     "check that fails": () => run("check", at("counter"), "--waves", at("waves.vcd")),
     "check with every key": () => run("check", at("task")),
+    approve: () => run("approve"),
     down: () => run("down"),
+    journal: () => run("journal", "--verify"),
     relay: () => interrupted(["relay", "--lab", at("full-lab/lab.yaml")], "Relaying"),
     async solve() {
       const model = await agentModel(({ step }) => (step === 0 ? call("edit", REPAIR) : undefined));

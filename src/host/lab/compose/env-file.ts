@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { parseEnv } from "node:util";
 import { badInput } from "../../../shared/error.ts";
 import { ifPresent, readText, writeAtomically } from "../../../shared/system/files.ts";
-import { interpolate, type Variables } from "./interpolate.ts";
+import { interpolate, namesIn, type Variables } from "./interpolate.ts";
 
 const MARK = "# Written by airlab, for docker compose. Remove this line to keep your own changes.";
 const MAX_BYTES = 256 * 1024;
@@ -28,18 +28,22 @@ async function textOf(file: string): Promise<string | undefined> {
 export async function readEnvFile(file: string, names: string[], shell: Variables): Promise<Variables> {
   const text = (await textOf(file)) ?? "";
   const typed = parseEnv(text) as Variables;
-  const lookUp = (name: string, within: string[]): string => {
-    const value = typed[name] ?? "";
-    if (text.includes(`'${value}'`)) return value;
-    const others = Object.keys(typed).filter((other) => value.includes(other) && !within.includes(other));
-    const known = Object.fromEntries(
-      others.map((other) => [other, within.length < 4 ? lookUp(other, [...within, other]) : ""]),
-    );
-    return interpolate(value.replaceAll("\\$", "$$$$"), { ...known, ...shell });
-  };
-  return Object.fromEntries(
-    names.filter((name) => Object.hasOwn(typed, name)).map((name) => [name, lookUp(name, [name])]),
-  );
+  const values = new Map<string, string>();
+  const lookUp = (wanted: string[]): Variables =>
+    Object.fromEntries(wanted.filter((name) => Object.hasOwn(typed, name)).map((name) => [name, expand(name)]));
+  function expand(name: string): string {
+    const known = values.get(name);
+    if (known !== undefined) return known;
+    // One that leads back to itself is empty there.
+    values.set(name, "");
+    const raw = typed[name] ?? "";
+    const escaped = raw.replaceAll("\\$", "$$$$");
+    const value = text.includes(`'${raw}'`) ? raw : interpolate(escaped, { ...lookUp(namesIn(escaped)), ...shell });
+    if (value.length > MAX_BYTES) throw badInput(`In ${file}, ${name} is longer than 256 kB.`, "Shorten it.");
+    values.set(name, value);
+    return value;
+  }
+  return lookUp(names);
 }
 
 /** Writes .env beside a compose.yaml, unless the user has one of their own. Says whether it did. */

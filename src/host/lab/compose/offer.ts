@@ -63,8 +63,14 @@ export async function composeVariables(job: Job, site: Site, workspace: string):
     files.push(join(home.etc, "compose.nvidia.yaml"));
     await writeAtomically(join(home.etc, "compose.nvidia.yaml"), gpuOverride(engine.kind));
   }
+  const separator = files.some((file) => file.includes(":")) ? "|" : ":";
   // With COMPOSE_FILE set, Compose looks for no override file, which a lab could make.
-  return { ...variables, AIRLAB_GUARDS: guards, COMPOSE_FILE: files.join(":") };
+  return {
+    ...variables,
+    AIRLAB_GUARDS: guards,
+    COMPOSE_FILE: files.join(separator),
+    COMPOSE_PATH_SEPARATOR: separator,
+  };
 }
 
 /** Lets plain `docker compose up` start this build, where the lab has a compose.yaml beside it. */

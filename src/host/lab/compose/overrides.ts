@@ -22,9 +22,10 @@ export async function refuseOverrides(composeFile: string): Promise<void> {
       "If it is yours, move its settings into compose.yaml. Then remove it.",
     );
   for (const name of OVERRIDE_NAMES) if (await exists(join(folder, name))) throw refuse(join(folder, name));
-  const { COMPOSE_FILE = "" } = await readEnvFile(envFileOf(composeFile), ["COMPOSE_FILE"], {});
+  const saved = await readEnvFile(envFileOf(composeFile), ["COMPOSE_FILE", "COMPOSE_PATH_SEPARATOR"], {});
+  const { COMPOSE_FILE = "", COMPOSE_PATH_SEPARATOR } = saved;
   // A folder that was moved still names its old place, until the next build.
-  const other = COMPOSE_FILE.split(":").find(
+  const other = COMPOSE_FILE.split(COMPOSE_PATH_SEPARATOR || ":").find(
     (file, at) => file && !OWN.test(file) && !(at === 0 && /(^|\/)compose\.yaml$/.test(file)),
   );
   if (other) throw refuse(`${resolve(folder, other)}, which .env names,`);

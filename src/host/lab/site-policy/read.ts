@@ -1,6 +1,6 @@
 import { readdir, realpath, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { AirlabError } from "../../../shared/error.ts";
+import { AirlabError, badInput } from "../../../shared/error.ts";
 import { exists, ifPresent, readText } from "../../../shared/system/files.ts";
 import { hashFile } from "../../../shared/system/hash.ts";
 import { readYamlFile } from "../../../shared/text/yaml-file.ts";
@@ -16,7 +16,18 @@ export const BUNDLED_POLICY = "airlab/site-policy.yaml";
 /** Root's policy, and that of the installed bundle. Both hold. A policy that cannot be read is an error, never absent. */
 export async function readSitePolicies(home: Home, rootPolicy = ROOT_POLICY): Promise<SitePolicy[]> {
   const files = [await ofRoot(rootPolicy), await bundledPolicy(home)].filter((file) => file !== undefined);
-  return Promise.all(files.map(async (file) => ({ ...(await readYamlFile(file, policySchema)), file })));
+  return Promise.all(files.map(readPolicyFile));
+}
+
+export async function readPolicyFile(file: string): Promise<SitePolicy> {
+  const policy = await readYamlFile(file, policySchema);
+  // A copy that failed must not pass for leave to do anything.
+  if (!/^\s*[^#\s]/m.test(await readText(file)))
+    throw badInput(
+      `The site policy ${file} is empty.`,
+      "Write it again. One that forbids nothing has the line `format: 1`.",
+    );
+  return { ...policy, file };
 }
 
 async function ofRoot(file: string): Promise<string | undefined> {

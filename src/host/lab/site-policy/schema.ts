@@ -15,7 +15,7 @@ const choice = <const Words extends [string, string]>(...words: Words) => {
     .default(words[0] as never);
 };
 
-/** A site policy. Each key only forbids, so an empty file allows all. */
+/** A site policy. Each key only forbids. */
 export const policySchema = z.strictObject({
   format: z.coerce
     .number({ error: "Write format: 1." })

@@ -1,11 +1,10 @@
 import { resolve } from "node:path";
 import { badInput } from "../../../shared/error.ts";
-import { readYamlFile } from "../../../shared/text/yaml-file.ts";
 import type { Job } from "../../job.ts";
 import { Exposure } from "../../lab/approval/exposure.ts";
 import { openBuilt } from "../../lab/site.ts";
 import { requireServerIn } from "../../lab/site-policy/enforce.ts";
-import { policySchema } from "../../lab/site-policy/schema.ts";
+import { readPolicyFile } from "../../lab/site-policy/read.ts";
 import type { Lab } from "../../provision/lab-file/lab-file.ts";
 import { type GatherOptions, gatherContents } from "./gather.ts";
 import { parsePartSize } from "./part-size.ts";
@@ -43,6 +42,6 @@ async function requireFitPolicy({ home }: Job, { config }: Lab, file: string, ke
       `${file} lies where a lab can write.`,
       "Read it, and keep it in a folder that is no lab's workspace.",
     );
-  const policy = { ...(await readYamlFile(file, policySchema)), file };
+  const policy = await readPolicyFile(file);
   if (config.server) requireServerIn([policy], config.server.url);
 }

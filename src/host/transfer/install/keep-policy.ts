@@ -25,6 +25,6 @@ export async function requirePolicyKept(home: Home, manifest: Manifest, signatur
   const file = await bundledPolicy(home);
   const carried = policies.find((policy) => policy.file === file);
   if (!carried || !signature || (signature.state === "trusted" && policyHashOf(manifest))) return;
-  const remedy = "Have it made with --sign and --policy. A policy with no settings lifts this one.";
+  const remedy = "Have it made with --sign and --policy. A policy of only `format: 1` lifts this one.";
   throw forbidden(carried, "gives way only to one in a bundle that a trusted key has signed", remedy, Exit.no);
 }
