@@ -1,4 +1,5 @@
 import { Command } from "commander";
+import { requireOwnLabsAllowed } from "../src/host/lab/site-policy/enforce.ts";
 import { initLab } from "../src/host/provision/lab-file/init.ts";
 import { action } from "./common/action.ts";
 
@@ -6,7 +7,8 @@ export default new Command("init")
   .description("write a lab.yaml, its lock and compose.yaml")
   .argument("[dir]", "where to write them (default: here)")
   .action(
-    action(async ({ args: [folder = "."] }) => {
+    action(async ({ job, args: [folder = "."] }) => {
+      await requireOwnLabsAllowed(job.home);
       const files = await initLab(folder);
       return {
         json: { files },

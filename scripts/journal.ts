@@ -7,7 +7,7 @@ import { collectEvents, forwardEvents } from "../src/host/lab/journal/collect.ts
 import { describeEntry } from "../src/host/lab/journal/describe.ts";
 import { markSeen } from "../src/host/lab/journal/news.ts";
 import { readEntries } from "../src/host/lab/journal/segments.ts";
-import { verifyJournal } from "../src/host/lab/journal/verify.ts";
+import { ALTERED_REMEDY, verifyJournal } from "../src/host/lab/journal/verify.ts";
 import { badInput, Exit } from "../src/shared/error.ts";
 import { action } from "./common/action.ts";
 import { printableLines } from "./common/output.ts";
@@ -37,7 +37,11 @@ export default new Command("journal")
         Promise.all([readEntries(home), verifyJournal(home, witnesses)]),
       );
       const { ok, problems, head } = verified;
-      const trouble = ["THE JOURNAL HAS BEEN ALTERED OR DAMAGED:", ...problems.map((text) => `  ${text}`)];
+      const trouble = [
+        "THE JOURNAL HAS BEEN ALTERED OR DAMAGED:",
+        ...problems.map((text) => `  ${text}`),
+        ALTERED_REMEDY,
+      ];
       const json = { entries, ok, problems, head };
       if (options.verify) {
         const gaps = entries.filter(({ kind }) => kind === "gap").length;

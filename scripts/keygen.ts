@@ -3,7 +3,7 @@ import { generateKey } from "../src/host/transfer/bundle/sign.ts";
 import { action } from "./common/action.ts";
 
 export default new Command("keygen")
-  .description("make a key for signing bundles")
+  .description("make a key for signing bundles and audit reports")
   .argument("<file>", "the private key; the public one goes to FILE.pub")
   .action(
     action(async ({ args: [file = ""] }) => {

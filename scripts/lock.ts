@@ -12,9 +12,14 @@ export default new Command("lock")
       const lab = await call.lab();
       const update = options.update === true ? "all" : options.update;
       const { changes } = await withClients(job, lab, (clients) => updateLock(job, clients, lab, { update }));
+      const { server } = lab.config;
       return {
         json: { lock: lab.lockFile, changes },
-        text: [...changes.map(describeChange), `${lab.lockFile} is up to date.`].join("\n"),
+        text: [
+          ...changes.map(describeChange),
+          ...(server ? [`This lab sends its prompts to the model server at ${server.url}.`] : []),
+          `${lab.lockFile} is up to date.`,
+        ].join("\n"),
       };
     }),
   );

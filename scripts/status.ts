@@ -15,7 +15,7 @@ export default new Command("status")
   .option("--check", "exit 1 on a broken seal or an attempt, and 3 if one could have gone unseen")
   .action(
     action<{ check?: boolean }>(async ({ job, options }) => {
-      const status = await readStatus(job, await openLab(options.lab), options.workspace);
+      const status = await readStatus(job, await openLab(options.lab), options);
       const text = printableLines(
         [...ofSettings(status), ...ofLab(status), ...ofJournal(status), ...status.notes].join("\n"),
       );
@@ -68,7 +68,7 @@ function ofLab({ engine, state, workspace, services, relay, sealed, mounts, atte
 function ofJournal({ earlier, gaps }: Status): string[] {
   return [
     ...(earlier.length > 0
-      ? [`Earlier    ${earlier.length} attempts, in the journal`, ...indented(earlier.map(describeEntry))]
+      ? [`Earlier    ${earlier.length}, in the journal`, ...indented(earlier.map(describeEntry))]
       : []),
     ...(gaps > 0 ? ["Journal    may have missed something: see `airlab journal`"] : []),
   ];

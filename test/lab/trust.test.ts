@@ -74,7 +74,8 @@ test("a bundle's policy holds, replaces a key, and outlasts a rollback", async (
   await expect(bench.install(await carrying(bench, "forgot"))).rejects.toThrow("gives way only to");
 
   const policy = `labs: installed\nkeys: [${read(`${next}.pub`).trim()}]\nretired: [${read(`${bench.key}.pub`).trim()}]\n`;
-  await bench.install(await carrying(bench, "two", policy));
+  const two = await carrying(bench, "two", policy);
+  await bench.install(two);
   const old = await carrying(bench, "old-key", OPEN);
   await expect(bench.install(old)).rejects.toThrow("has retired the key");
   const env = { AIRLAB_HOME: job.home.root };
@@ -91,9 +92,11 @@ test("a bundle's policy holds, replaces a key, and outlasts a rollback", async (
   fs.appendFileSync(installed, "git: writable\n");
   await expect(requireApproved(job, await openLab(installed))).rejects.toThrow("as it was installed");
 
-  fs.renameSync(file, `${file}.away`);
+  fs.rmSync(file);
   await expect(readSitePolicies(job.home)).rejects.toThrow("not the one that was installed");
-  fs.renameSync(`${file}.away`, file);
+  await expect(bench.install(old)).rejects.toThrow("not the one that was installed");
+  await expect(bench.install(two)).rejects.toThrow("has retired the key");
+  expect(read(file)).toBe(policy);
   await bench.install(await carrying(bench, "three", OPEN, { sign: next }), { trust: undefined });
   expect(await readSitePolicies(job.home)).toMatchObject([{ labs: "any" }]);
 });

@@ -119,10 +119,11 @@ describe.skipIf(NOT_ROOT)("on Debian's Docker (needs root)", () => {
     expect((await compose(["config"])).stdout).not.toMatch(/\/host\b/);
     await compose(["down"]);
     const { entries } = (await airlab(["journal", "--json"], { env })).json;
-    expect(entries.slice(-3)).toMatchObject([
+    expect(entries.slice(-4)).toMatchObject([
       { kind: "start", purpose: "compose" },
       { host: "compose.invalid" },
       { kind: "stop" },
+      { kind: "changed", files: ["compose.override.yaml"] },
     ]);
     expect((await compose(["config"], { AIRLAB_WORKSPACE: folderWith() })).stderr).toContain(
       "run-airlab-env-for-this-workspace",

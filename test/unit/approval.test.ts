@@ -225,7 +225,7 @@ describe("a task that a lab could write", () => {
     await open();
   });
 
-  test("an approved folder gives neither its subfolders nor, if it lies above the workspace, its other files", async () => {
+  test("approval covers no subfolder, no other file above the workspace, and nothing that was taken out again", async () => {
     const root = folderWith({ ...FILES, "a.sv": "", "b.sv": "", "other/deep/d.sv": "" });
     const work = join(root, "work");
     const open = (files) => {
@@ -237,6 +237,9 @@ describe("a task that a lab could write", () => {
     await (await findWaiting(job, await openLab(), work)).accept();
     await open("../a.sv, ../other/s.svh");
     for (const file of ["../b.sv", "../other/deep/d.sv"]) await expect(open(file)).rejects.toThrow(file.slice(2));
+
+    write("task.yaml", TASK)(work);
+    expect((await findWaiting(job, await openLab(), work)).changes).toEqual([]);
   });
 
   test("a task outside the workspace names what it likes, but the workspace's own files do not", async () => {

@@ -66,6 +66,9 @@ describe("the chain", () => {
       exitCode: 1,
     });
 
+    const status = await airlab(["status", "--check"], { env: { AIRLAB_HOME: job.home.root } });
+    expect([status.exitCode, status.stdout]).toEqual([3, expect.stringContaining("has been altered")]);
+
     fs.rmSync(job.home.journal, { recursive: true });
     await writeJournal(job, event("x"), event("y"), event("z"));
     expect([await problems(), await problems([{ ...head, name: "It" }])]).toEqual([

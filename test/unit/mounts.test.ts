@@ -48,6 +48,17 @@ test("every lab and repository in a workspace is guarded, with the folders above
   expect(guardsIn(await plan(root, open)).filter((path) => !path.startsWith("a/"))).toEqual([]);
 });
 
+test("a worktree of the host is guarded, and one that the lab made is not", async () => {
+  const root = folderWith({
+    ".git/worktrees/host/gitdir": "/elsewhere/.git\n",
+    ".git/worktrees/lab/gitdir": "/workspace/a/.git\n",
+  });
+  expect(guardsIn(await plan(root))).toEqual([".git/", ".git/worktrees/", ".git/worktrees/host"]);
+  fs.writeFileSync(join(root, ".git/worktrees/lab/commondir"), "../..\n");
+  fs.writeFileSync(join(root, ".git/worktrees/host/commondir"), "../a\n");
+  expect(await changedSince(job.home, root, 0)).toEqual([".git/worktrees/host/commondir"]);
+});
+
 test("a link in a guard's place brings nothing in, and a swap during the start is noticed", async () => {
   const root = folderWith({ ".git/HEAD": "", "scripts/hooks/pre-commit": "" });
   fs.symlinkSync("/etc/passwd", join(root, ".git/config"));

@@ -46,6 +46,7 @@ describe.skipIf(NOT_ROOT)("root's policy (needs root)", () => {
 
   test("it forbids a project's own lab file; a policy with a mistake stops all but down and status", async () => {
     expect(await under("labs: installed", ["lock"], labFolder())).toMatchObject(REFUSED);
+    expect(await under("labs: installed", ["init"], folderWith())).toMatchObject(REFUSED);
     expect((await under("labs: installed", ["model", "list"], folderWith())).exitCode).toBe(0);
     expect((await under("server: none", ["lock"], labFolder())).stderr).toContain('Did you mean "servers"');
     expect((await under("server: none", ["down"])).exitCode).toBe(0);

@@ -4,8 +4,7 @@ import { markMounted } from "./approval/exposure.ts";
 import { type FoundLab, removeContainers, stopContainers } from "./containers.ts";
 import { type TimedEvent, writeJournal } from "./journal/append.ts";
 import { closeSpool } from "./journal/collect.ts";
-import { firstOf } from "./journal/entry.ts";
-import { changedSince, describeChanged } from "./mounts/way-back.ts";
+import { announceChanges } from "./mounts/way-back.ts";
 import { mountsIn, startOf } from "./standing.ts";
 import { readTraffic } from "./traffic/client.ts";
 import { openHistory } from "./workspace-home.ts";
@@ -29,10 +28,8 @@ export async function retire(job: Job, lab: FoundLab): Promise<void> {
 
 /** Names the files in a workspace, changed since a time, that the host's tools would run. See `changedSince`. */
 export async function reportChanges(job: Job, workspace: string, since: number, depth?: number): Promise<void> {
-  const files = await changedSince(job.home, workspace, since, depth);
-  if (files.length === 0) return;
-  job.progress({ type: "notice", text: describeChanged(workspace, files) });
-  await writeJournal(job, { kind: "changed", workspace, files: firstOf(files) });
+  const events = await announceChanges(job, workspace, since, depth);
+  if (events.length > 0) await writeJournal(job, ...events);
 }
 
 /** What a sentinel with no spool still remembers. */

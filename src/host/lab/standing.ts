@@ -58,8 +58,11 @@ export function lapsedGuards(lab: FoundLab, wanted: Mount[] = []): string[] {
   const workspace = mounts.filter(({ target, writable }) => target === "/workspace" && writable);
   if (workspace.length === 0) return [];
   const held = mounts.filter((mount) => !mount.writable && isWithinAny(mount, workspace));
-  const isTouched = ({ source }: Mount) =>
-    (lstatSync(source, { throwIfNoEntry: false })?.ctimeMs ?? Infinity) > startOf(lab);
+  const isTouched = ({ source }: Mount) => {
+    const info = lstatSync(source, { throwIfNoEntry: false });
+    // A folder's change time moves with each file in it.
+    return !info || (info.isDirectory() ? info.birthtimeMs : info.ctimeMs) > startOf(lab);
+  };
   const isNew = ({ target, writable }: Mount) =>
     !writable && !mounts.some((own) => own.target === target || (!own.writable && isInside(own.target, target)));
   return [...held.filter(isTouched), ...wanted.filter(isNew)].map(({ source }) => source);

@@ -15,6 +15,7 @@ import { findRunningEngine } from "./engine/find-engine.ts";
 import { collectEvents } from "./journal/collect.ts";
 import { type AttemptEntry, attemptsAmong, gapsAmong, unseenEntries } from "./journal/news.ts";
 import { findOrphan } from "./journal/spool.ts";
+import { requireWholeJournal } from "./journal/verify.ts";
 import { findLab } from "./lasting.ts";
 import type { Mount } from "./mounts/mount.ts";
 import { relayStatus } from "./relay/lasting.ts";
@@ -48,13 +49,17 @@ export interface Status {
   attempts: NetworkAttempt[] | null;
   /** Attempts in the journal, by any other lab, that neither `down` nor `journal` has shown yet. */
   earlier: AttemptEntry[];
-  /** The same for the times at which the journal may have missed something. */
+  /** The same for the times at which the journal may have missed something. Under --check, an altered journal is one. */
   gaps: number;
   notes: string[];
 }
 
 /** Reads the lab's state, and starts nothing. */
-export async function readStatus(job: Job, lab: Lab, folder = "."): Promise<Status> {
+export async function readStatus(
+  job: Job,
+  lab: Lab,
+  { workspace: folder = ".", check }: { workspace?: string; check?: boolean } = {},
+): Promise<Status> {
   const { home } = job;
   const notes: string[] = [];
   const noting = (error: unknown): undefined => void notes.push(messageOf(error));
@@ -68,6 +73,8 @@ export async function readStatus(job: Job, lab: Lab, folder = "."): Promise<Stat
   const seal = engine && running ? await readSeal(job, running, { lab, engine }) : undefined;
   const snapshot = running && (await readTraffic(running.boxes.sentinel).catch(noting));
   const unseen = await unseenEntries(home);
+  // It reads all of the journal, so only on request.
+  const isAltered = !!check && !(await requireWholeJournal(job).catch(noting));
   const isOfThisRun = ({ lab: name, time }: AttemptEntry) =>
     snapshot && running?.spool?.folder.endsWith(name) && Date.parse(time) >= snapshot.started;
 
@@ -88,7 +95,7 @@ export async function readStatus(job: Job, lab: Lab, folder = "."): Promise<Stat
     mounts: seal?.mounts ?? [],
     attempts: snapshot ? analyzeTraffic({ snapshot, canaries: [] }).attempts : null,
     earlier: attemptsAmong(unseen).filter((entry) => !isOfThisRun(entry)),
-    gaps: gapsAmong(unseen).length,
+    gaps: gapsAmong(unseen).length + Number(isAltered),
   };
   if (orphan) {
     notes.push(

@@ -4,7 +4,7 @@ import type { LabConfig } from "../../provision/lab-file/lab-schema.ts";
 import { suppliesOf, titleOf } from "../../provision/supplies/supplies.ts";
 import { type Grant, keyOf, quoted } from "./grant.ts";
 
-type Asked = Omit<Grant, "files">;
+type Asked = Omit<Grant, "file">;
 const ask = (text: string, ...more: unknown[]): Asked => ({ key: keyOf(text, ...more), text });
 
 /** What each key of lab.yaml can widen. The compiler asks for a line here for each new key. */
@@ -41,7 +41,7 @@ const ASKED: Record<keyof LabConfig, (config: LabConfig) => Asked[]> = {
 };
 
 export function configGrants({ file, config }: Lab): Grant[] {
-  return Object.values(ASKED).flatMap((asked) => asked(config).map((grant) => ({ ...grant, files: [file] })));
+  return Object.values(ASKED).flatMap((asked) => asked(config).map((grant) => ({ ...grant, file })));
 }
 
 /** The last rule that matches wins, so an `allow` is known by the denials that it comes after. */

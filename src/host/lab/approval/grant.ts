@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { hashOf, shortHash } from "../../../shared/system/hash.ts";
 
 /** One thing that a lab's files ask for. */
@@ -6,8 +7,8 @@ export interface Grant {
   key: string;
   /** In plain words. For a limit: what follows when it goes. */
   text: string;
-  /** It needs approval if a lab could have written one of these. */
-  files: string[];
+  /** What asks for it. It needs approval if a lab could have written that. */
+  file: string;
   /** It holds the lab back, so it is its removal that widens. */
   isLimit?: boolean;
 }
@@ -17,3 +18,5 @@ export const keyOf = (...parts: unknown[]): string => hashOf(JSON.stringify(part
 export const quoted = (value: unknown): string => JSON.stringify(value);
 
 export const hashText = (hash: string): string => `hash ${shortHash(hash)}`;
+
+export const describeGrant = ({ file, text }: Grant): string => `${basename(file)}: ${text}`;

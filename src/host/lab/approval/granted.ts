@@ -10,7 +10,7 @@ import { realPathOf } from "../../system/real-path.ts";
 import { shellWord } from "../../text/shell-quote.ts";
 import { parseStored } from "../../text/stored-json.ts";
 import { Exposure } from "./exposure.ts";
-import type { Grant } from "./grant.ts";
+import { describeGrant, type Grant } from "./grant.ts";
 
 const SHOWN = 10;
 
@@ -41,7 +41,9 @@ export async function readGranted(home: Home, lab: Lab): Promise<Granted | undef
 export function grantedOf(grants: Grant[]): Granted {
   return {
     grants: [...new Set(grants.filter(({ isLimit }) => !isLimit).map(({ key }) => key))].sort(),
-    limits: Object.fromEntries(grants.filter(({ isLimit }) => isLimit).map(({ key, text }) => [key, text])),
+    limits: Object.fromEntries(
+      grants.filter(({ isLimit }) => isLimit).map((limit) => [limit.key, describeGrant(limit)]),
+    ),
   };
 }
 
@@ -52,20 +54,13 @@ export function writeGranted(home: Home, lab: Lab, granted: Granted): Promise<vo
 /** Those that a lab could have asked for, and that were not allowed. */
 export function notGranted(grants: Grant[], granted: Granted | undefined, exposure: Exposure): Grant[] {
   const keys = new Set(granted?.grants);
-  const exposed = [...new Set(grants.flatMap(({ files }) => files))].filter((file) => exposure.of(file).length > 0);
-  return grants.filter(
-    ({ key, files, isLimit }) => !isLimit && !keys.has(key) && files.some((file) => exposed.includes(file)),
-  );
+  return grants.filter(({ key, file, isLimit }) => !isLimit && !keys.has(key) && exposure.of(file).length > 0);
 }
 
 /** For a file that is read again after the lab was reviewed: a lab that is up may have changed it in between. */
 export async function requireGranted(home: Home, lab: Lab, grants: Grant[]): Promise<void> {
   const waiting = notGranted(grants, await readGranted(home, lab), new Exposure(home));
-  if (waiting.length > 0)
-    throw awaitsApproval(
-      lab,
-      waiting.map(({ text }) => text),
-    );
+  if (waiting.length > 0) throw awaitsApproval(lab, waiting.map(describeGrant));
 }
 
 /** For what airlab itself is about to write, at the user's word. */
@@ -81,7 +76,7 @@ export async function addGranted(home: Home, lab: Lab, grants: Grant[]): Promise
 export function awaitsApproval({ file }: Lab, changes: string[]): AirlabError {
   const flag = file === join(process.cwd(), "lab.yaml") ? "" : ` --lab ${shellWord(file)}`;
   return badInput(
-    `The settings of ${printable(file)} lie where a lab can write, and now ask for more:\n${listOf(changes)}`,
+    `The settings in ${printable(dirname(file))} lie where a lab can write, and now ask for more:\n${listOf(changes)}`,
     `If you made this change, run \`airlab approve${flag}\`. If you did not, undo it.`,
   );
 }

@@ -8,13 +8,13 @@ import { type Grant, hashText, keyOf } from "./grant.ts";
 
 /** The lock decides what is downloaded and built in, whatever lab.yaml says. */
 export function lockGrants(lab: Lab, { sets, models = [], supplies = {} }: Lock): Grant[] {
-  const files = [lab.lockFile];
+  const file = lab.lockFile;
   return [
     ...Object.entries(sets).flatMap(([set, { packages }]) =>
-      packages.map(({ name, version, build, hash, file, path, bin }) => ({
-        key: keyOf(set, name, version, build, hash, file, path, bin),
+      packages.map(({ name, version, build, hash, file: saved, path, bin }) => ({
+        key: keyOf(set, name, version, build, hash, saved, path, bin),
         text: `The lock has the package ${name} ${version} (${set}, ${hashText(hash)}).`,
-        files,
+        file,
       })),
     ),
     ...models.map((model) => ({
@@ -27,12 +27,12 @@ export function lockGrants(lab: Lab, { sets, models = [], supplies = {} }: Lock)
         model.blobs.map(({ hash }) => hash),
       ),
       text: `The lock has the model ${model.name}, from ${model.source} (${hashText(model.manifest.hash)}).`,
-      files,
+      file,
     })),
     ...Object.entries(supplies).map(([id, { hash }]) => ({
       key: keyOf(id, hash),
       text: `The lock has other content for ${id} (${hashText(hash)}).`,
-      files,
+      file,
     })),
   ];
 }
@@ -43,7 +43,7 @@ export function sourceGrant(lab: Lab, supply: Supply, hash: string): Grant {
   return {
     key: keyOf(supply.id, hash),
     text: `The lab gets what ${realPathOf(source)} now holds, as ${titleOf(supply)} (${hashText(hash)}).`,
-    files: [source],
+    file: source,
   };
 }
 

@@ -15,7 +15,7 @@ import { requireAllowedLab } from "../site-policy/enforce.ts";
 import { composeGrants } from "./compose-grants.ts";
 import { configGrants } from "./config-grants.ts";
 import { Exposure, markMounted, unmarked } from "./exposure.ts";
-import type { Grant } from "./grant.ts";
+import { describeGrant, type Grant } from "./grant.ts";
 import { awaitsApproval, type Granted, grantedOf, notGranted, readGranted, writeGranted } from "./granted.ts";
 import { lockGrants, sourceGrant } from "./lock-grants.ts";
 
@@ -72,7 +72,7 @@ export async function reviewLab(home: Home, lab: Lab): Promise<LabReview> {
   const stored = await readGranted(home, lab);
   const before = stored ?? (await grantedToDefault(home, lab, exposure));
   const lifted = isExposed(lab, exposure) ? Object.entries(before.limits).filter(([key]) => !(key in now.limits)) : [];
-  const changes = [...notGranted(grants, before, exposure).map(({ text }) => text), ...lifted.map(([, text]) => text)];
+  const changes = [...notGranted(grants, before, exposure).map(describeGrant), ...lifted.map(([, text]) => text)];
   return {
     changes: [...new Set(changes)],
     accept: async () => void (isDeepStrictEqual(stored, now) || (await writeGranted(home, lab, now))),

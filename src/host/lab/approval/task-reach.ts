@@ -22,6 +22,8 @@ const reachSchema = z.object({
   approved: z.array(z.string()),
   /** The files for which a task was last refused. */
   waiting: z.array(z.string()),
+  /** That task, so that it can be read again. */
+  asked: z.object({ paths: z.array(z.string()), top: z.string().optional() }),
 });
 
 /** What the tasks in one workspace may bring in from outside it. */
@@ -39,12 +41,17 @@ async function readReach(file: string): Promise<TaskReach | undefined> {
 }
 
 /** Refuses a task through which a lab could have a file from outside its workspace brought in. */
-export async function requireWithinReach(home: Home, namings: Naming[], places: Map<string, string>): Promise<void> {
+export async function requireWithinReach(
+  home: Home,
+  asked: TaskReach["asked"],
+  namings: Naming[],
+  places: Map<string, string>,
+): Promise<void> {
   for (const [workspace, files] of filesOutside(namings, places, new Exposure(home))) {
     const { approved = [] } = (await readReach(fileOf(home, workspace))) ?? {};
     const waiting = [...files].filter((file) => !approved.includes(file) && !approved.includes(dirname(file)));
     if (waiting.length === 0) continue;
-    await writeReach(home, { format: 1, workspace, approved, waiting });
+    await writeReach(home, { format: 1, workspace, approved, waiting, asked });
     const flag = isInside(workspace, realPathOf(process.cwd())) ? "" : ` --workspace ${shellWord(workspace)}`;
     throw badInput(
       `A lab can write ${printable(workspace)}, and through it the task brings in files from elsewhere:\n${listOf(waiting)}`,
@@ -110,6 +117,10 @@ export function describeReach(reach: TaskReach): string[] {
         : `the files in ${place}, such as ${first}${others.length > 0 ? ` and ${others.length} more` : ""}`;
     return `Tasks in ${reach.workspace} can bring in ${what}.`;
   });
+}
+
+export function withdrawReach(home: Home, reach: TaskReach): Promise<void> {
+  return writeReach(home, { ...reach, waiting: [] });
 }
 
 export function approveReach(home: Home, reach: TaskReach): Promise<void> {

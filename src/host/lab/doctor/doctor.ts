@@ -12,6 +12,7 @@ import { requireApproved } from "../approval/review.ts";
 import type { RunningLab } from "../containers.ts";
 import { describeEngine } from "../engine/engine.ts";
 import { findEngine } from "../engine/find-engine.ts";
+import { requireWholeJournal } from "../journal/verify.ts";
 import { findLab } from "../lasting.ts";
 import { readSeal } from "../seal/running.ts";
 import { BrokenSeal } from "../seal/seal.ts";
@@ -49,6 +50,12 @@ export async function diagnose(job: Job, labFile?: string): Promise<Check[]> {
 
   const room = () => requireSpace(job.home.root, WORKING_BYTES, "the lab").then(() => freeBytes(job.home.root));
   await check("disk", "Disk", room, (free) => `${formatBytes(free)} free in ${job.home.root}`);
+  await check(
+    "journal",
+    "Journal",
+    () => requireWholeJournal(job),
+    ({ seq }) => `whole, up to entry ${seq}`,
+  );
   const lab = await check(
     "lab",
     "Lab file",

@@ -11,6 +11,7 @@ import { markMounted } from "../approval/exposure.ts";
 import type { Engine } from "../engine/engine.ts";
 import { Label } from "../engine/labels.ts";
 import { describeMount } from "../mounts/mount.ts";
+import { announceChanges } from "../mounts/way-back.ts";
 import { appendEvents, holdingJournal, type TimedEvent } from "./append.ts";
 import { firstOf } from "./entry.ts";
 import { isAlive, listSpools, type OpenSpool, readSpool, removeSpool, spoolAmong } from "./spool.ts";
@@ -41,13 +42,14 @@ export async function collectEvents(job: Job, engine?: Engine): Promise<void> {
     if (record.purpose === "audit" && isRunning(record.starter)) continue;
     const mayYetStart = heartbeats.length === 0 && (record.purpose === "compose" || isRunning(record.starter));
     const isGone = !!running && record.engine === engine?.address && !running.includes(folder) && !mayYetStart;
-    if (isGone || events.length > 0 || heartbeats.some(({ isSilent }) => isSilent)) await drain(job, folder, isGone);
+    if (isGone || events.length > 0 || heartbeats.some(({ isSilent }) => isSilent))
+      await drain(job, folder, { isGone });
   }
 }
 
 /** The last word on a lab whose containers were removed. Each canary excuses one attempt. */
 export function closeSpool(job: Job, folder: string, canaries: Canary[] = []): Promise<void> {
-  return drain(job, folder, true, canaries);
+  return drain(job, folder, { isGone: true, isRetired: true, canaries });
 }
 
 /** Collects every second, for as long as a lab is up. */
@@ -60,11 +62,18 @@ export function forwardEvents(job: Job): Promise<void> {
   });
 }
 
-function drain(job: Job, folder: string, isGone: boolean, canaries: Canary[] = []): Promise<void> {
+interface Ending {
+  isGone: boolean;
+  /** airlab itself took it down. */
+  isRetired?: boolean;
+  canaries?: Canary[];
+}
+
+function drain(job: Job, folder: string, { isGone, isRetired, canaries = [] }: Ending): Promise<void> {
   return holdingJournal(job, async () => {
     const spool = await readSpool(folder);
     if (!spool) return;
-    const { purpose, mounts } = spool.record;
+    const { purpose, mounts, workspace } = spool.record;
     const events = withoutCanaries(await Promise.all(spool.events.map((file) => readEvent(file, spool))), canaries);
     const hasStopped = events.at(-1)?.kind === "stop";
     // Compose starts each lab on the same spool, so a later start shows that the one before is over.
@@ -75,6 +84,14 @@ function drain(job: Job, folder: string, isGone: boolean, canaries: Canary[] = [
       events.push({ kind: "gap", why, ...labOf(spool) });
     }
     if (purpose === "compose" && events.length > 0) await markMounted(job.home, mounts);
+    const since = [
+      ...spool.events.map((file) => Number.parseInt(basename(file), 10)),
+      ...lost.map(({ started }) => started),
+    ];
+    const hasEnded = lost.length > 0 || events.some(({ kind }) => kind === "stop");
+    // Nobody has yet named what it changed, if Compose took it down.
+    if (hasEnded && !isRetired && workspace && /work|compose/.test(purpose))
+      events.push(...(await announceChanges(job, workspace, Math.min(...since))));
     // The files go last. A crash in between gives an entry twice, and never loses one.
     if (events.length > 0) await appendEvents(job, events);
     for (const file of [...spool.events, ...lost.map(({ file }) => file)]) await rm(file, { force: true });

@@ -1,6 +1,9 @@
 import { basename } from "node:path";
+import { AirlabError } from "../../../shared/error.ts";
 import { hashOf } from "../../../shared/system/hash.ts";
 import type { Home } from "../../home.ts";
+import type { Job } from "../../job.ts";
+import { holdingJournal } from "./append.ts";
 import { type JournalHead, NO_ENTRY } from "./entry.ts";
 import { hashOfLine, linesOf, listSegments, parseEntry, readMark } from "./segments.ts";
 
@@ -53,4 +56,13 @@ export async function verifyJournal(home: Home, witnesses: Witness[] = []): Prom
     problems.push(`${name} knows an entry ${seq}, which ${hashes.has(seq) ? "was another" : "is gone"}.`);
   }
   return { ok: problems.length === 0, problems: problems.slice(0, MAX_PROBLEMS), head };
+}
+
+export const ALTERED_REMEDY =
+  "Keep it as evidence. To start anew, run `airlab down`, and move journal and reports out of AIRLAB_HOME.";
+
+export async function requireWholeJournal(job: Job): Promise<JournalHead> {
+  const { ok, problems, head } = await holdingJournal(job, () => verifyJournal(job.home));
+  if (ok) return head;
+  throw new AirlabError(`The journal has been altered or damaged. ${problems[0]}`, ALTERED_REMEDY);
 }

@@ -1,4 +1,4 @@
-import { lchown, lstat, mkdir, stat, writeFile } from "node:fs/promises";
+import { lchown, lstat, mkdir, readdir, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { exists, readText } from "../../../shared/system/files.ts";
 import { isInside } from "../../../shared/system/inside.ts";
@@ -61,6 +61,7 @@ export async function findSettings(
   const paths = [...own, lab.file, lab.lockFile];
   for (const file of labs) paths.push(...(await filesOfLab(file)));
   for (const folder of gits) paths.push(...(await filesOfGit(folder)));
+  if (isThorough) for (const folder of gits) paths.push(...(await hostsWorktrees(folder)));
   return {
     paths,
     labFiles: labs,
@@ -86,13 +87,27 @@ async function filesOfGit(folder: string): Promise<string[]> {
   );
   if (!(await exists(join(folder, "HEAD")))) return [config, hooks];
   await standIn(hooks, () => mkdir(hooks));
-  const info = await stat(config).catch(() => undefined);
-  const text = info?.isFile() && info.size < 2 ** 20 ? await readText(config).catch(() => "") : "";
+  const text = await smallText(config);
   const top = basename(folder) === ".git" ? dirname(folder) : folder;
   const named = [...text.matchAll(/^\s*(hookspath|path)\s*=\s*"?(.*?)"?\s*$/gim)]
     .slice(0, 5)
     .map(([, key = "", path = ""]) => resolve(key.length > 4 ? top : folder, path));
   return [config, hooks, ...others, ...named];
+}
+
+/** The host's Git obeys these, and the lab's `git gc` would prune them, since it cannot see where they lead. */
+async function hostsWorktrees(repository: string): Promise<string[]> {
+  const parent = join(repository, "worktrees");
+  const found: string[] = [];
+  for (const name of (await readdir(parent).catch(() => [])).slice(0, MAX_FOUND)) {
+    if (!(await smallText(join(parent, name, "gitdir"))).startsWith("/workspace/")) found.push(join(parent, name));
+  }
+  return found;
+}
+
+async function smallText(file: string): Promise<string> {
+  const info = await stat(file).catch(() => undefined);
+  return info?.isFile() && info.size < 2 ** 20 ? readText(file).catch(() => "") : "";
 }
 
 /** Only what exists can be mounted. Where this user cannot make it, nor can the lab. */

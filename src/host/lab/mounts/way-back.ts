@@ -1,8 +1,11 @@
 import { lstat, stat } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
+import { readText } from "../../../shared/system/files.ts";
 import { printable } from "../../../shared/text/printable.ts";
 import type { Home } from "../../home.ts";
+import type { Job } from "../../job.ts";
 import { realPathOf } from "../../system/real-path.ts";
+import { firstOf, type JournalEvent } from "../journal/entry.ts";
 import { walk } from "./walk.ts";
 
 /** Files that a tool on the host runs or obeys without being asked to. */
@@ -20,6 +23,7 @@ const FOLDERS = String.raw`\.vscode|\.idea|\.zed|\.devcontainer|\.husky|\.githoo
 const IS_FILE = new RegExp(`^(${FILES.join("|")})$`, "i");
 const IN_FOLDER = new RegExp(`(^|/)(${FOLDERS})(/|$)`, "i");
 const IN_GIT = /^(config|config\.worktree|commondir|hooks)$/;
+const USUAL_COMMONDIR = "../..\n";
 const SHOWN = 20;
 
 /**
@@ -47,13 +51,33 @@ export async function changedSince(home: Home, workspace: string, since: number,
       const counts = isHooks
         ? !entry.name.endsWith(".sample")
         : ((isGit || isWorktree) && IN_GIT.test(entry.name)) || IS_FILE.test(entry.name) || IN_FOLDER.test(path);
-      if (counts && (isMoved || (await isNew(join(folder, entry.name))))) changed.push(path);
+      const isUsual =
+        isWorktree && entry.name === "commondir" && entry.isFile() && (await leadsHome(join(folder, entry.name)));
+      if (counts && !isUsual && (isMoved || (await isNew(join(folder, entry.name))))) changed.push(path);
     }
   }
   return changed.sort();
 }
 
-export function describeChanged(workspace: string, files: string[]): string {
+async function leadsHome(commondir: string): Promise<boolean> {
+  const size = (await stat(commondir).catch(() => undefined))?.size;
+  return size === USUAL_COMMONDIR.length && (await readText(commondir).catch(() => "")) === USUAL_COMMONDIR;
+}
+
+/** Tells the user of them, and returns what the journal should get. */
+export async function announceChanges(
+  job: Job,
+  workspace: string,
+  since: number,
+  depth?: number,
+): Promise<JournalEvent[]> {
+  const files = await changedSince(job.home, workspace, since, depth);
+  if (files.length === 0) return [];
+  job.progress({ type: "notice", text: describeChanged(workspace, files) });
+  return [{ kind: "changed", workspace, files: firstOf(files) }];
+}
+
+function describeChanged(workspace: string, files: string[]): string {
   const more = files.length > SHOWN ? [`and ${files.length - SHOWN} more`] : [];
   return [
     `These changed in ${printable(workspace)} while the lab could write there. Tools on this machine run or obey them unasked, so read them first:`,

@@ -41,6 +41,11 @@ export function requireServerIn(policies: SitePolicy[], url: string): void {
   }
 }
 
+export async function requireOwnLabsAllowed(home: Home): Promise<void> {
+  const policy = (await readSitePolicies(home)).find(({ labs }) => labs === "installed");
+  if (policy) throw forbidden(policy, "allows only the installed lab", "Work with no lab.yaml of your own.");
+}
+
 export async function requireAllowedLab(home: Home, lab: Lab): Promise<void> {
   if (lab.config.server) await requireAllowedServer(home, lab.config.server.url);
   const policy = (await readSitePolicies(home)).find(({ labs }) => labs === "installed");

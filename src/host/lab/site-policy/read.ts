@@ -68,8 +68,17 @@ export async function bundledPolicy(home: Home): Promise<string | undefined> {
   }
   const [newest] = found.sort((a, b) => b.packed.localeCompare(a.packed));
   if (!newest?.hash || newest.hash === (await ifPresent(hashFile(newest.file)))) return newest?.file;
-  throw new AirlabError(
-    `The site policy ${newest.file} is not the one that was installed.`,
-    "Install its bundle again.",
-  );
+  throw new ChangedPolicy(newest.file, newest.hash);
+}
+
+export class ChangedPolicy extends AirlabError {
+  constructor(
+    readonly file: string,
+    readonly hash: string,
+  ) {
+    super(
+      `The site policy ${file} is not the one that was installed.`,
+      "Put the file back, or run `airlab install` on the bundle that first brought it.",
+    );
+  }
 }

@@ -19,7 +19,7 @@ import { formatKeys } from "../bundle/trust.ts";
 import { activate } from "./activate.ts";
 import { type Admitted, admitBundle, type TrustOptions } from "./admit.ts";
 import { wrongBase } from "./base.ts";
-import { requirePolicyKept } from "./keep-policy.ts";
+import { mendPolicy, requirePolicyKept } from "./keep-policy.ts";
 import { commandIn, putOnPath } from "./launcher.ts";
 import type { Machine } from "./machine.ts";
 import { type PreflightOptions, preflight } from "./preflight.ts";
@@ -50,6 +50,7 @@ export async function installBundle(
   folder: string,
   options: InstallOptions,
 ): Promise<Installation> {
+  await mendPolicy(job.home, folder);
   const bundle = await admitBundle(job, folder, options);
   const { manifest, signature } = bundle;
   const paths = installPaths(job.home);
@@ -69,8 +70,8 @@ export async function installBundle(
       });
     // Its code runs from here on, whether or not it becomes current.
     await record("is being installed");
-    const filesWritten = await unpackVersion(job, bundle, version, installed);
     try {
+      const filesWritten = await unpackVersion(job, bundle, version, installed);
       await machine.loadImages(job, version, blobOpener(job, machine, bundle, version, installed));
       await writeBuildRecord(job.home, manifest.build);
       const report = await machine.audit(job, version);
@@ -100,6 +101,10 @@ export async function installBundle(
         command: commandIn(options.shell),
         startupFiles,
       };
+    } catch (error) {
+      // The disk may be full, and the first error is the one to report.
+      await record("was not finished").catch(() => {});
+      throw error;
     } finally {
       // Loading gave the new images the name `latest`, which belongs to the current ones.
       const { current } = await readInstalled(job.home);

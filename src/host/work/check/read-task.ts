@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { findTask } from "../../../shared/task/load.ts";
 import { type Naming, readOnTrail, type TaskTrail } from "../../../shared/task/naming.ts";
 import { isFile } from "../../../shared/task/paths.ts";
@@ -30,6 +30,11 @@ export async function readTask(
   if (instructions) trail.named({ path: notes, by: [] });
   // Compose may have started a lab since the last command.
   await collectEvents(job);
-  await requireWithinReach(job.home, namings, places);
+  await requireWithinReach(
+    job.home,
+    { paths: (paths.length > 0 ? paths : ["."]).map((path) => resolve(path)), top },
+    namings,
+    places,
+  );
   return { snapshot, instructions, places };
 }
