@@ -47,7 +47,11 @@ test("from npm pack, outside the checkout, init and setup end in air-gapped, wit
     attempts: [],
     failed: [],
   });
-  expect(json.exercised.map(({ id }) => id)).toEqual([...Object.keys(STEPS).filter((id) => id !== "soak"), "shutdown"]);
+  expect(json.exercised.map(({ id }) => id)).toEqual([
+    ...Object.keys(STEPS).filter((id) => id !== "soak"),
+    "settings",
+    "shutdown",
+  ]);
   expect([json.verdict, exitCode, json.context.tokens]).toEqual(["air-gapped", 0, 32768]);
   expect((await airlab(["build", "--json"], options)).json.images).toEqual((await testSite()).site.build.images);
 });

@@ -127,15 +127,17 @@ export function promisesOf(step, { exitCode, json }) {
 }
 
 /** Engines, package clients and the lab's own programs decide what lies below these. */
-const FOREIGN =
-  /^(engine\/(storage|config|tools)|history|sources|downloads|models\/manifests)\/.*|(?<=\/(airlab|runtime))\/.*/;
+const FOREIGN = /^(engine\/(storage|config|tools)|history|downloads|models\/manifests)\/.*|(?<=\/(airlab|runtime))\/.*/;
 
 /** The places that a home has, with * for each hash, id and time. */
 export async function layoutOf(home) {
-  const paths = (await listFiles(home)).map((path) =>
-    path
-      .replace(FOREIGN, (_, folder = "") => `${folder}/...`)
-      .replace(/[0-9a-f]{12,}|(?<=^runs\/)[^/]+|(?<=passwd-)\d+/g, "*"),
-  );
+  // A source's hash is remembered only if the machine was slow enough for that source to have settled.
+  const paths = (await listFiles(home))
+    .filter((path) => !path.startsWith("sources/"))
+    .map((path) =>
+      path
+        .replace(FOREIGN, (_, folder = "") => `${folder}/...`)
+        .replace(/[0-9a-f]{12,}|(?<=^runs\/)[^/]+|(?<=passwd-)\d+/g, "*"),
+    );
   return [...new Set(paths)].sort();
 }

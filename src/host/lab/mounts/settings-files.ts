@@ -45,7 +45,9 @@ export async function findSettings(
 ): Promise<SettingsFiles> {
   const packages = /^.*?\/node_modules(?=\/)/.exec(asset()) ?? [];
   const own = [...ownCode(), ...OWN_OTHER.map((name) => asset(name)), ...packages, process.execPath].map(realPathOf);
-  const labFiles = new Set([lab.file, asset("lab.yaml")].filter((file) => isInside(root, realPathOf(dirname(file)))));
+  const isOpen = (folder: string) =>
+    isInside(root, folder) && !own.some((whole) => isInside(root, whole) && isInside(whole, folder));
+  const labFiles = new Set([lab.file, asset("lab.yaml")].filter((file) => isOpen(realPathOf(dirname(file)))));
   const repositories = new Set([join(root, ".git")]);
   const isSkipped = (folder: string) => skips(folder) || (folder !== root && own.includes(folder));
   for await (const { folder, entries, isGit } of walk(root, isSkipped, isThorough ? Infinity : 0)) {
