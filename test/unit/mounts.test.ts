@@ -104,6 +104,16 @@ test("a link that a lab could have made leads neither to a workspace nor to AIRL
   expect(refused(await plan(root, undefined, testJob(join(root, "away/home"))))).toEqual(["/workspace"]);
 });
 
+test("a mount that compose.yaml takes from the workspace does not follow a link out of it", async () => {
+  const root = folderWith({ "own/a": "" });
+  fs.symlinkSync(folderWith(), join(root, "away"));
+  fs.symlinkSync("own", join(root, "near"));
+  const lines = ["own", "near", "away"].map((name) => `      - $AIRLAB_WORKSPACE/${name}:/${name}:ro\n`).join("");
+  expect(refused(await plan(root, join(labFolder({ "compose.yaml": (text) => text + lines }), "lab.yaml")))).toEqual([
+    "/away",
+  ]);
+});
+
 test("changed files that the host's tools run unasked are found, whatever their times say", async () => {
   const root = folderWith({ "old/.envrc": "", "ready/tasks.json": "", "script.sh": "" });
   fs.symlinkSync("../script.sh", join(root, "old/.exrc"));

@@ -11,6 +11,7 @@ import { linksOnWayTo, realPathOf } from "../../system/real-path.ts";
 import { type ComposeFile, readShippedCompose } from "../compose/compose-file.ts";
 import { declaredMounts, expandServices } from "../compose/container-options.ts";
 import type { Variables } from "../compose/interpolate.ts";
+import { STAND_INS } from "../compose/own-variables.ts";
 import type { LaunchRecord } from "../journal/spool.ts";
 import { emptyFolder } from "../relay/mount.ts";
 import type { PermittedMount } from "../seal/mounts.ts";
@@ -43,6 +44,13 @@ export interface MountPlan {
 export async function planMounts({ home, progress }: Job, request: MountRequest): Promise<MountPlan> {
   const { lab, compose, variables, spool, isThorough } = request;
   const declared = await vetted(home, declaredMounts(compose, variables), variables);
+  // Approval sees such a mount with no workspace in hand, so it cannot have allowed where a link there leads.
+  const workspace = realPathOf(variables.AIRLAB_WORKSPACE ?? "/");
+  for (const [at, { source }] of declaredMounts(compose, {}).entries()) {
+    const mount = declared[at];
+    if (mount && source.startsWith(`${STAND_INS.AIRLAB_WORKSPACE}/`) && !isInside(workspace, realPathOf(mount.source)))
+      mount.refusal ??= "where a link leads out of the workspace";
+  }
   const state = realPathOf(home.root);
   const [guards, hidden, labFiles]: [Guard[], Mount[], string[]] = [[], [], []];
   for (const mount of declared.filter(({ refusal }) => !refusal)) {
