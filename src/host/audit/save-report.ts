@@ -15,7 +15,7 @@ import { renderJunit } from "./report/junit.ts";
 import type { AuditReport } from "./report/schema.ts";
 
 export const REPORT = "report.json";
-export const REPORT_SIGNATURE = `${REPORT}.sig`;
+const REPORT_SIGNATURE = `${REPORT}.sig`;
 const NAMES = [REPORT, "report.xml", "report.html", REPORT_SIGNATURE];
 
 /** Where links lead to the latest full audit of a build, with every rule in force. */

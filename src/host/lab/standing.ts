@@ -1,7 +1,6 @@
 import { lstatSync } from "node:fs";
 import type Dockerode from "dockerode";
 import { isInside } from "../../shared/system/inside.ts";
-import { realPathOf } from "../system/real-path.ts";
 import type { ComposeFile } from "./compose/compose-file.ts";
 import { type FoundLab, serviceOf } from "./containers.ts";
 import { isWithinAny } from "./mounts/guards.ts";
@@ -23,16 +22,7 @@ export async function isCurrent(lab: FoundLab, { engine, build }: Pick<Site, "en
 /** Whether it was started from these settings, and has no mount that they do not give it. */
 export function hasSettings({ spool, listed }: FoundLab, { lab }: Pick<Site, "lab">, compose: ComposeFile): boolean {
   if (spool?.record.settings !== settingsOf(lab, compose)) return false;
-  const { mounts } = spool.record;
-  const isListed = (mount: Mount) =>
-    mounts.some(
-      ({ service, source, target, writable }) =>
-        service === mount.service &&
-        target === mount.target &&
-        writable === mount.writable &&
-        source === realPathOf(mount.source),
-    );
-  return mountsIn(listed).every((mount) => isListed(mount) || isWithinAny(mount, mounts));
+  return mountsIn(listed).every((mount) => isWithinAny(mount, spool.record.mounts));
 }
 
 export function mountsIn(listed: Dockerode.ContainerInfo[]): Mount[] {

@@ -9,6 +9,7 @@ import type { Lab } from "../../provision/lab-file/lab-file.ts";
 import { realPathOf } from "../../system/real-path.ts";
 import { shellWord } from "../../text/shell-quote.ts";
 import { parseStored } from "../../text/stored-json.ts";
+import { firstOf } from "../journal/entry.ts";
 import { Exposure } from "./exposure.ts";
 import { describeGrant, type Grant } from "./grant.ts";
 
@@ -82,6 +83,7 @@ export function awaitsApproval({ file }: Lab, changes: string[]): AirlabError {
 }
 
 export function listOf(changes: string[]): string {
-  const more = changes.length > SHOWN ? [`and ${changes.length - SHOWN} more`] : [];
-  return [...changes.slice(0, SHOWN), ...more].map((text) => `  ${printable(text.slice(0, 500))}`).join("\n");
+  return firstOf(changes, SHOWN)
+    .map((text) => `  ${printable(text)}`)
+    .join("\n");
 }

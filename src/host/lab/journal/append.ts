@@ -8,7 +8,7 @@ import { type JournalEntry, type JournalEvent, type JournalHead, userName } from
 import { linesOf, listSegments, markFile, parseEntry, readMark, segmentFile } from "./segments.ts";
 import { sendToSyslog } from "./syslog.ts";
 
-export const JOURNAL_LIMITS = { segmentBytes: 4 * 2 ** 20, segments: 16 };
+const JOURNAL_LIMITS = { segmentBytes: 4 * 2 ** 20, segments: 16 };
 /** More than the longest entry. */
 const TAIL_BYTES = 256 * 1024;
 

@@ -47,8 +47,9 @@ export async function requireOwnLabsAllowed(home: Home): Promise<void> {
 }
 
 export async function requireAllowedLab(home: Home, lab: Lab): Promise<void> {
-  if (lab.config.server) await requireAllowedServer(home, lab.config.server.url);
-  const policy = (await readSitePolicies(home)).find(({ labs }) => labs === "installed");
+  const policies = await readSitePolicies(home);
+  if (lab.config.server) requireServerIn(policies, lab.config.server.url);
+  const policy = policies.find(({ labs }) => labs === "installed");
   if (!policy) return;
   const installed = await installedLabFile(home);
   if (!installed && lab.file === asset("lab.yaml")) return;

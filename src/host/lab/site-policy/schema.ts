@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { labSchema } from "../../provision/lab-file/lab-schema.ts";
 import { baseUrl } from "../../provision/lab-file/server.ts";
 import { KEY_LINE } from "../../transfer/bundle/trust.ts";
 
@@ -17,10 +18,7 @@ const choice = <const Words extends [string, string]>(...words: Words) => {
 
 /** A site policy. Each key only forbids. */
 export const policySchema = z.strictObject({
-  format: z.coerce
-    .number({ error: "Write format: 1." })
-    .pipe(z.literal(1, { error: "This airlab reads format 1. A higher number needs a newer airlab." }))
-    .default(1),
+  format: labSchema.shape.format,
   servers: z
     .union(
       [
