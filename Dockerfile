@@ -106,13 +106,19 @@ FROM builder AS extra-files
 COPY packages/conda/extra /build/packages
 RUN sh /build/conda.sh /opt/extra && mkdir -p /out/opt && mv /opt/extra /out/opt/
 
+FROM builder AS slang-files
+COPY packages/conda/slang /build/packages
+COPY images/workbench/trim-slang.sh /build/
+RUN sh /build/conda.sh /opt/slang && sh /build/trim-slang.sh && mkdir -p /out/opt && mv /opt/slang /out/opt/
+
 FROM runtime AS workbench-tools
 COPY --from=sim-files /out/ /
 COPY --from=opencode-files /out/package/bin/opencode /opt/opencode/opencode
 COPY --from=debian-files /out/ /
 COPY --from=npm-files /out/ /
+COPY --from=slang-files /out/ /
 COPY --from=extra-files /out/ /
-ENV PATH=/opt/airlab/bin:/opt/node/bin:/opt/sim/bin:/opt/extra/bin:/usr/local/bin:/usr/bin:/usr/sbin:/opt/npm/node_modules/.bin
+ENV PATH=/opt/airlab/bin:/opt/node/bin:/opt/sim/bin:/opt/slang/bin:/opt/extra/bin:/usr/local/bin:/usr/bin:/usr/sbin:/opt/npm/node_modules/.bin
 ENV HOME=/home/lab
 WORKDIR /workspace
 

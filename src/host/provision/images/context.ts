@@ -7,6 +7,7 @@ import type { ContextFile } from "../../system/tar-stream.ts";
 import type { LabConfig } from "../lab-file/lab-schema.ts";
 import { type Lock, packagesOf, setsOf } from "../lock/lock-file.ts";
 import type { SetName } from "../lock/requests.ts";
+import { OPTIONAL_SETS } from "../lock/requests.ts";
 import type { Package } from "../packages/client.ts";
 import { checkedPath } from "../packages/store.ts";
 import { supplyFiles } from "../supplies/context.ts";
@@ -18,7 +19,9 @@ export async function buildContext(home: Home, config: LabConfig, lock: Lock): P
   const busybox = packagesOf(lock, "debian/builder").filter((pkg) => pkg.name === "busybox-static");
   const tops = await Promise.all(IMAGE_NAMES.map((image) => topLayer(image, config)));
   return [
-    ...setsOf(lock).flatMap((set) => packageFiles(home, set, packagesOf(lock, set))),
+    ...[...new Set([...setsOf(lock), ...OPTIONAL_SETS])].flatMap((set) =>
+      packageFiles(home, set, packagesOf(lock, set)),
+    ),
     ...busybox.map((pkg) => ({
       path: "seed.tar.xz",
       hash: pkg.hash,

@@ -16,7 +16,7 @@ import { whySuppliesStale } from "../supplies/lock.ts";
 import { lockedSuppliesSchema } from "../supplies/locked.ts";
 import { readHomeLock } from "./home-models.ts";
 import { lockedModelSchema } from "./locked-model.ts";
-import { requestsOf, type SetName } from "./requests.ts";
+import { OPTIONAL_SETS, requestsOf, type SetName } from "./requests.ts";
 
 const MAX_BYTES = 2 ** 24;
 
@@ -87,10 +87,10 @@ export function formatLock(lock: Lock): string {
 export async function whyStale(lab: Lab, lock: Lock | undefined): Promise<string | undefined> {
   if (!lock) return `${lab.file} has no lock yet.`;
   if (lock.config !== configHash(lab.config)) return `The lock is stale: ${lab.file} has changed since it was written.`;
-  const requests = Object.entries(await requestsOf(lab.config));
-  const changed = requests.filter(
-    ([set, request]) => !isDeepStrictEqual(lock.sets[set as SetName]?.request ?? [], request),
-  );
+  const requests = Object.entries(await requestsOf(lab.config)) as [SetName, string[]][];
+  const changed = requests
+    .filter(([set]) => lock.sets[set] || !OPTIONAL_SETS.includes(set))
+    .filter(([set, request]) => !isDeepStrictEqual(lock.sets[set]?.request ?? [], request));
   if (changed.length === 0) return whySuppliesStale(findHome(), lab, lock.supplies);
   return `The lock is stale: this airlab asks for other packages (${changed.map(([set]) => set).join(", ")}).`;
 }

@@ -12,6 +12,9 @@ export type Requests = Record<SetName, string[]>;
 /** Every other Debian set holds only what it adds to this one. */
 export const DEBIAN_BASE: SetName = "debian/base";
 
+/** Sets that the first locks do not have. Such a lock still builds, without them, until `airlab lock` adds them. */
+export const OPTIONAL_SETS: SetName[] = ["conda/slang"];
+
 export function sourceOf(set: SetName): PackageSource {
   return set.split("/")[0] as PackageSource;
 }
@@ -34,6 +37,7 @@ export async function requestsOf(config: LabConfig): Promise<Requests> {
       `iverilog=${versions.icarus}`,
       ...(await list("workbench/conda.txt")),
     ],
+    "conda/slang": ["slang-verilog=11"],
     "conda/ollama": [`ollama=${versions.ollama}=${device === "nvidia" ? "cuda" : "cpu"}_*`],
     "conda/extra": lower(packages.conda),
     // Podman needs libsqlite, and its package does not say so.
