@@ -37,5 +37,11 @@ export function toRequest({ task, files, folders }: TaskSnapshot, options: Judge
 }
 
 export function snapshotOf({ task, files, folders }: JudgeRequest): TaskSnapshot {
-  return { task, folders, files: new Map(files.map(([name, text]) => [name, Buffer.from(text, "base64")])) };
+  // A program may have made its task before these keys existed.
+  const { excuse = [], waive = [], smoke = false } = task;
+  return {
+    task: { ...task, excuse, waive, smoke },
+    folders,
+    files: new Map(files.map(([name, text]) => [name, Buffer.from(text, "base64")])),
+  };
 }

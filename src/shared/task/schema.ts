@@ -21,18 +21,28 @@ function number(min: number, max: number, fix: string): z.ZodType<number> {
 
 const PATHS = "List paths relative to task.yaml, such as [rtl/dut.sv].";
 const paths = list(text(PATHS), PATHS);
-const PATTERN = 'Write text or a regular expression that an empty line does not match, such as "TEST PASSED".';
+const PATTERN =
+  'Write text, such as "TEST PASSED", or a regular expression between slashes. An empty line must not match it.';
+function isPattern(typed: string): boolean {
+  try {
+    return !compilePattern(typed).test("");
+  } catch {
+    return false;
+  }
+}
 const pattern = z
   .string(PATTERN)
-  .refine((typed) => !compilePattern(typed).test(""), PATTERN)
+  .refine(isPattern, PATTERN)
   // It comes with text copied from a page. A `fail` pattern that has one would never match.
   .refine((typed) => !typed.includes("\u00a0"), "It has a no-break space. Type its spaces again.");
 const DEFINES = "List macros as NAME or NAME=VALUE, such as [WIDTH=8].";
 const PLUSARGS =
-  "List arguments for the testbench, such as [+UVM_TESTNAME=smoke]. +verilator+ options are not allowed.";
+  "List arguments for the testbench, such as [+UVM_TESTNAME=smoke]. A simulator's options, such as -GN=5, +define+ " +
+  "or +verilator+, are not allowed: macros go under `defines`, and folders under `include`.";
+const WAIVE = "List assertions by label, or checks by place, such as [a_grant, tb.sv:12].";
 const SEEDS = "List up to 100 whole numbers from 1 to 2147483647, such as [1, 2, 3].";
 const TOP = "Name the testbench's top module, such as: top: tb";
-const FINISH = "Give the file and line of a $finish, such as tb.sv:12.";
+const FINISH = "Give the file and line of a $finish or $stop, such as tb.sv:12.";
 const LIBRARIES = "List libraries that lab.yaml declares, such as [uvm].";
 const NAMES = `List some of: ${SIMULATORS.join(", ")}.`;
 
@@ -47,7 +57,9 @@ export const taskSchema = z.strictObject({
   include: paths.default([]),
   data: paths.default([]),
   defines: list(text(DEFINES).regex(/^[A-Za-z_]\w*(=.*)?$/, DEFINES), DEFINES).default([]),
-  plusargs: list(text(PLUSARGS).regex(/^(?!\+*verilator\+)/, PLUSARGS), PLUSARGS).default([]),
+  plusargs: list(text(PLUSARGS).regex(/^(?!\+*(-|(verilator|define|incdir|libext)\+))/, PLUSARGS), PLUSARGS).default(
+    [],
+  ),
   seeds: list(number(1, 2 ** 31 - 1, SEEDS).refine(Number.isInteger, SEEDS), SEEDS)
     .refine((seeds) => seeds.length > 0 && seeds.length <= 100, SEEDS)
     .default([1]),
@@ -55,6 +67,9 @@ export const taskSchema = z.strictObject({
   goal: z.string("Describe the goal in a sentence or two.").optional(),
   pass: pattern.optional(),
   fail: pattern.optional(),
+  excuse: list(pattern, PATTERN).default([]),
+  smoke: z.boolean("Write true or false.").default(false),
+  waive: list(text(WAIVE).regex(/^([A-Za-z_][\w$]*|.+:[1-9]\d*)$/, WAIVE), WAIVE).default([]),
   finish: text(FINISH)
     .regex(/^.+:\s*[1-9]\d*$/, FINISH)
     .optional(),

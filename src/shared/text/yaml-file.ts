@@ -7,6 +7,11 @@ import { suggest } from "./suggest.ts";
 
 const MAX_BYTES = 256 * 1024;
 const MAX_PROBLEMS = 10;
+/** To YAML these are letters, so they would become part of the value. */
+export const CURLY_QUOTE = /^[“”„‘’‚＂＇]/;
+const CURLY_FIX = 'Type straight quotes (") in their place.';
+/** Keys whose text is read by no program. */
+const PROSE = ["goal"];
 
 interface Problem {
   offset: number;
@@ -31,6 +36,7 @@ export function parseYaml<Schema extends z.ZodType>(text: string, schema: Schema
   if (text.includes("\0")) throw badInput(`${file} is not UTF-8 text.`, "Save it as UTF-8, not UTF-16.");
   const lineCounter = new LineCounter();
   const document = parseDocument(text.replace(/\r\n?/g, "\n"), { lineCounter, prettyErrors: false, merge: true });
+  const [syntax] = document.errors;
   const refuse = (problems: Problem[]): Error => {
     // These look right on the screen, and the parser's own message would not name them.
     const lookalike = /^[^#"'\n]*?(?:^|:|\w(?=\uff1a)) *([\u00a0\u3000\uff1a]|```)/m.exec(text);
@@ -42,6 +48,8 @@ export function parseYaml<Schema extends z.ZodType>(text: string, schema: Schema
         fix: "Remove it, or type it again in plain ASCII.",
       });
     }
+    const curly = syntax && /^[^#"'\n]*?[:,[-] *[“”„‘’‚＂＇]/m.exec(text);
+    if (curly) problems.push({ offset: curly.index, text: "this line has curly quotes", fix: CURLY_FIX });
     const shown = problems.sort((a, b) => a.offset - b.offset).slice(0, MAX_PROBLEMS);
     const lines = shown.map(({ offset, text }) =>
       printable(`${file}:${lineCounter.linePos(offset).line || 1}: ${text}`),
@@ -49,11 +57,19 @@ export function parseYaml<Schema extends z.ZodType>(text: string, schema: Schema
     return badInput(lines.join("\n"), [...new Set(shown.map(({ fix }) => printable(fix)))].join("\n"));
   };
 
-  const [syntax] = document.errors;
   if (syntax) {
     const fix = 'Write each setting once, as "key: value". Indent with spaces, and quote a value that has ": " or "*".';
     throw refuse([{ offset: syntax.pos[0], text: syntax.message, fix }]);
   }
+  const curly: Problem[] = [];
+  visit(document, {
+    Pair: (_, { key }) => (isScalar(key) && PROSE.includes(String(key.value)) ? visit.SKIP : undefined),
+    Scalar(_, node) {
+      if (node.type === "PLAIN" && CURLY_QUOTE.test(node.source ?? ""))
+        curly.push({ offset: node.range?.[0] ?? 0, text: "this line has curly quotes", fix: CURLY_FIX });
+    },
+  });
+  if (curly.length > 0) throw refuse(curly);
   visit(document, {
     Scalar(_, node) {
       if (typeof node.value === "number") node.value = node.source;

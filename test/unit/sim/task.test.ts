@@ -3,6 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { snapshotOf, toRequest } from "../../../src/shared/check/wire.ts";
+import { withFlags } from "../../../src/shared/task/flags.ts";
 import { findTask, loadTask } from "../../../src/shared/task/load.ts";
 import { compilePattern } from "../../../src/shared/task/pattern.ts";
 import { takeSnapshot, withEdits } from "../../../src/shared/task/snapshot.ts";
@@ -105,13 +106,64 @@ test.each([
   ["*** OK ***", "*** OK ***", true],
   ["[PASS]", "[FAIL]", false],
   ["errors (0)", "errors (0)", true],
+  ["errors (0)", "errors 0", false],
+  ["[0 errors]", "[3 errors]", false],
+  ["0 errors", "10 errors", false],
+  ["0 errors$", "10 errors", false],
+  ["errors: 0", "errors: 0.5", false],
+  ["errors: 0", "errors:          0.", true],
+  ["PASS", "BYPASS PASSED", false],
+  ["done.", "done!", false],
+  ["| PASS |", "| FAIL |", false],
+  ["合格", "不合格", false],
+  ["合格", "試験に合格しました", true],
+  ["/pass(ed)?/i", "BYPASSED", true],
+  ["/// OK ///", "/// OK ///", true],
+  ["Test [0-9]+ ok", "Test 12 ok", true],
+  ["[Ee]rror", "error", true],
+  ["^[PASS] .*", "S x", false],
 ])("the pattern %j on %j is %s", (pattern, line, expected) => {
   expect(compilePattern(pattern).test(line)).toBe(expected);
 });
 
-test("any pattern matches its own text", () => {
+test("text matches itself, and no longer word or number", () => {
+  const inner = fc.string({ unit: fc.constantFrom(..."ab01 :=[]()!#.") });
   fc.assert(
-    fc.property(fc.string(), (text) => compilePattern(text).test(text)),
+    fc.property(inner, (middle) => {
+      const text = `7${middle}z`;
+      expect([`(${text})`, `1${text}`, `${text}s`].map((line) => compilePattern(text).test(line))).toEqual([
+        true,
+        false,
+        false,
+      ]);
+    }),
     { seed: 1 },
   );
+});
+
+test.each([
+  ["pass: /(/", "between slashes"],
+  ["fail: “DIFF”", "straight quotes"],
+  ["pass: “errors: 0”", "straight quotes"],
+  ["excuse: [a, ‘b’]", "straight quotes"],
+  ["plusargs: [-GN=5]", "-GN=5"],
+  ["plusargs: [+define+N=5]", "`defines`"],
+  ["waive: [a b]", "by label"],
+])("%s is refused", async (line, remedy) => {
+  await expect(taskWith(BASE + line)).rejects.toMatchObject({ exitCode: 2, remedy: expect.stringContaining(remedy) });
+});
+
+test("curly quotes may be in a goal, or inside straight ones", async () => {
+  expect(await taskWith(`${BASE}goal: “Wrap” at 9\npass: "“OK”"`)).toMatchObject({ goal: "“Wrap” at 9", pass: "“OK”" });
+});
+
+test("flags replace keys and add to lists, and are checked as the keys are", async () => {
+  const task = await taskWith(`${BASE}pass: A\nexcuse: B`);
+  expect(withFlags(task, {})).toEqual(task);
+  expect(withFlags(task, { pass: "C", excuse: ["D"], finish: "./tb.sv:3", smoke: true })).toMatchObject({
+    ...{ pass: "C", excuse: ["B", "D"], finish: { file: "tb.sv", line: 3 }, smoke: true },
+  });
+  expect(() => withFlags(task, { pass: "" })).toThrow("--pass is not valid");
+  expect(() => withFlags(task, { fail: "“X”" })).toThrow("curly quotes");
+  expect(() => withFlags(task, { finish: "none.sv:3" })).toThrow("not a file");
 });
