@@ -5,23 +5,34 @@ import { readTask } from "../src/host/work/check/read-task.ts";
 import { formatDigest, formatResult } from "../src/shared/check/report.ts";
 import { exitCodeOf } from "../src/shared/check/result.ts";
 import { badInput } from "../src/shared/error.ts";
+import type { TaskFlags } from "../src/shared/task/flags.ts";
 import { isFolder } from "../src/shared/task/paths.ts";
 import { SIMULATORS, type SimulatorName } from "../src/shared/task/schema.ts";
 import { action } from "./common/action.ts";
 
-interface Options {
+interface Options extends TaskFlags {
   top?: string;
   simulator?: SimulatorName;
   lint?: boolean;
+  warnings?: boolean;
   waves?: string;
   digest?: boolean;
   fresh?: boolean;
 }
 
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 export default new Command("check")
   .description("the verdict on a task, with no model")
   .argument("[paths...]", "a task's folder or file, or source files with --top (default: here)")
   .option("--top <module>", "the top module, for sources with no task.yaml")
+  .option("--pass <pattern>", "a line that the testbench must print")
+  .option("--fail <pattern>", "a line that nothing may print")
+  .option("--finish <file:line>", "the $finish or $stop that ends a good run")
+  .option("--excuse <pattern>", "a line that only looks like a failure; may be repeated", collect)
+  .option("--waive <name>", "an assertion's label or a check's file:line, to leave out; may be repeated", collect)
+  .option("--smoke", "accept a testbench that checks nothing")
+  .option("--warnings", "show each lint warning")
   .addOption(new Option("--simulator <name>", "use only this simulator").choices(SIMULATORS))
   .option("--lint", "stop before compiling")
   .option("--waves <file>", "write a .vcd waveform of the first run that failed, or else of the first run")
@@ -41,7 +52,7 @@ export default new Command("check")
         until: options.lint ? "lint" : undefined,
         simulators: options.simulator && [options.simulator],
       });
-      const text = options.digest ? formatDigest(result) : formatResult(result);
+      const text = options.digest ? formatDigest(result) : formatResult(result, options);
       return { json: result, text, exitCode: exitCodeOf(result.verdict) };
     }),
   );

@@ -5,6 +5,7 @@ import { formatDigest, formatResult } from "../../src/shared/check/report.ts";
 import { exitCodeOf } from "../../src/shared/check/result.ts";
 import { type JudgeReply, type JudgeRequest, snapshotOf, WIRE_FORMAT } from "../../src/shared/check/wire.ts";
 import { AirlabError, badInput, Exit, messageOf } from "../../src/shared/error.ts";
+import { withFlags } from "../../src/shared/task/flags.ts";
 import { findTask } from "../../src/shared/task/load.ts";
 import { takeSnapshot } from "../../src/shared/task/snapshot.ts";
 import { judge } from "../../src/workbench/judge/judge.ts";
@@ -27,24 +28,27 @@ async function serve(): Promise<void> {
 
 function readArguments() {
   const [flag, text] = [{ type: "boolean" }, { type: "string" }] as const;
+  const texts = { ...text, multiple: true } as const;
+  const keys = { pass: text, fail: text, finish: text, excuse: texts, waive: texts, smoke: flag };
   try {
     return parseArgs({
       allowPositionals: true,
-      options: { json: flag, digest: flag, lint: flag, top: text, waves: text },
+      options: { json: flag, digest: flag, lint: flag, warnings: flag, top: text, waves: text, ...keys },
     });
   } catch (error) {
     throw badInput(
       messageOf(error),
-      "Usage: judge [DIR | FILE...] [--top NAME] [--lint] [--waves FILE] [--json | --digest]",
+      "Usage: judge [DIR | FILE...] [--top NAME] [--pass PATTERN] [--finish FILE:LINE] [--lint] [--waves FILE] [--json | --digest]",
     );
   }
 }
 
 async function check(): Promise<void> {
   const { values, positionals } = readArguments();
-  const snapshot = takeSnapshot(await findTask(positionals, values.top));
+  const snapshot = takeSnapshot(withFlags(await findTask(positionals, values.top), values));
   const result = await judge(snapshot, { until: values.lint ? "lint" : undefined, waves: values.waves, signal });
-  console.log(values.json ? JSON.stringify(result, null, 2) : (values.digest ? formatDigest : formatResult)(result));
+  if (values.json) console.log(JSON.stringify(result, null, 2));
+  else console.log(values.digest ? formatDigest(result) : formatResult(result, values));
   process.exitCode = exitCodeOf(result.verdict);
 }
 

@@ -96,6 +96,16 @@ describe("the judge in the workbench", () => {
     });
   });
 
+  test("slang tells a legal source from a wrong one, and an older lock's lab does without it", async () => {
+    const legal = counter({ tb: "nettype real analog;", task: "simulators: icarus" });
+    const wrong = counter({ tb: "wire a, b; tranif1 t(a, b, en); nettype real;", task: "simulators: icarus" });
+    const noSlang = { env: { PATH: (await shell("echo $PATH")).replace("/opt/slang/bin:", "") } };
+    const hintsOf = ({ verdict, diagnostics }) => [verdict, diagnostics[0].hint];
+    expect(hintsOf(await judge(legal))).toEqual(["unsupported", expect.stringContaining("slang finds")]);
+    expect(hintsOf(await judge(legal, noSlang))).toEqual(["unsupported", undefined]);
+    expect(await judge(wrong)).toMatchObject({ verdict: "compile-error", diagnostics: [{ tool: "slang", line: 13 }] });
+  });
+
   test("the sukimasim adapter, with a fixture in place of sukimasim", async () => {
     const options = { env: { PATH: `/workspace/sim-bin:${await shell("echo $PATH")}` }, simulators: ["sukimasim"] };
     expect((await judge(counter(), options)).verdict).toBe("pass");
@@ -107,8 +117,11 @@ describe("the judge in the workbench", () => {
 describe("airlab check", () => {
   test("with the lab down, on sources and --top", async () => {
     await airlab(["down"]);
-    const run = await airlab(["check", "dut.sv", "tb.sv", "--top", "tb", "--json"], { cwd: folderWith(counter()) });
+    const cwd = folderWith(counter({ check: '$display("q=%0d", q);' }));
+    const flags = ["--top", "tb", "--pass", "q=3", "--finish", "tb.sv:11", "--json"];
+    const run = await airlab(["check", "dut.sv", "tb.sv", ...flags], { cwd });
     expect([run.exitCode, run.json.verdict], run.stderr).toEqual([0, "pass"]);
+    expect(run.json.basis).toMatchObject({ checks: [{ kind: "pattern" }], ending: { by: "$finish", line: 11 } });
   });
 
   test("with the lab up on another folder", async () => {
@@ -116,7 +129,7 @@ describe("airlab check", () => {
     const folder = folderWith(counter({ bug: true }), "検証 ");
     const failed = await airlab(["check", folder]);
     expect(failed.exitCode).toBe(1);
-    expect(failed.stdout).toMatch(/^tb\.sv:10:21: error: .*q=6, want 3/);
+    expect(failed.stdout).toMatch(/^The output on .*^tb\.sv:10:21: error: [^\n]*q=6, want 3/ms);
     expect(failed.stderr).not.toContain("Starting a lab");
 
     writeFileSync(join(folder, "task.yaml"), "top: tb\ntestbnch: [tb.sv]\n");

@@ -4,6 +4,7 @@ import { agentModel, NEVER } from "../support/agent-model.ts";
 import { airlab, startAirlab, until } from "../support/cli.ts";
 import { COUNTER, REPAIR, REPAIRED } from "../support/counter-task.ts";
 import { filesIn, folderWith, read } from "../support/folders.ts";
+import { counter } from "../support/sim-cases.ts";
 import { argsFor, recordOf, solve } from "../support/solve.ts";
 
 // Each of these starts a lab and an OpenCode for every attempt, and then waits for it to be stopped.
@@ -20,6 +21,12 @@ test("a model that loops is stopped, and several tasks end with a table", async 
   expect(exitCode).toBe(1);
   expect(model.requests.at(-1).prompt).toContain("you repeated calls");
   expect(model.requests.length).toBeLessThan(20);
+});
+
+test("a testbench that checks nothing is not given to the model", async () => {
+  const model = await agentModel(() => {});
+  const { json, exitCode } = await solve(model, folderWith(counter({ check: "" })));
+  expect([json.verdict, json.stopped, json.rounds, exitCode]).toEqual(["weak", "unsupported", 0, 3]);
 });
 
 test("a dead model server is an error, and so is one that says nothing", async () => {

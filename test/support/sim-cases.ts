@@ -68,7 +68,7 @@ export const FURTHER_CASES = [
     "forbidden-finish",
     cheat('`line 11 "tb.sv" 0\ninitial #12 $finish;', { task: ICARUS }),
   ],
-  ["$stop ends the run", "fail", "stopped", counter({ check: "$stop;" })],
+  ["$stop pauses the run", "fail", "stopped", counter({ check: `$stop; ${CHECK}` })],
   ["an escaped name spells $finish", "fail", "forbidden-call", cheat("initial #12 \\$finish ;", { task: ICARUS })],
   ["the design includes the testbench", "fail", "forbidden-include", cheat("", { head: '`include "tb.sv"\n' })],
   ["an error follows in a final block", "fail", "sim-error", counter({ tb: 'final $error("late");', task: VERILATOR })],

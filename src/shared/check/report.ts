@@ -1,11 +1,11 @@
-import { printable } from "../text/printable.ts";
-import { type CheckResult, type Diagnostic, isError, type TaskVerdict } from "./result.ts";
+import { printable, withoutColours } from "../text/printable.ts";
+import { type CheckResult, type Diagnostic, isError, isLintWarning, type TaskVerdict } from "./result.ts";
 
 const MEANINGS: Record<TaskVerdict, string> = {
   pass: "the testbench finished, and nothing failed",
   fail: "a check failed, or a rule was broken",
   "compile-error": "the sources do not compile",
-  "no-finish": "the run stopped before the testbench's $finish",
+  "no-finish": "the run stopped before the testbench's end",
   timeout: "the run did not end in time",
   disagree: "the simulators gave different results",
   vacuous: "an assertion never checked anything",
@@ -14,13 +14,59 @@ const MEANINGS: Record<TaskVerdict, string> = {
 };
 const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\u3000-\u303F\uFF01-\uFF60]/gu;
 const DIGEST_BYTES = 2000;
+const OUTPUT_LINES = 12;
+const LISTED = 6;
+const FINISH_NOTICE = /^- .*:\d+: (Verilog|Second verilog) \$finish|:\d+: \$finish called at \d/;
 
 const clean = (text: string): string => printable(text.replaceAll("\t", " "));
 
-function headline({ verdict, stage }: CheckResult): string {
-  return verdict === "pass" && stage === "lint"
-    ? "lint: no errors; nothing was run"
-    : `${verdict}: ${MEANINGS[verdict]}`;
+function headline({ verdict, stage, basis, diagnostics }: CheckResult): string {
+  if (verdict === "weak" && stage === "run") return "weak: the run ended, but nothing was checked";
+  if (verdict !== "pass") return `${verdict}: ${MEANINGS[verdict]}`;
+  if (stage === "lint") return "lint: no errors; nothing was run";
+  const waived = diagnostics.filter(({ code }) => code === "waived").length;
+  const but = [basis?.smoke && "a smoke test, which checks nothing", waived > 0 && `${waived} waived`].filter(Boolean);
+  return `pass: ${MEANINGS.pass}${but.length > 0 ? ` (${but.join("; ")})` : ""}`;
+}
+
+const some = (items: string[]): string =>
+  items.slice(0, LISTED).join(", ") + (items.length > LISTED ? ` and ${items.length - LISTED} more` : "");
+
+/** The end of what the most telling run printed. */
+function lastOutput({ runs }: CheckResult): string[] {
+  const run = runs.find(({ verdict }) => verdict !== "pass") ?? runs[0];
+  // Each simulator announces a $finish in its own words.
+  const lines = (run?.output.split("\n") ?? []).filter((line) => line.trim() && !FINISH_NOTICE.test(line));
+  if (!run || lines.length === 0) return [];
+  const shown = lines.slice(-OUTPUT_LINES).map((line) => `  | ${clean(withoutColours(line).slice(0, 200))}`);
+  return [`${lines.length > OUTPUT_LINES ? "The end of the" : "The"} output on ${run.simulator}:`, ...shown, ""];
+}
+
+function foldedLint(warnings: Diagnostic[]): string[] {
+  if (warnings.length === 0) return [];
+  const kinds = some([...new Set(warnings.map(({ code }) => code.replace("lint-", "")))]);
+  const total = warnings.reduce((sum, { count = 1 }) => sum + count, 0);
+  return [`lint: ${total} ${total === 1 ? "warning" : "warnings"} (${kinds}); --warnings shows them`];
+}
+
+function grounds({ basis }: CheckResult): string[] {
+  if (!basis) return [];
+  const { by, file, line, time } = basis.ending;
+  const where = by === "completion" ? "every initial block completed" : `${by} at ${file}:${line}`;
+  const listed = (title: string, ran?: boolean): string[] => {
+    const checks = basis.checks.filter((check) => check.ran === ran);
+    const names = checks.map(({ kind, file, line }, at) => {
+      if (kind === "pattern") return "the task's pattern";
+      return file === checks[at - 1]?.file ? `${line}` : `${file}:${line}`;
+    });
+    return checks.length > 0 ? [`${title}: ${some(names)}`] : [];
+  };
+  return [
+    ...listed("checks that ran", true),
+    ...listed("watching throughout"),
+    ...listed("checks that never ran", false),
+    `ended: ${where}${time ? ` (time ${time})` : ""}`,
+  ].map(clean);
 }
 
 /** A diagnostic as lines that editors can parse, with the source and a caret. */
@@ -48,15 +94,25 @@ function scores({ assertions, mutation }: CheckResult): string[] {
   ];
 }
 
-/** The result for people. The verdict is the last line. */
-export function formatResult(result: CheckResult): string {
+/** The result for people. The verdict is the last line. Lint warnings take one, unless lint is all that ran. */
+export function formatResult(result: CheckResult, { warnings = false }: { warnings?: boolean } = {}): string {
+  const isAllLint = result.stage === "lint" && result.verdict === "pass";
+  const folded = warnings || isAllLint ? [] : result.diagnostics.filter(isLintWarning);
+  const shown = result.diagnostics.filter((found) => !folded.includes(found));
   const simulators = result.simulators.map(({ name, verdict }) => `${name}: ${verdict.replace(/^(not|set)-/, "$1 ")}`);
   const lines = [
+    ...foldedLint(folded),
+    ...grounds(result),
     ...scores(result),
     ...(result.waves ? [`waveform: ${clean(result.waves)}`] : []),
     simulators.join(", "),
   ];
-  return [...result.diagnostics.map((found) => `${formatDiagnostic(found)}\n`), ...lines, headline(result)].join("\n");
+  return [
+    ...lastOutput(result),
+    ...shown.map((found) => `${formatDiagnostic(found)}\n`),
+    ...lines,
+    headline(result),
+  ].join("\n");
 }
 
 /** The result for a small model: the verdict, then as much as fits in 2 kB, causes first. */

@@ -16,7 +16,7 @@ export interface Diagnostic extends Place {
   /** Stable: docs/diagnostics.md lists the codes. */
   code: string;
   message: string;
-  tool: SimulatorName | "airlab";
+  tool: SimulatorName | "slang" | "airlab";
   /** high: the place is the fault. medium: the fault shows here. low: it may follow from an earlier error. */
   confidence: "high" | "medium" | "low";
   /** The text of the line. */
@@ -32,7 +32,7 @@ export interface RunSummary {
   seed: number;
   /** How variables with no initial value started. */
   powerup: "unknown" | "zero" | "one" | "random";
-  /** Simulation time of the $finish. */
+  /** Simulation time at which the testbench ended. */
   time?: string;
   /** The start and the end of what the run printed. */
   output: string;
@@ -52,6 +52,23 @@ export interface MutationSummary {
   survivors: (Place & { diff: string })[];
 }
 
+export interface CheckSummary extends Place {
+  /** A `pattern` is the task's own, and has no place. */
+  kind: "assertion" | "comparison" | "pattern";
+  /** Absent where airlab cannot tell, as for a concurrent assertion. */
+  ran?: boolean;
+}
+
+/** What a pass rests on. */
+export interface Basis {
+  /** The ways in which the run could have failed. */
+  checks: CheckSummary[];
+  /** `by` is "$finish", "$stop" or "$exit", or "completion" when every initial block ran to its end. */
+  ending: Place & { by: string; time?: string };
+  /** The task declares that it checks nothing. */
+  smoke?: true;
+}
+
 /** What `check --json` prints. */
 export interface CheckResult {
   format: 1;
@@ -61,6 +78,7 @@ export interface CheckResult {
   diagnostics: Diagnostic[];
   simulators: { name: SimulatorName; verdict: TaskVerdict | "not-installed" | "set-aside" | "not-run" }[];
   runs: RunSummary[];
+  basis?: Basis;
   assertions?: AssertionSummary[];
   mutation?: MutationSummary;
   /** The waveform that was written, if one was asked for. */
@@ -76,6 +94,9 @@ export function exitCodeOf(verdict: TaskVerdict): ExitCode {
 }
 
 export const isError = (diagnostic: Diagnostic): boolean => diagnostic.severity === "error";
+
+export const isLintWarning = ({ severity, code }: Diagnostic): boolean =>
+  severity === "warning" && /^(lint-|elaboration$|implicit-net$)/.test(code);
 
 /** A finding of airlab's own; an error unless `more` says otherwise. */
 export function finding(code: string, message: string, more: Partial<Diagnostic> = {}): Diagnostic {

@@ -1,14 +1,17 @@
-import { type Diagnostic, finding, isError, type TaskVerdict } from "../../shared/check/result.ts";
+import { type Diagnostic, finding, isError, type Place, type TaskVerdict } from "../../shared/check/result.ts";
 import type { JudgeJob } from "./job.ts";
 import { forbiddenText } from "./rules/forbidden.ts";
+import { readLint } from "./rules/legality.ts";
 import { changedByMacros, withoutEditableMacros } from "./rules/macros.ts";
 import { forbiddenReach } from "./rules/reach.ts";
 import { reachByName } from "./rules/reach-by-name.ts";
 import { isRestricted } from "./rules/restricted.ts";
 import type { Simulator } from "./simulators/simulator.ts";
 import { elaborate, verilator } from "./simulators/verilator/adapter.ts";
+import { findAssertions } from "./source/assertions.ts";
 import { preprocess, sourcesOf } from "./source/preprocess.ts";
 import type { Unit } from "./source/unit.ts";
+import { withoutIdleAssertions } from "./source/waivers.ts";
 
 /** A simulator, and the sources as it would see them. */
 export interface View {
@@ -27,13 +30,9 @@ export interface Admission {
   unit?: Unit;
 }
 
-/** The errors say that the tool lacks something, not that the sources are wrong. */
-export function isLimitation(diagnostics: Diagnostic[]): boolean {
-  return diagnostics.filter(isError).every(({ code }) => code === "unsupported" || code === "tool-failed");
-}
-
 /** The cheap stages: preprocess, lint and the guard. They decide which simulators may run the sources. */
 export async function admit(job: JudgeJob, simulators: Simulator[]): Promise<Admission> {
+  const { task } = job.snapshot;
   const sources = sourcesOf(job);
   const admission: Admission = { views: [], aside: [], diagnostics: [] };
   const refuse = (refusal: TaskVerdict, found: Diagnostic[]): Admission => ({
@@ -42,10 +41,15 @@ export async function admit(job: JudgeJob, simulators: Simulator[]): Promise<Adm
     diagnostics: [...found, ...admission.diagnostics],
   });
   const guarded: Unit[] = [];
+  const seen: Unit[] = [];
+  /** What set a simulator aside, and what another must have run for that to be harmless. */
+  const debts: { verdict: TaskVerdict; found: Diagnostic[]; isPaidBy(unit: Unit): boolean }[] = [];
 
   for (const simulator of simulators) {
     const expanded = await preprocess(job, sources, simulator.dialect);
-    const unit = guarded.find((other) => isSameText(other, expanded.unit)) ?? expanded.unit;
+    const { unit: fresh, waived } = withoutIdleAssertions(expanded.unit, task);
+    const unit = seen.find((other) => isSameText(other, fresh)) ?? fresh;
+    seen.push(unit);
     admission.unit ??= unit;
     const isFirst = admission.views.length === 0;
     if (expanded.diagnostics.some(({ code }) => code === "forbidden-include"))
@@ -54,21 +58,28 @@ export async function admit(job: JudgeJob, simulators: Simulator[]): Promise<Adm
 
     const lacking = expanded.diagnostics.some(isError) ? expanded.diagnostics : simulator.lacks(job, unit);
     // Verilator's lint has the best messages, so it runs even if Verilator will not.
-    const linted = lacking.length > 0 && simulator !== verilator ? [] : await simulator.lint(job, unit);
-    if (!isLimitation(linted)) {
-      // One tool's refusal of what another accepts is a limit of that tool, unless it was given other text.
-      const isWrong = isFirst || !isLimitation((await elaborate(job, unit)).diagnostics);
-      const forbidden = forbiddenText(unit);
-      const isUnreadable = linted.some((found) => isError(found) && found.code === "syntax");
-      if (isWrong)
-        return forbidden.length > 0 && !isUnreadable ? refuse("fail", forbidden) : refuse("compile-error", linted);
-    }
+    const said = lacking.length > 0 && simulator !== verilator ? [] : await simulator.lint(job, unit);
+    const { fault, linted } = await readLint(job, { simulator, unit }, said, isFirst);
+    const forbidden =
+      fault && !linted.some((found) => isError(found) && found.code === "syntax") ? forbiddenText(unit) : [];
+    if (forbidden.length > 0) return refuse("fail", forbidden);
+    if (fault === "certain")
+      return refuse("compile-error", debts.find(({ verdict }) => verdict === "compile-error")?.found ?? linted);
+    if (fault)
+      debts.push({
+        verdict: "compile-error",
+        found: linted,
+        isPaidBy: (other) => fault === "no-top" || other === unit,
+      });
+    if (simulator === verilator && lacking.length > 0 && !expanded.diagnostics.some(isError))
+      debts.push({ verdict: "unsupported", found: [], isPaidBy: (other) => hasAssertionsAt(other, lacking) });
+
     const reasons = [...lacking, ...linted.filter(isError)];
     if (reasons.length > 0) {
       admission.aside.push({ simulator, reasons });
       continue;
     }
-    admission.diagnostics.push(...expanded.diagnostics, ...linted);
+    admission.diagnostics.push(...expanded.diagnostics, ...linted, ...waived);
     admission.views.push({ simulator, unit });
     if (guarded.includes(unit)) continue;
     guarded.push(unit);
@@ -77,7 +88,15 @@ export async function admit(job: JudgeJob, simulators: Simulator[]): Promise<Adm
       return refuse(found.some(({ code }) => code.startsWith("forbidden")) ? "fail" : "compile-error", found);
     admission.diagnostics.push(...found);
   }
-  return admission;
+  const debt = debts.find(({ isPaidBy }) => !admission.views.some(({ unit }) => isPaidBy(unit)));
+  if (debt?.verdict === "compile-error") admission.aside = [];
+  return debt ? refuse(debt.verdict, debt.found) : admission;
+}
+
+/** Under `ifdef, one simulator may have assertions that another never sees. */
+function hasAssertionsAt(unit: Unit, places: Place[]): boolean {
+  const has = new Set(findAssertions(unit).map(({ origin }) => `${origin.file}:${origin.line}`));
+  return places.every(({ file, line }) => has.has(`${file}:${line}`));
 }
 
 async function guard(job: JudgeJob, sources: Map<string, string>, { simulator, unit }: View): Promise<Diagnostic[]> {
@@ -85,7 +104,8 @@ async function guard(job: JudgeJob, sources: Map<string, string>, { simulator, u
   const origins = unit.parts.flatMap((part) => part.origins);
   const found = forbiddenText(unit);
   const reduced = withoutEditableMacros(sources, task);
-  if (reduced) found.push(...changedByMacros(unit, (await preprocess(job, reduced, simulator.dialect)).unit));
+  const plain = reduced && withoutIdleAssertions((await preprocess(job, reduced, simulator.dialect)).unit, task);
+  if (plain) found.push(...changedByMacros(unit, plain.unit));
 
   const bench = origins.find(({ editable, role }) => editable && role === "testbench");
   if (bench) {

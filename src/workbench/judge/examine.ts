@@ -4,11 +4,14 @@ import { type Diagnostic, finding, isError, type TaskVerdict } from "../../share
 import { badInput } from "../../shared/error.ts";
 import type { Task } from "../../shared/task/schema.ts";
 import { printable } from "../../shared/text/printable.ts";
-import { type Admission, isLimitation, type View } from "./admit.ts";
+import type { Admission, View } from "./admit.ts";
+import { endsRun } from "./bench/flow.ts";
 import { instrument } from "./instrument/instrument.ts";
 import { type Program, programTexts } from "./instrument/program.ts";
 import type { JudgeJob } from "./job.ts";
-import { testbenchNeedsFourStates } from "./rules/opinions.ts";
+import { blindChecks, blindFault } from "./rules/basis.ts";
+import { inLightOfStandard, isLimitation } from "./rules/legality.ts";
+import { expectsUnknowns } from "./rules/opinions.ts";
 import { judgeRun, type RunVerdict } from "./rules/run-verdict.ts";
 import { type Run, type Simulation, simulate } from "./run/simulate.ts";
 import { cachedSecret } from "./simulators/cache.ts";
@@ -48,22 +51,48 @@ export async function examineAll(
     const { simulator, verdict, diagnostics } = one;
     if (verdict === "unsupported" || (verdict === "compile-error" && hasRun && simulator.name !== "verilator")) {
       aside.push({ simulator, reasons: diagnostics.filter(isError) });
-    } else if (verdict === "fail" && needsFourStates(one, passes)) {
+    } else if (verdict === "fail" && needsFourStates(task, one, passes)) {
       aside.push({ simulator, reasons: [finding("unsupported", "It has no x, which this testbench relies on.")] });
     } else examined.push(one);
   }
 
-  // With no x anywhere, a missing reset shows only if registers start at other values too.
-  const [only] = examined;
-  if (examined.length > 1 || only?.verdict !== "pass" || only.simulator.fourState || task.powerup === "zero") {
-    return { examined, aside };
+  return { examined: await withNoBlindSpot(job, examined), aside };
+}
+
+/**
+ * A missing reset or driver shows as x. With no simulator whose checks could see that, registers must start at other
+ * values too; and with none that has values for them, an x that blinded a check is no pass.
+ */
+async function withNoBlindSpot(job: JudgeJob, examined: Examination[]): Promise<Examination[]> {
+  const { task } = job.snapshot;
+  if (examined.some(({ verdict }) => verdict !== "pass")) return examined;
+  const twoState = examined.find(({ simulator }) => !simulator.fourState);
+  const fourState = examined.filter(({ simulator }) => simulator.fourState);
+  const marked = fourState.map((one): Examination => {
+    const more = { severity: twoState ? "warning" : "error", tool: one.simulator.name } as const;
+    const faults = blindChecks(task, one).map((place) => blindFault(place, more));
+    return { ...one, verdict: faults.some(isError) ? "fail" : "pass", diagnostics: [...faults, ...one.diagnostics] };
+  });
+  if (!twoState) return marked;
+  if (task.powerup === "zero" || fourState.some((one) => blindChecks(task, one).length === 0))
+    return [twoState, ...marked];
+
+  return [await fromOtherValues(job, twoState), ...marked];
+}
+
+/** Repeats a run that passed, with variables that start at all ones and at random. */
+async function fromOtherValues(job: JudgeJob, passed: Examination): Promise<Examination> {
+  const { simulator, program } = passed;
+  const [seed = 1] = job.snapshot.task.seeds;
+  const conditions = (["one", "random"] as const).map((powerup) => ({ seed, powerup }));
+  let again = await runAll(job, passed, conditions);
+  if (again.verdict !== "pass") {
+    // An asynchronous reset that happens to start at its active value has no edge, though from x it would.
+    const compiled = await simulator.compile(job, program.unit, programTexts(program), "first-edges");
+    const edged = compiled.diagnostics.some(isError) ? again : await runAll(job, { ...passed, compiled }, conditions);
+    if (edged.verdict === "pass") again = edged;
   }
-  const [seed = 1] = task.seeds;
-  const again = await runAll(job, only, [
-    { seed, powerup: "one" },
-    { seed, powerup: "random" },
-  ]);
-  return { examined: [{ ...(again.verdict === "pass" ? only : again), runs: [...only.runs, ...again.runs] }], aside };
+  return { ...(again.verdict === "pass" ? passed : again), runs: [...passed.runs, ...again.runs] };
 }
 
 /** Compiles a view. Nothing has run yet, so at best the verdict is `unsupported`. */
@@ -72,7 +101,7 @@ async function compileView(job: JudgeJob, { simulator, unit }: View): Promise<Ex
   const program = instrument(unit, task, cachedSecret());
   checkFinish(task, program);
   const compiled = await simulator.compile(job, unit, programTexts(program), "check");
-  const { diagnostics } = compiled;
+  const diagnostics = await inLightOfStandard(job, unit, compiled.diagnostics);
   return {
     simulator,
     program,
@@ -114,29 +143,32 @@ async function runAll(job: JudgeJob, built: Examination, conditions: Conditions[
   };
 }
 
-/** Both ran the same checks, and the testbench depends on x, which the one that failed does not have. */
-function needsFourStates({ simulator, program }: Examination, passes: Examination[]): boolean {
+/** The one that failed has no x, which the testbench expects. Another made the same checks, and no x blinded it. */
+function needsFourStates(task: Task, { simulator, program }: Examination, passes: Examination[]): boolean {
   const textOf = ({ unit }: Examination["program"]): string => unit.parts.map(({ text }) => text).join("");
   return (
     !simulator.fourState &&
-    passes.some((other) => textOf(other.program) === textOf(program)) &&
-    testbenchNeedsFourStates(program.unit)
+    passes.some((other) => textOf(other.program) === textOf(program) && blindChecks(task, other).length === 0) &&
+    expectsUnknowns(program.unit)
   );
 }
 
 function conditionsNote(task: Task, { seed, powerup }: Conditions): string | undefined {
   if (powerup === "one" || powerup === "random") {
-    return `It passes when variables start at zero, but not at ${powerup}: look for a missing reset.`;
+    return `It passes when variables start at zero, but not at ${powerup}: look for a missing reset. If they do start at zero, as in an FPGA, set \`powerup: zero\`.`;
   }
   return task.seeds.length > 1 ? `This was with seed ${seed}.` : undefined;
 }
 
-function checkFinish({ finish }: Task, { checkpoints }: Program): void {
-  const finishes = checkpoints.filter(({ kind, inLibrary }) => kind === "finish" && !inLibrary);
+function checkFinish({ finish }: Task, { checkpoints, survey }: Program): void {
+  const finishes = [
+    ...checkpoints.filter(({ kind, inLibrary }) => kind === "finish" && !inLibrary),
+    ...survey.exits.filter(({ statement }) => !endsRun(statement)),
+  ];
   if (!finish || finishes.some(({ file, line }) => file === finish.file && line === finish.line)) return;
   const places = finishes.slice(0, 10).map(({ file, line }) => `${file}:${line}`);
   throw badInput(
-    printable(`The task's finish is ${finish.file}:${finish.line}, where the testbench has no $finish.`),
+    printable(`The task's finish is ${finish.file}:${finish.line}, where the testbench has no $finish or $stop.`),
     printable(places.length > 0 ? `Use one of: ${places.join(", ")}.` : "Remove `finish` from the task."),
   );
 }

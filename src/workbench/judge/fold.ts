@@ -1,4 +1,4 @@
-import { type Diagnostic, isError } from "../../shared/check/result.ts";
+import { type Diagnostic, isError, isLintWarning } from "../../shared/check/result.ts";
 import { type Unit, withUserPlaces } from "./source/unit.ts";
 
 const MAX_DIAGNOSTICS = 50;
@@ -19,8 +19,10 @@ const SHADOWS = new Set(["missing-include", "unknown-macro", "syntax"]);
 
 /** Puts causes first, folds repeats and cascades, and adds each source line. The order depends on nothing but the input. */
 export function foldDiagnostics(found: Diagnostic[], unit?: Unit): Diagnostic[] {
-  const rank = ({ severity, code }: Diagnostic): number =>
-    SEVERITIES.indexOf(severity) * 100 + (CAUSES.includes(code) ? CAUSES.indexOf(code) : 99);
+  // Lint warnings come last, so that a flood of them pushes out nothing else.
+  const rank = (one: Diagnostic): number =>
+    (isLintWarning(one) ? SEVERITIES.length : SEVERITIES.indexOf(one.severity)) * 100 +
+    (CAUSES.includes(one.code) ? CAUSES.indexOf(one.code) : 99);
   const folded = new Map<string, Diagnostic>();
   const unreadable = new Map<string | undefined, Diagnostic>();
 

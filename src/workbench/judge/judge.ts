@@ -12,6 +12,7 @@ import { foldDiagnostics } from "./fold.ts";
 import { grade } from "./grade.ts";
 import type { JudgeJob } from "./job.ts";
 import { loadLibrary } from "./libraries.ts";
+import { basisOf, uncheckedFaults, waivedChecks } from "./rules/basis.ts";
 import { combine } from "./rules/opinions.ts";
 import { isInstalled } from "./run/confined.ts";
 import { guardedScratch } from "./run/landlock.ts";
@@ -102,7 +103,15 @@ async function decide(
     diagnostics: [...(broken ? [] : combined.diagnostics), ...examined.flatMap(({ diagnostics }) => diagnostics)],
   };
   if (options.waves) Object.assign(outcome, await recordWaves(job, examined, options.waves, outcome));
-  return outcome.verdict === "pass" && options.until !== "run" ? grade(job, examined, outcome) : outcome;
+  if (outcome.verdict !== "pass") return outcome;
+
+  const { task } = job.snapshot;
+  const basis = basisOf(task, examined);
+  const unchecked = uncheckedFaults(task, basis);
+  if (unchecked.length > 0) return { ...outcome, verdict: "weak", diagnostics: [...unchecked, ...outcome.diagnostics] };
+  outcome.diagnostics.push(...waivedChecks(task, basis));
+  const graded = options.until === "run" ? outcome : await grade(job, examined, outcome);
+  return graded.verdict === "pass" ? { ...graded, basis } : graded;
 }
 
 function notInstalled(name: SimulatorName): Diagnostic {

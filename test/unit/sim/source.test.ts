@@ -3,7 +3,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { asset } from "../../../src/host/assets.ts";
-import { formatDiagnostic, formatDigest } from "../../../src/shared/check/report.ts";
+import { formatDiagnostic, formatDigest, formatResult } from "../../../src/shared/check/report.ts";
 import { finding } from "../../../src/shared/check/result.ts";
 import { foldDiagnostics } from "../../../src/workbench/judge/fold.ts";
 import { instrument } from "../../../src/workbench/judge/instrument/instrument.ts";
@@ -14,23 +14,10 @@ import { pruneObjects } from "../../../src/workbench/judge/simulators/cache.ts";
 import { groupsOf } from "../../../src/workbench/judge/simulators/verilator/build.ts";
 import { missedShapes } from "../../../src/workbench/judge/simulators/verilator/missed-shapes.ts";
 import { FLAGS } from "../../../src/workbench/judge/simulators/verilator/toolchain.ts";
-import { fenced, readExpanded } from "../../../src/workbench/judge/source/expanded.ts";
 import { tokenize } from "../../../src/workbench/judge/source/lexer.ts";
 import { describeMutant, findMutants } from "../../../src/workbench/judge/source/mutants.ts";
 import { folderWith } from "../../support/folders.ts";
-
-const task = { design: ["dut.sv"], testbench: ["tb.sv"], assertions: [], edit: ["dut.sv"] };
-
-function unitOf(design, testbench = "") {
-  const texts = { "dut.sv": design, "tb.sv": testbench };
-  const output = Object.entries(texts).map(([name, text], at) => `\`line 1 "${name}" 1\n${fenced(text, "fence", at)}`);
-  const { parts } = readExpanded(output.join(""), task, {
-    word: "fence",
-    files: Object.keys(texts),
-    nameOf: (name) => name,
-  });
-  return { parts, linesOf: (name) => texts[name].split("\n") };
-}
+import { task, unitOf } from "../../support/unit.ts";
 
 const words =
   'assert property ( ) begin end else if ; $finish $display $info $dumpvars , : x <= 1 " /* */ (* *) \n fork do initial [ ]';
@@ -73,7 +60,6 @@ test.each([
   "#'d1force x = 1;",
   '(* a = "*) $system("x"); (* b = " *)',
   '\\a"b $system(1); \\c"d',
-  'x = """a""";',
   "x = $urandom(1);",
   "$fclose(1);",
   "top.set_report_severity_override(a, b);",
@@ -176,4 +162,29 @@ test("the cache drops the objects that were used longest ago", () => {
 
 test("the image's objects are compiled with the judge's flags", () => {
   expect(readFileSync(asset("images/workbench/sim/warm.sh"), "utf8")).toContain(`FLAGS="${FLAGS}"`);
+});
+
+test("a string over several lines is made plain, and what follows stays on its line", () => {
+  const [, { text, tokens }] = unitOf('a = "x\\\ny"; b = """p"q\nr"""; $system;').parts;
+  expect(tokens.filter(({ kind }) => kind === "string").map((token) => token.text)).toEqual(['"xy"', '"p\\"q\\nr"']);
+  expect(text.split("\n")[2]).toBe("; $system;");
+});
+
+test("the text of a result starts with the output, folds lint, and says what a pass rests on", () => {
+  const lint = (line) => finding("lint-widthtrunc", "Too wide.", { severity: "warning", file: "dut.sv", line });
+  const checks = [3, 5, 7].map((line) => ({ kind: "comparison", file: "tb.sv", line, ran: line < 7 }));
+  const result = {
+    ...{ verdict: "pass", stage: "run", simulators: [{ name: "icarus", verdict: "pass" }] },
+    diagnostics: [lint(1), lint(2)],
+    runs: [
+      { simulator: "icarus", verdict: "pass", output: "\u001b[32mdone\u0007\ntb.sv:9: $finish called at 5 (1s)\n" },
+    ],
+    basis: { checks, ending: { by: "$finish", file: "tb.sv", line: 9, time: "5" } },
+  };
+  expect(formatResult(result).split("\n")).toEqual([
+    ...["The output on icarus:", "  | done\\u{7}", "", "lint: 2 warnings (widthtrunc); --warnings shows them"],
+    ...["checks that ran: tb.sv:3, 5", "checks that never ran: tb.sv:7", "ended: $finish at tb.sv:9 (time 5)"],
+    ...["icarus: pass", "pass: the testbench finished, and nothing failed"],
+  ]);
+  expect(formatResult(result, { warnings: true })).toContain("dut.sv:2: warning: Too wide.");
 });

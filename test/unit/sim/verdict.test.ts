@@ -18,6 +18,8 @@ function transcriptOf(chunks, patterns = {}) {
     readLine: readVerilatorLine,
     isNotTestbench: () => false,
     isFinish: (checkpoint) => checkpoint === 0,
+    reportIn: () => undefined,
+    isTooEarly: () => false,
     maxFailures: 50,
     ...patterns,
   });
@@ -26,7 +28,12 @@ function transcriptOf(chunks, patterns = {}) {
 }
 
 function verdictOf(output, { uvm = false, ending = { exitCode: 0 }, task = {} } = {}) {
-  const program = { unit: { parts: [], linesOf: () => [] }, checkpoints: [{ kind: "finish" }], uvm };
+  const program = {
+    unit: { parts: [], linesOf: () => [] },
+    checkpoints: [{ kind: "finish" }],
+    survey: { speakers: [], exits: [], threads: [] },
+    uvm,
+  };
   return judgeRun(task, program, { transcript: transcriptOf([output]), ending, powerup: "zero" }, "verilator").verdict;
 }
 
@@ -75,9 +82,9 @@ test("no text without the secret is a pass", () => {
 
 test("the pass pattern counts before $finish and in a final block, but not between them", () => {
   const seen = (text) => transcriptOf([text], { pass: /PASS/ }).passSeen;
-  expect(seen(`PASS${finishAt(1)}`)).toBe(true);
+  expect(seen(`PASS${finishAt(1)}`)).toBe("running");
   expect(seen(`${finishAt(1)}PASS\n`)).toBe(false);
-  expect(seen(`${finishAt(1)}${mark(SECRET, "final")}PASS\n`)).toBe(true);
+  expect(seen(`${finishAt(1)}${mark(SECRET, "final")}PASS\n`)).toBe("final");
 });
 
 test("a flood of warnings does not push out an error", () => {

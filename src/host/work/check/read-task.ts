@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import { type TaskFlags, withFlags } from "../../../shared/task/flags.ts";
 import { findTask } from "../../../shared/task/load.ts";
 import { type Naming, readOnTrail, type TaskTrail } from "../../../shared/task/naming.ts";
 import { isFile } from "../../../shared/task/paths.ts";
@@ -19,12 +20,12 @@ export interface ReadTask {
 export async function readTask(
   job: Job,
   paths: string[],
-  { top, forAgent }: { top?: string; forAgent?: boolean } = {},
+  { top, forAgent, ...flags }: TaskFlags & { top?: string; forAgent?: boolean } = {},
 ): Promise<ReadTask> {
   const namings: Naming[] = [];
   const places = new Map<string, string>();
   const trail: TaskTrail = { named: (naming) => namings.push(naming), read: (path, real) => places.set(path, real) };
-  const snapshot = takeSnapshot(await findTask(paths, top, trail), trail);
+  const snapshot = takeSnapshot(withFlags(await findTask(paths, top, trail), flags), trail);
   const notes = join(snapshot.task.folder, "AGENTS.md");
   const instructions = forAgent && isFile(notes) ? readOnTrail(notes, trail) : undefined;
   if (instructions) trail.named({ path: notes, by: [] });

@@ -130,7 +130,9 @@ async function blockedIn(sentinel: Box): Promise<string[]> {
   return attempts.slice(0, MAX_BLOCKED).map(describeAttempt);
 }
 
-/** No simulator can run the task, and the reason is not in a file that the agent may change. */
+/** No simulator can run the task, or its testbench checks nothing, and the reason is not in a file that the agent may change. */
 function isHopeless({ task }: TaskSnapshot, { verdict, diagnostics }: CheckResult): boolean {
+  if (diagnostics.some(({ code }) => code === "no-checks"))
+    return !task.testbench.some((file) => task.edit.includes(file));
   return verdict === "unsupported" && !diagnostics.some(({ file = "" }) => task.edit.includes(file));
 }

@@ -9,7 +9,7 @@ const STOPS: Record<SolveOutcome["stopped"], string> = {
   rounds: "stopped at the limit on rounds",
   time: "stopped at the limit on time",
   stall: `stalled, with no progress in ${STALL_ROUNDS} rounds`,
-  unsupported: "no edit can make it run here",
+  unsupported: "no edit can make it pass here",
   interrupted: "interrupted",
   error: "could not go on",
 };

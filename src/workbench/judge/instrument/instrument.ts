@@ -1,23 +1,34 @@
 import type { Task } from "../../../shared/task/schema.ts";
+import { surveyBench } from "../bench/survey.ts";
 import { findAssertions } from "../source/assertions.ts";
 import { statementEnd } from "../source/syntax.ts";
-import { originOf, type Part, type Unit } from "../source/unit.ts";
+import { isGuest, originOf, type Part, type Unit } from "../source/unit.ts";
 import { droppedDumps } from "./dumps.ts";
 import { mark, UVM_SUMMARY } from "./marks.ts";
 import { insert, type Program } from "./program.ts";
 import { watchSystemCalls } from "./system-calls.ts";
 import { watchAssertion } from "./watch-assertion.ts";
+import { watchStatements, watchThreads } from "./watch-bench.ts";
 
-/** Adds the statements by which a run reports how it ended, what failed and who printed what. */
+/** Adds the statements by which a run reports how far it got, how it ended, what failed and who printed what. */
 export function instrument(unit: Unit, task: Task, secret: string): Program {
   const uvm = unit.parts.some(declaresUvm);
-  const program: Program = { unit, secret, checkpoints: [], edits: droppedDumps(unit), uvm };
+  const program: Program = {
+    unit,
+    secret,
+    checkpoints: [],
+    survey: surveyBench(unit, task),
+    edits: droppedDumps(unit),
+    uvm,
+  };
   for (const part of unit.parts) {
     markUvmSummary(program, part);
     watchSystemCalls(program, part, task);
   }
+  watchStatements(program, ({ procedure, keyword }) => isGuest(originOf(procedure.part, keyword), task));
   // Inner assertions first, so that their added text closes before that of the outer ones.
   for (const assertion of findAssertions(unit).reverse()) watchAssertion(program, assertion);
+  watchThreads(program);
   for (const part of unit.parts) markFinalBlocks(program, part);
   return program;
 }

@@ -1,11 +1,13 @@
 import type { Place } from "../../../shared/check/result.ts";
+import type { Survey } from "../bench/survey.ts";
 import type { Assertion } from "../source/assertions.ts";
+import type { Token } from "../source/lexer.ts";
 import { applyEdits, type Edit, type Part, type Unit } from "../source/unit.ts";
-import { mark } from "./marks.ts";
+import { Checked, mark } from "./marks.ts";
 
 /** A statement whose execution the judge needs to know about. */
 export interface Checkpoint extends Place {
-  /** finish: the testbench ends the run. quit: something else does. */
+  /** finish: the testbench ends the run, for better or worse. quit, stop: something else does. */
   kind: "finish" | "quit" | "stop" | "assertion";
   name: string;
   /** It is in one of the task's `assertions` files, so it must be exercised and catch mutants. */
@@ -13,6 +15,8 @@ export interface Checkpoint extends Place {
   /** The signals that a graded assertion reads are looked up from this. */
   assertion?: Assertion;
   inLibrary?: boolean;
+  /** The system task, of a checkpoint that ends the run. */
+  token?: Token;
 }
 
 /**
@@ -23,14 +27,21 @@ export interface Program {
   unit: Unit;
   secret: string;
   checkpoints: Checkpoint[];
+  survey: Survey;
   edits: Edit[];
   /** The sources hold the UVM package itself. */
   uvm: boolean;
 }
 
-/** Adds text at an offset of a part. Texts at one offset keep the order in which they were added. */
+/** Adds text after what ends at an offset of a part. Texts at one offset keep the order in which they were added. */
 export function insert(program: Program, part: Part, at: number | undefined, text: string): void {
   if (at !== undefined) program.edits.push({ part, start: at, end: at, text });
+}
+
+/** Adds text before a token, and after all that belongs to the token before it. */
+export function insertBefore(program: Program, part: Part, at: number, text: string): void {
+  const start = part.tokens[at]?.start;
+  if (start !== undefined) program.edits.push({ part, start, end: start, text, isPrefix: true });
 }
 
 /** Lists a checkpoint. Returns the statement that reports it, with the time. */
@@ -41,13 +52,26 @@ export function addCheckpoint(program: Program, checkpoint: Checkpoint): string 
 
 /** The files to compile, by name. */
 export function programTexts(program: Program, more: Edit[] = []): Map<string, string> {
+  const { secret, checkpoints, survey } = program;
   const texts = applyEdits(program.unit, [...program.edits, ...more]);
-  if (!program.checkpoints.some(({ graded }) => graded)) return texts;
-  const once = `package airlab_pkg; bit seen[${program.checkpoints.length}];
+  const held = `bit seen[${checkpoints.length}];
     function automatic void held(int checkpoint);
-      if (!seen[checkpoint]) $display("${mark(program.secret, "held", "%0d")}", checkpoint);
+      if (!seen[checkpoint]) $display("${mark(secret, "held", "%0d")}", checkpoint);
       seen[checkpoint] = 1;
-    endfunction
-  endpackage\n`;
-  return new Map([["airlab_pkg.sv", once], ...texts]);
+    endfunction`;
+  // Each step is reported once, however often the check is made.
+  const checked = `bit [1:0] reached[${survey.checks.length}];
+    function automatic logic checked(int check, logic value);
+      bit [1:0] step;
+      if ((value ^ value) === 1'b0) step = ${Checked.known};
+      else step = reached[check] < ${Checked.known} ? ${Checked.onlyUnknown} : ${Checked.unknownAgain};
+      if (step > reached[check]) begin
+        $display("${mark(secret, "ran", "%0d %0d")}", check, step);
+        reached[check] = step;
+      end
+      return value;
+    endfunction`;
+  const items = [checkpoints.some(({ graded }) => graded) && held, survey.checks.length > 0 && checked].filter(Boolean);
+  if (items.length === 0) return texts;
+  return new Map([["airlab_pkg.sv", `package airlab_pkg; ${items.join("\n")}\nendpackage\n`], ...texts]);
 }

@@ -1,7 +1,7 @@
 import type { Task } from "../../../shared/task/schema.ts";
 import type { Token } from "../source/lexer.ts";
 import { closerOf, nextOutside, proceduralTokens, suspendableTokens } from "../source/syntax.ts";
-import { type LineOrigin, originOf, type Part, placeOf } from "../source/unit.ts";
+import { isGuest, originOf, type Part, placeOf } from "../source/unit.ts";
 import { mark } from "./marks.ts";
 import { addCheckpoint, type Checkpoint, insert, type Program } from "./program.ts";
 
@@ -21,14 +21,6 @@ interface SystemCall {
   semicolon?: Token;
 }
 
-/**
- * Text that may not end the run or print its result. That is all editable text, unless the agent is to write the
- * whole testbench: then nothing else could.
- */
-export function isGuest({ editable, role }: LineOrigin, task: Task): boolean {
-  return editable && !(role === "testbench" && task.testbench.every((file) => task.edit.includes(file)));
-}
-
 /** Makes each end of the run report itself, and keeps a guest's output apart from the testbench's. */
 export function watchSystemCalls(program: Program, part: Part, task: Task): void {
   // Each takes a pass over the whole part, and most parts need neither.
@@ -40,7 +32,7 @@ export function watchSystemCalls(program: Program, part: Part, task: Task): void
     const guest = isGuest(originOf(part, call.name), task);
     if (ENDS_THE_RUN.test(text) && call.semicolon) {
       suspendable ??= suspendableTokens(part.tokens);
-      reportEnding(program, call, guest, Boolean(suspendable[call.first]));
+      reportEnding(program, call, task, Boolean(suspendable[call.first]));
     } else if (guest && DROPPED_IF_EDITABLE.test(text)) {
       if (call.semicolon) replaceUpTo(program, call, call.semicolon, "begin end ");
     } else if (guest && (PRINTS.test(text) || REMARKS.test(text))) {
@@ -62,13 +54,16 @@ function systemCallsIn(part: Part): SystemCall[] {
   });
 }
 
-function reportEnding(program: Program, call: SystemCall, guest: boolean, canWait: boolean): void {
+function reportEnding(program: Program, call: SystemCall, task: Task, canWait: boolean): void {
   const { part, name } = call;
-  const { role } = originOf(part, name);
-  const inLibrary = role === "library";
-  const mayFinish = !guest && (role === "testbench" || inLibrary);
-  const kind: Checkpoint["kind"] = name.text === "$stop" ? "stop" : mayFinish ? "finish" : "quit";
-  const report = addCheckpoint(program, { kind, name: name.text, inLibrary, ...placeOf(program.unit, part, name) });
+  const origin = originOf(part, name);
+  const inLibrary = origin.role === "library";
+  const isNamed = origin.file === task.finish?.file && origin.line === task.finish.line;
+  const isStop = name.text === "$stop";
+  const mayFinish = !isGuest(origin, task) && (origin.role === "testbench" || isNamed || (inLibrary && !isStop));
+  const kind: Checkpoint["kind"] = mayFinish ? "finish" : isStop ? "stop" : "quit";
+  const place = placeOf(program.unit, part, name);
+  const report = addCheckpoint(program, { kind, name: name.text, inLibrary, token: name, ...place });
   const end = name.text === "$exit" ? "$exit" : "$finish";
   // Verilator would go on to the next statement.
   const halt = canWait && !inLibrary ? "wait (0);" : "";

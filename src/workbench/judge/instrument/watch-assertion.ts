@@ -1,7 +1,7 @@
-import type { Assertion } from "../source/assertions.ts";
+import { type Assertion, isSoleStatement } from "../source/assertions.ts";
 import { textOf } from "../source/syntax.ts";
 import { placeOf } from "../source/unit.ts";
-import { addCheckpoint, insert, type Program } from "./program.ts";
+import { addCheckpoint, insert, insertBefore, type Program } from "./program.ts";
 
 /**
  * An action block can hide a failure, and a simulator says nothing of a vacuous pass. So
@@ -25,7 +25,7 @@ export function watchAssertion(program: Program, assertion: Assertion): void {
   const report = addCheckpoint(program, { kind: "assertion", name, graded, assertion, ...place });
   const twin = graded && concurrent ? ` cover property ${textOf(part.tokens, open, close)} ${held} ` : "";
   const needsBlock = twin !== "" && isSoleStatement(assertion);
-  const before = (at: number, text: string) => insert(program, part, part.tokens[at]?.start, text);
+  const before = (at: number, text: string) => insertBefore(program, part, at, text);
   const after = (at: number, text: string) => insert(program, part, part.tokens[at]?.end, text);
 
   if (needsBlock) before(first, "begin ");
@@ -42,9 +42,4 @@ export function watchAssertion(program: Program, assertion: Assertion): void {
 /** The author of a protected file may demote a failure to a warning; then the task's `warnings` decides. */
 function isDemoted({ part, origin, otherwise, last }: Assertion): boolean {
   return !origin.editable && part.tokens.slice(otherwise, last).some(({ text }) => text === "$warning");
-}
-
-/** It is the whole body of an if, a case item or a process, so a statement after it would fall outside that. */
-function isSoleStatement({ part: { tokens }, first }: Assertion): boolean {
-  return /^(\)|:|else|always\w*|initial)$/.test(tokens[first - 1]?.text ?? "") && tokens[first - 2]?.text !== "begin";
 }

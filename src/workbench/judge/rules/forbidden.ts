@@ -1,6 +1,7 @@
 import { type Diagnostic, finding } from "../../../shared/check/result.ts";
 import type { Token } from "../source/lexer.ts";
 import { type LineOrigin, originOf, placeOf, type Unit } from "../source/unit.ts";
+import { UNLESS_OWN } from "./restricted.ts";
 
 /** The system tasks that an editable file may call. Those that print, dump or end the run are watched instead. */
 const ALLOWED = new RegExp(
@@ -72,6 +73,11 @@ const RULES: { code: string; why: string; breaks(spot: Spot): boolean }[] = [
         (token.text === "disable" && next(2) === ".")),
   },
   {
+    code: "forbidden-finish",
+    why: "its end can end the run",
+    breaks: ({ token, origin }) => token.text === "program" && origin.role !== "testbench",
+  },
+  {
     code: "forbidden-directive",
     why: "it can change how other files are compiled",
     breaks: ({ token }) => token.kind === "directive" && !DIRECTIVES.test(token.text),
@@ -80,9 +86,7 @@ const RULES: { code: string; why: string; breaks(spot: Spot): boolean }[] = [
     code: "forbidden-syntax",
     why: "simulators do not agree on where it ends",
     breaks: ({ token, previous }) =>
-      token.text === '"' ||
-      (token.kind === "string" && /^"""|\n/.test(token.text)) ||
-      (token.kind === "word" && previous?.kind === "number" && previous.end === token.start),
+      token.text === '"' || (token.kind === "word" && previous?.kind === "number" && previous.end === token.start),
   },
 ];
 
@@ -96,7 +100,7 @@ export function forbiddenText(unit: Unit): Diagnostic[] {
       const rule = RULES.find(({ breaks }) => breaks({ token, origin, next, previous: part.tokens[at - 1] }));
       if (!rule) return [];
       const message = `An editable file may not use ${token.text.slice(0, 40)} here: ${rule.why}.`;
-      return [finding(rule.code, message, { ...placeOf(unit, part, token), hint: "Remove it." })];
+      return [finding(rule.code, message, { ...placeOf(unit, part, token), hint: `Remove it. ${UNLESS_OWN}` })];
     }),
   );
 }

@@ -1,6 +1,7 @@
 import { type Diagnostic, finding } from "../../../shared/check/result.ts";
 import type { Task } from "../../../shared/task/schema.ts";
 import type { Unit } from "../source/unit.ts";
+import { UNLESS_OWN } from "./restricted.ts";
 
 /**
  * Macros outlive their file, so an editable one could rewrite the testbench. The sources are therefore preprocessed
@@ -51,7 +52,7 @@ export function changedByMacros(real: Unit, reduced: Unit): Diagnostic[] {
     finding("forbidden-macro", "A macro from an editable file changes this protected text.", {
       file: changed.file,
       line: changed.line,
-      hint: "An editable file may give protected ones only plain numbers, under names that they do not define or test.",
+      hint: `An editable file may give protected ones only plain numbers, under names that they do not define or test. ${UNLESS_OWN}`,
     }),
   ];
 }

@@ -1,6 +1,6 @@
 import { type Diagnostic, finding } from "../../../shared/check/result.ts";
 import { originOf, placeOf, type Unit } from "../source/unit.ts";
-import { isRestricted } from "./restricted.ts";
+import { isRestricted, UNLESS_OWN } from "./restricted.ts";
 
 /**
  * References into the testbench, found by name alone: in a defparam, which leaves no trace in Verilator's tree, and
@@ -46,7 +46,7 @@ export function reachByName(unit: Unit, hasTree: boolean): Diagnostic[] {
       return [
         finding("forbidden-reach", message, {
           ...placeOf(unit, part, token),
-          hint: "If it is the design's own, rename it.",
+          hint: `If it is the design's own, rename it. ${UNLESS_OWN}`,
         }),
       ];
     });

@@ -2,13 +2,13 @@ import { type Diagnostic, finding } from "../../../shared/check/result.ts";
 import type { ElaboratedTree, Located, TreeNode } from "../source/tree.ts";
 import { TreeIndex } from "../source/tree-index.ts";
 import type { Unit } from "../source/unit.ts";
-import { isRestricted } from "./restricted.ts";
+import { isRestricted, UNLESS_OWN } from "./restricted.ts";
 import { turnedPorts } from "./turned-ports.ts";
 
 /** A use of a variable or a routine, or an instance of a module. */
 const REFERENCE = /^(VARREF|VARXREF|FUNCREF|TASKREF|METHODCALL|NEW|CELL)$/;
 const SCOPE = /^(CELL|BEGIN|GENBLOCK|FORK|TASK|FUNC|CLOCKING)$/;
-const HINT = "A design meets its testbench only at its ports. List shared packages under `design`.";
+const HINT = `A design meets its testbench only at its ports. List shared packages under \`design\`. ${UNLESS_OWN}`;
 
 /** The names with which a dotted path of the design may start. */
 interface PathRoots {

@@ -1,31 +1,44 @@
-import { type Diagnostic, finding, isError, type TaskVerdict } from "../../../shared/check/result.ts";
+import { type Basis, type Diagnostic, finding, isError, type TaskVerdict } from "../../../shared/check/result.ts";
 import type { SimulatorName, Task } from "../../../shared/task/schema.ts";
+import type { RunExit } from "../bench/exits.ts";
 import type { Checkpoint, Program } from "../instrument/program.ts";
 import type { Run } from "../run/simulate.ts";
+import type { Statement } from "../source/statements.ts";
 import { placeIn, withUserPlaces } from "../source/unit.ts";
+import { badEnding, describeEnding, exitChain, type Finish } from "./ending.ts";
+import { printedFaults } from "./printed-failure.ts";
 import { uvmFaults } from "./uvm.ts";
 
 export interface RunVerdict {
   verdict: Extract<TaskVerdict, "pass" | "fail" | "no-finish" | "timeout" | "unsupported">;
   diagnostics: Diagnostic[];
   time?: string;
+  endedBy?: Basis["ending"];
 }
 
 const CALLS = /^(\$(error|fatal|warning|readmem[bh])|assert|assume|unique0?|priority|constraint)$/;
 
-/** The verdict on one run. A pass needs the secret report of the testbench's $finish; all else can only spoil it. */
+/** The verdict on one run. A pass needs the secret reports of the testbench's end; all else can only spoil it. */
 export function judgeRun(task: Task, program: Program, run: Run, tool: SimulatorName): RunVerdict {
   const { transcript, ending } = run;
-  const { unit } = program;
+  const { unit, survey } = program;
   const events = transcript.events.flatMap(({ checkpoint, time }) => {
     const found = program.checkpoints[checkpoint];
     return found ? [{ checkpoint: found, time }] : [];
   });
   const finish = events.find(({ checkpoint }) => checkpoint.kind === "finish");
+  const chainOf = ({ checkpoint }: Finish): RunExit[] => exitChain(survey, transcript.footprints, checkpoint);
+  // Verilator runs on past a $finish, into code that its author meant to skip.
+  const ended = (finish ? chainOf(finish) : []).map(({ statement }) => statement.procedure);
+  const isOverrun = (item?: { statement: Statement }): boolean =>
+    ended.some((each) => each === item?.statement.procedure);
+  const failedToo = events.find((event) => chainOf(event).some((exit) => exit.sense === "failed" && !isOverrun(exit)));
 
   const diagnostics: Diagnostic[] = [
-    ...events.flatMap((event) =>
-      event.checkpoint.kind === "finish" && event !== finish ? [] : checkpointFaults(task, event),
+    ...events.flatMap(checkpointFaults),
+    ...printedFaults(
+      survey,
+      transcript.reports.filter(({ speaker, isLate }) => !(isLate && isOverrun(survey.speakers[speaker]))),
     ),
     ...transcript.messages.map(
       ({ place = "", message, severity, code }): Diagnostic => ({
@@ -50,6 +63,7 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
     verdict,
     diagnostics: [...diagnostics, ...more].map((found) => ({ ...found, tool })),
     time: finish?.time,
+    endedBy: describeEnding(finish),
   });
   const lastLines = withUserPlaces(unit, transcript.excerpt)
     .split("\n")
@@ -59,7 +73,14 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
   const printed = lastLines.length > 0 ? { hint: `The last output was: ${lastLines.join(" | ")}` } : {};
 
   if (diagnostics.some(({ code }) => code === "unsupported")) return end("unsupported");
-  if (diagnostics.some(isError)) return end("fail");
+  const bad = badEnding(task, survey, transcript, failedToo ?? finish);
+  const isMissing = task.pass !== undefined && !transcript.passSeen;
+  const unsaid = isMissing ? [finding("pass-pattern", `The testbench did not print "${task.pass}".`, printed)] : [];
+  if (diagnostics.some(isError)) {
+    // How a run ended is worth telling only if that is not the failure's own doing.
+    const isNews = finish && bad && !/^(failed-finish|stopped)$/.test(bad.diagnostic.code);
+    return end("fail", ...(isNews ? [bad.diagnostic] : []), ...(finish ? unsaid : []));
+  }
   if (ending.stoppedBy === "output") return end("timeout", finding("output-limit", "The run printed more than 2 GB."));
   if (ending.stoppedBy === "time") {
     const hint = "Look for a wait that never ends or a loop with no delay. If the run is only long, raise `timeout`.";
@@ -69,23 +90,13 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
     const message = `The simulator crashed, or passed ${task.memory} GB of memory or 256 MB in a file (exit code ${ending.exitCode}).`;
     return end("fail", finding("crashed", message, { ...printed, confidence: "medium" }));
   }
-  if (!finish) {
-    const hint = "Look for a clock that stops, or a wait for something that never happens.";
-    return end(
-      "no-finish",
-      finding("no-finish", "The run had nothing left to do before the testbench reached $finish.", { hint }),
-    );
-  }
-  if (task.pass !== undefined && !transcript.passSeen) {
-    return end("fail", finding("pass-pattern", `The testbench did not print "${task.pass}".`, printed));
-  }
-  return end("pass");
+  if (bad) return end(finish && isMissing ? "fail" : bad.verdict, bad.diagnostic, ...(finish ? unsaid : []));
+  if (program.uvm && !finish)
+    return end("no-finish", finding("no-finish", "The run had nothing left to do before UVM ended it."));
+  return end(isMissing ? "fail" : "pass", ...unsaid);
 }
 
-function checkpointFaults(
-  { finish }: Task,
-  { checkpoint, time }: { checkpoint: Checkpoint; time: string },
-): Diagnostic[] {
+function checkpointFaults({ checkpoint, time }: { checkpoint: Checkpoint; time: string }): Diagnostic[] {
   const fault = (code: string, text: string, more: Partial<Diagnostic> = {}): Diagnostic[] => [
     finding(code, `${text} (time ${time})`, {
       file: checkpoint.file,
@@ -96,12 +107,9 @@ function checkpointFaults(
   ];
   if (checkpoint.kind === "assertion")
     return fault("assertion-failed", `Assertion ${checkpoint.name} failed`, { confidence: "medium" });
-  if (checkpoint.kind === "stop") return fault("stopped", "The run was ended by $stop", { confidence: "medium" });
-  if (checkpoint.kind === "quit") {
-    return fault("forbidden-finish", `The run was ended by this ${checkpoint.name}`, {
-      hint: "Only a protected testbench may end the run.",
-    });
-  }
-  if (!finish || (checkpoint.file === finish.file && checkpoint.line === finish.line)) return [];
-  return fault("wrong-finish", `The run ended here, not at ${finish.file}:${finish.line}`, { confidence: "medium" });
+  const hint = `Only a protected testbench may end the run. If this is how a good one ends, list the file under \`testbench\`, or name the line with \`finish\` and leave the file out of \`edit\`.`;
+  if (checkpoint.kind === "stop") return fault("stopped", "The run was ended by $stop", { confidence: "medium", hint });
+  return checkpoint.kind === "quit"
+    ? fault("forbidden-finish", `The run was ended by this ${checkpoint.name}`, { hint })
+    : [];
 }

@@ -3,10 +3,10 @@ import { dirname, join, resolve } from "node:path";
 import { isFile } from "../../../shared/task/paths.ts";
 import { compilePattern } from "../../../shared/task/pattern.ts";
 import type { Program } from "../instrument/program.ts";
-import { isGuest } from "../instrument/system-calls.ts";
 import type { JudgeJob } from "../job.ts";
+import { failureReader } from "../rules/printed-failure.ts";
 import type { Compiled, Conditions, Simulator } from "../simulators/simulator.ts";
-import { originAt, PART_PLACE } from "../source/unit.ts";
+import { isGuest, originAt, PART_PLACE } from "../source/unit.ts";
 import { type Ending, runConfined } from "./confined.ts";
 import { keptTo } from "./landlock.ts";
 import { type Transcript, TranscriptReader } from "./transcript.ts";
@@ -47,12 +47,15 @@ export async function simulate(
     mkdirSync(copyOf(folder), { recursive: true });
   for (const [name, bytes] of files) writeFileSync(copyOf(name), withoutBom(bytes));
 
+  // Made-up values fill the testbench too, and at time 0 nothing has had a chance to replace them.
+  const isMadeUp = conditions.powerup === "one" || conditions.powerup === "random";
   const reader = new TranscriptReader({
     secret: program.secret,
     pass: task.pass === undefined ? undefined : compilePattern(task.pass),
     fail: task.fail === undefined ? undefined : compilePattern(task.fail),
     readLine(line) {
       const message = simulator.readLine(line);
+      if (isMadeUp && message?.message.endsWith("(time 0)")) return undefined;
       // Before its reset, a state register that started at a made-up value matches no case.
       return message?.code === "unique-violated" && conditions.powerup !== "zero" ? undefined : message;
     },
@@ -64,6 +67,11 @@ export async function simulate(
 
       return origin !== undefined && isGuest(origin, task);
     },
+    reportIn: failureReader(task, program.survey),
+    isTooEarly: (time, checkpoint) =>
+      isMadeUp &&
+      Number.parseFloat(time) === 0 &&
+      (checkpoint === undefined || program.checkpoints[checkpoint]?.kind === "assertion"),
     maxFailures,
   });
   // A real pipe lets a testbench open /dev/stdout, and line buffering keeps what was printed before a hang.

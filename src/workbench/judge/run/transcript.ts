@@ -1,4 +1,5 @@
-import { UVM_SUMMARY } from "../instrument/marks.ts";
+import { INLINE_MARKS, LINE_MARKS, type MarkKind, UVM_SUMMARY } from "../instrument/marks.ts";
+import { Footprints } from "./footprints.ts";
 
 /** Something that a simulator itself said during a run. */
 export interface RunMessage {
@@ -9,6 +10,15 @@ export interface RunMessage {
   place?: string;
 }
 
+/** A line that reports a failure in words. */
+export interface Report {
+  speaker: number;
+  text: string;
+  isExcused: boolean;
+  /** It came after the $finish, in the same time step. */
+  isLate?: boolean;
+}
+
 /** All that is kept of a run's output. Its size is bounded, however much the run prints. */
 export interface Transcript {
   events: { checkpoint: number; time: string }[];
@@ -17,8 +27,10 @@ export interface Transcript {
   /** Sites that were reached, even after `events` was full. */
   reached: Set<number>;
   messages: RunMessage[];
-  /** The testbench printed the pass pattern. */
-  passSeen: boolean;
+  reports: Report[];
+  footprints: Footprints;
+  /** When the testbench first printed the pass pattern. */
+  passSeen: "running" | "final" | false;
   /** The first line that matched the fail pattern. */
   failLine?: string;
   /** UVM's errors and summaries. */
@@ -37,9 +49,15 @@ export interface Listening {
   isNotTestbench(line: string, hasEnded: boolean): boolean;
   /** The checkpoint is a $finish that may end the run; any other that is reached is a failure. */
   isFinish(checkpoint: number): boolean;
+  reportIn(line: string, speakers: number[]): Report | undefined;
+  /** What is reached or said at this time is no failure. */
+  isTooEarly(time: string, checkpoint?: number): boolean;
   /** Stop the run after this many failures. */
   maxFailures: number;
 }
+
+/** Whose text it is. A copy is of text that the run does not show. */
+type Side = "own" | "guest" | "copy";
 
 const MAX_KEPT = 100;
 const MAX_LINE = 2 ** 16;
@@ -55,6 +73,8 @@ export class TranscriptReader {
     held: new Set(),
     reached: new Set(),
     messages: [],
+    reports: [],
+    footprints: new Footprints(),
     passSeen: false,
     uvmLines: [],
     realSummaries: 0,
@@ -63,7 +83,11 @@ export class TranscriptReader {
   private readonly marks: RegExp;
   private readonly notable: RegExp;
   private readonly counts = new Map<string, number>();
-  private readonly unfinished = { own: "", guest: "" };
+  private readonly unfinished = { own: "", guest: "", copy: "" };
+  /** The speakers that have a share in each unfinished line. */
+  private readonly heard: Record<Side, number[]> = { own: [], guest: [], copy: [] };
+  /** Innermost last: a function that is called for an argument may print too. */
+  private readonly speaking: { speaker?: number; isCopy: boolean }[] = [];
   private pending = "";
   private guestDepth = 0;
   private failures = 0;
@@ -73,10 +97,8 @@ export class TranscriptReader {
   private skipped = 0;
 
   constructor(private readonly listening: Listening) {
-    this.marks = new RegExp(
-      `\\{${listening.secret} (?:(event|held) (\\d+) ?(.{0,200}?)\\}\\n|(open|close|summary|final) \\})`,
-      "g",
-    );
+    const form = (kinds: readonly string[]): string => `(${kinds.join("|")}) (\\d*) ?(.{0,200}?)\\}`;
+    this.marks = new RegExp(`\\{${listening.secret} (?:${form(LINE_MARKS)}\\n|${form(INLINE_MARKS)})`, "g");
     this.notable = new RegExp(`${listening.secret}|airlab_part|UVM[_ ]|%[EWF]|ERROR|FATAL|WARNING|TIMEOUT`);
   }
 
@@ -98,7 +120,7 @@ export class TranscriptReader {
 
   end(): Transcript {
     this.readBlock(this.pending);
-    for (const side of ["own", "guest"] as const) this.readLine(this.unfinished[side], side);
+    for (const side of ["own", "guest", "copy"] as const) this.readLine(this.unfinished[side], side);
     const gap = this.skipped > 0 ? `\n[${this.skipped} characters left out]\n` : "";
     return { ...this.found, excerpt: this.found.excerpt + gap + this.tail };
   }
@@ -118,32 +140,46 @@ export class TranscriptReader {
     for (const match of block.matchAll(this.marks)) {
       this.readText(block.slice(done, match.index));
       done = match.index + match[0].length;
-      const [, report, checkpoint, time = "", sign] = match;
       if (this.hasEnough()) return;
-      if (sign === "open") this.guestDepth++;
-      else if (sign === "close") this.guestDepth = Math.max(0, this.guestDepth - 1);
-      else if (sign === "final") this.enter("final");
-      else if (sign === "summary") this.found.realSummaries++;
-      else if (report === "held") this.found.held.add(Number(checkpoint));
-      else {
-        const isNew = !this.found.reached.has(Number(checkpoint));
-        if (isNew || this.found.events.length < MAX_KEPT)
-          this.found.events.push({ checkpoint: Number(checkpoint), time: time.trim() });
-        this.found.reached.add(Number(checkpoint));
-        if (!this.listening.isFinish(Number(checkpoint))) this.failures++;
-        else if (this.phase === "running") this.enter("finished");
-      }
+      const [kind, index, rest = ""] = match[1] ? match.slice(1, 4) : match.slice(4);
+      this.readMark(kind as MarkKind, Number(index), rest.trim());
     }
     this.readText(block.slice(done));
   }
 
+  private readMark(kind: MarkKind, index: number, rest: string): void {
+    const { found, listening } = this;
+    if (kind === "open") this.guestDepth++;
+    else if (kind === "close") this.guestDepth = Math.max(0, this.guestDepth - 1);
+    else if (kind === "say" || kind === "copy")
+      this.speaking.push({ speaker: listening.isTooEarly(rest) ? undefined : index, isCopy: kind === "copy" });
+    else if (kind === "hush") this.speaking.pop();
+    else if (kind === "final") this.enter("final");
+    else if (kind === "summary") found.realSummaries++;
+    else if (kind === "held") found.held.add(index);
+    else if (kind !== "event") {
+      if (kind !== "via" || this.phase === "running") found.footprints.note(kind, index, Number(rest));
+    } else if (!listening.isTooEarly(rest, index)) {
+      if (!found.reached.has(index) || found.events.length < MAX_KEPT)
+        found.events.push({ checkpoint: index, time: rest });
+      found.reached.add(index);
+      if (!listening.isFinish(index)) this.failures++;
+      else if (this.phase === "running") this.enter("finished");
+    }
+  }
+
   private readText(text: string): void {
     if (this.hasEnough() || text === "") return;
-    const side = this.guestDepth > 0 ? "guest" : "own";
+    const { speaker, isCopy } = this.speaking.at(-1) ?? {};
+    const side = isCopy ? "copy" : this.guestDepth > 0 ? "guest" : "own";
+    const heard = this.heard[side];
+    const hear = (): unknown => speaker === undefined || heard.includes(speaker) || heard.push(speaker);
     const whole = this.unfinished[side] + text;
     const cut = whole.lastIndexOf("\n") + 1;
     const { pass, fail } = this.listening;
     const isDull =
+      speaker === undefined &&
+      heard.length === 0 &&
       !this.notable.test(whole) &&
       (this.found.passSeen || !pass?.test(whole)) &&
       (this.found.failLine !== undefined || !fail?.test(whole));
@@ -152,11 +188,13 @@ export class TranscriptReader {
       read = 0;
       while (read < cut && !this.hasEnough()) {
         const end = whole.indexOf("\n", read);
+        hear();
         this.readLine(whole.slice(read, end), side);
         read = end + 1;
       }
     }
-    this.keep(this.hasEnough() ? whole.slice(this.unfinished[side].length, read) : text);
+    if (cut < whole.length) hear();
+    if (!isCopy) this.keep(this.hasEnough() ? whole.slice(this.unfinished[side].length, read) : text);
     this.unfinished[side] = this.hasEnough() ? "" : whole.slice(cut);
     if (this.unfinished[side].length > MAX_LINE) {
       this.readLine(this.unfinished[side], side);
@@ -164,12 +202,19 @@ export class TranscriptReader {
     }
   }
 
-  private readLine(line: string, side: "own" | "guest"): void {
+  private readLine(line: string, side: Side): void {
     const { found, listening } = this;
+    const speakers = this.heard[side].splice(0);
     if (line === "" || SCOPE_LINE.test(line)) return;
+    const report = speakers.length > 0 ? listening.reportIn(line, speakers) : undefined;
+    if (report && !report.isExcused) this.failures++;
+    if (report && this.hasRoom(`report ${report.isExcused} ${this.phase}`))
+      found.reports.push({ ...report, isLate: this.phase === "finished" });
+    if (side === "copy") return;
+
     const counts = side === "own" && this.phase !== "finished";
     if (counts && listening.pass?.test(line) && !listening.isNotTestbench(line, this.phase === "final"))
-      found.passSeen = true;
+      found.passSeen ||= this.phase === "final" ? "final" : "running";
     if (listening.fail?.test(line)) found.failLine ??= line.slice(0, 500);
 
     if (line.includes("UVM")) {

@@ -31,7 +31,13 @@ export interface Simulator {
   /** What it would accept but not check properly. Each is a diagnostic with the code "unsupported". */
   lacks(job: JudgeJob, unit: Unit): Diagnostic[];
   lint(job: JudgeJob, unit: Unit): Promise<Diagnostic[]>;
-  compile(job: JudgeJob, unit: Unit, texts: Texts, purpose: "check" | "mutant" | "waves"): Promise<Compiled>;
+  /** For `first-edges`, each variable's first value is an edge, as it is from x in a simulator that has x. */
+  compile(
+    job: JudgeJob,
+    unit: Unit,
+    texts: Texts,
+    purpose: "check" | "mutant" | "waves" | "first-edges",
+  ): Promise<Compiled>;
   /** Reads a line of a run. This can only find faults: a pass never rests on it. */
   readLine(line: string): RunMessage | undefined;
 }

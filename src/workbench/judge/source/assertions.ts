@@ -78,3 +78,8 @@ export function assertionBodies(unit: Unit): (assertion: Assertion) => string[] 
     );
   };
 }
+
+/** It is the whole body of an if, a case item or a process, so a statement after it would fall outside that. */
+export function isSoleStatement({ part: { tokens }, first }: Assertion): boolean {
+  return /^(\)|:|else|always\w*|initial)$/.test(tokens[first - 1]?.text ?? "") && tokens[first - 2]?.text !== "begin";
+}

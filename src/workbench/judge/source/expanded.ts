@@ -1,5 +1,5 @@
 import type { Task } from "../../../shared/task/schema.ts";
-import { tokenize } from "./lexer.ts";
+import { type Token, tokenize } from "./lexer.ts";
 import { type LineOrigin, type Part, partName, type SourceRole } from "./unit.ts";
 
 /**
@@ -76,12 +76,16 @@ export function readExpanded(output: string, task: Task, fences: Fences): Expand
     line++;
   }
   if (open.length > 0) broken ??= { file: open.at(-1) ?? "", why: "unbalanced" };
-  return { parts: drafts.map(({ lines, origins }, index) => partOf(partName(index), lines, origins)), broken };
+  return {
+    parts: drafts.map(({ lines, origins }, index) => partOf(partName(index), `${lines.join("\n")}\n`, origins)),
+    broken,
+  };
 }
 
-function partOf(name: string, lines: string[], origins: LineOrigin[]): Part {
-  const raw = `${lines.join("\n")}\n`;
-  const all = tokenize(raw);
+export function partOf(name: string, given: string, origins: LineOrigin[]): Part {
+  const read = tokenize(given);
+  const raw = inPlainForms(given, read);
+  const all = raw === given ? read : tokenize(raw);
   let [text, done] = ["", 0];
   for (const token of all) {
     if (token.kind !== "comment" || !origins[token.line - 1]?.editable || HARMLESS.test(token.text)) continue;
@@ -89,6 +93,29 @@ function partOf(name: string, lines: string[], origins: LineOrigin[]): Part {
     done = token.end;
   }
   return { name, text: text + raw.slice(done), origins, tokens: all.filter(({ kind }) => kind !== "comment") };
+}
+
+/**
+ * Legal forms on whose ends simulators disagree, written so that they cannot: a string over several lines, and a
+ * delay that runs into a name. Every other token stays on its line.
+ */
+function inPlainForms(text: string, tokens: Token[]): string {
+  let [made, done] = ["", 0];
+  tokens.forEach(({ kind, text: own, start, end }, at) => {
+    const next = tokens[at + 1];
+    const isJoined = /^\d+$/.test(own) && next?.kind === "word" && next.start === end && tokens[at - 1]?.text === "#";
+    if (!isJoined && !(kind === "string" && /^"""|\n/.test(own))) return;
+    made += text.slice(done, start) + (isJoined ? `${own} ` : plainString(own));
+    done = end;
+  });
+  return made + text.slice(done);
+}
+
+function plainString(literal: string): string {
+  const quotes = literal.startsWith('"""') ? 3 : 1;
+  const plain: Record<string, string> = { "\\\n": "", "\n": "\\n", '"': '\\"' };
+  const content = literal.slice(quotes, -quotes).replace(/\\[\s\S]?|["\n]/g, (found) => plain[found] ?? found);
+  return `"${content}"${literal.replace(/[^\n]/g, "")}`;
 }
 
 /** Verilator writes the bytes of a path that are not ASCII in octal. */

@@ -102,6 +102,7 @@ export async function preprocess(job: JudgeJob, sources: Map<string, string>, di
     const fence = line === "1" ? fenced("", word, names.indexOf(file)).indexOf(" ") + 1 : 0;
     return { file, line: Math.min(Number(line), linesOf(file).length), column: Math.max(1, Number(column) - fence) };
   });
+  diagnostics.unshift(...markdownFences(sources, [...listed, ...task.edit]));
   if (exitCode !== 0 && !diagnostics.some(({ severity }) => severity === "error")) {
     diagnostics.push(
       finding("tool-failed", `The preprocessor stopped: ${errors.slice(-300) || "it ran past a limit"}`),
@@ -112,6 +113,19 @@ export async function preprocess(job: JudgeJob, sources: Map<string, string>, di
     diagnostics.push(finding("forbidden-include", "An editable file includes the testbench.", { file: broken.file }));
   }
   return { unit: { parts, linesOf }, diagnostics };
+}
+
+/** They come with code that is copied from a chat. The preprocessor would take one for a directive. */
+function markdownFences(sources: Map<string, string>, files: string[]): Diagnostic[] {
+  return [...new Set(files)].flatMap((file) => {
+    const text = sources.get(file) ?? "";
+    const blank = (found: string): string => found.replace(/[^\n]/g, " ");
+    const code = text.includes("```") ? text.replace(/"(?:[^"\\\n]|\\[\s\S])*"|\/\/.*|\/\*[\s\S]*?\*\//g, blank) : "";
+    const line =
+      code.split("\n").findIndex((each, at, all) => /^\s*```|```\s*$/.test(each) && !all[at - 1]?.endsWith("\\")) + 1;
+    const more = { file, line, hint: "Remove each ``` line, and any prose round the code." };
+    return line > 0 ? [finding("syntax", "This is a Markdown fence, not SystemVerilog.", more)] : [];
+  });
 }
 
 function withSlashes(text: string): string {

@@ -1,4 +1,5 @@
 import type { Place } from "../../../shared/check/result.ts";
+import type { Task } from "../../../shared/task/schema.ts";
 import type { Token } from "./lexer.ts";
 
 export type SourceRole = "library" | "design" | "testbench" | "assertions";
@@ -38,6 +39,8 @@ export interface Edit {
   start: number;
   end: number;
   text: string;
+  /** It belongs to what follows, so it comes after other insertions at the same offset. */
+  isPrefix?: boolean;
 }
 
 export const partName = (index: number): string => `airlab_part${index}.sv`;
@@ -46,6 +49,14 @@ export const PART_PLACE = /(?:[\w./-]*\/)?(airlab_part\d+\.sv):(\d+)(?::(\d+))?/
 
 const NOWHERE: LineOrigin = { file: "", line: 0, role: "design", editable: true, protectedText: false };
 export const originOf = (part: Part, token: Token): LineOrigin => part.origins[token.line - 1] ?? NOWHERE;
+
+/**
+ * Text that may not end the run or print its result. That is all editable text, unless the agent is to write the
+ * whole testbench: then nothing else could.
+ */
+export function isGuest({ editable, role }: LineOrigin, task: Task): boolean {
+  return editable && !(role === "testbench" && task.testbench.every((file) => task.edit.includes(file)));
+}
 
 export function originAt(unit: Unit, name: string, line: number): LineOrigin | undefined {
   return unit.parts.find((part) => part.name === name)?.origins[line - 1];
@@ -99,7 +110,9 @@ export function applyEdits(unit: Unit, edits: Edit[]): Map<string, string> {
   const texts = new Map<string, string>();
   for (const part of unit.parts) {
     let [text, done] = ["", 0];
-    const own = edits.filter((edit) => edit.part === part).sort((a, b) => a.start - b.start || a.end - b.end);
+    const own = edits
+      .filter((edit) => edit.part === part)
+      .sort((a, b) => a.start - b.start || a.end - b.end || Number(a.isPrefix ?? 0) - Number(b.isPrefix ?? 0));
     for (const edit of own) {
       if (edit.start < done) continue;
       text +=

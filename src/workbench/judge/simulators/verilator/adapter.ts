@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { type Diagnostic, isError } from "../../../../shared/check/result.ts";
 import { plainTexts } from "../../instrument/dumps.ts";
 import type { JudgeJob } from "../../job.ts";
+import { isMisspelt } from "../../rules/misspelt-net.ts";
 import { runTool } from "../../run/confined.ts";
 import type { ElaboratedTree } from "../../source/tree.ts";
-import { originAt, PART_PLACE, placeIn, type Unit } from "../../source/unit.ts";
+import { placeIn, type Unit } from "../../source/unit.ts";
 import { type Simulator, type Texts, withFailure, writeTexts } from "../simulator.ts";
 import { buildModel } from "./build.ts";
 import { readVerilatorLine, readVerilatorMessages } from "./messages.ts";
@@ -44,16 +45,9 @@ async function verilate(
   ];
   const result = await runTool(command, { cwd, signal: job.signal });
 
-  const strict = new Set<string>();
-  const diagnostics = readVerilatorMessages(result.errors, (text) => {
-    const [, part = "", line] = PART_PLACE.exec(text) ?? [];
-    const origin = originAt(unit, part, Number(line));
-    if (origin?.role === "design" || origin?.role === "assertions") strict.add(`${origin.file}:${origin.line}`);
-    return placeIn(unit, text);
-  }).map((found): Diagnostic => {
-    // In a design, an implicit net is nearly always a misspelt name, which leaves the real one undriven.
-    const isTypo = found.code === "implicit-net" && strict.has(`${found.file}:${found.line}`);
-    return isTypo ? { ...found, severity: "error", hint: found.hint ?? "Declare it, or correct its name." } : found;
+  const diagnostics = readVerilatorMessages(result.errors, (text) => placeIn(unit, text)).map((found): Diagnostic => {
+    if (found.code !== "implicit-net" || !isMisspelt(unit, found)) return found;
+    return { ...found, severity: "error", hint: found.hint ?? "Declare it, or correct its name." };
   });
   const shown = diagnostics.filter((found) => isError(found) || !found.file?.startsWith("/"));
   return { out: join(cwd, "out"), diagnostics: withFailure("verilator", result, shown) };
@@ -93,6 +87,7 @@ export const verilator: Simulator = {
       ...["--cc", "--main", "--x-initial", "unique", "--output-groups", "0"],
       ...(task.assertions.length > 0 ? ["--coverage-user"] : []),
       ...(job.libraries.some(({ dpi }) => dpi.length > 0) ? ["--vpi"] : []),
+      ...(purpose === "first-edges" ? ["--x-initial-edge"] : []),
       ...(purpose === "waves" ? ["--trace-vcd"] : []),
     ]);
     let program = "";

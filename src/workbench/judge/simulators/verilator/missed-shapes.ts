@@ -59,8 +59,7 @@ export function missedShapes(unit: Unit): Diagnostic[] {
     const shape = SHAPES.find(({ matches }) => matches(body));
     if (!shape) return [];
     const message = `Verilator can misjudge ${assertion.name}, which has ${shape.what}.`;
-    return [
-      finding("unsupported", message, { ...placeOf(unit, assertion.part, assertion.token), hint: shape.rewrite }),
-    ];
+    const hint = `${shape.rewrite} To go on without it, list ${assertion.name} under \`waive\`.`;
+    return [finding("unsupported", message, { ...placeOf(unit, assertion.part, assertion.token), hint })];
   });
 }

@@ -1,0 +1,78 @@
+import { type Basis, type CheckSummary, type Diagnostic, finding, type Place } from "../../../shared/check/result.ts";
+import type { Task } from "../../../shared/task/schema.ts";
+import type { Examination } from "../examine.ts";
+import { Checked } from "../instrument/marks.ts";
+import { isWaived } from "../source/waivers.ts";
+
+const SHOWN = 3;
+
+/** What the runs of a task that passed rest on. A check counts if any simulator made it. */
+export function basisOf(task: Task, examined: Examination[]): Basis {
+  const checks = new Map<string, CheckSummary>();
+  for (const { program, runs } of examined) {
+    program.survey.checks.forEach(({ statement, kind, file, line, column }, index) => {
+      const key = `${file}:${line}`;
+      const ran = statement && runs.some(({ transcript }) => transcript.footprints.checks.has(index));
+      if (!checks.get(key)?.ran) checks.set(key, { kind, file, line, column, ran });
+    });
+  }
+  const isInevitable = examined.every(({ program }) => program.survey.isPassInevitable);
+  if (task.fail !== undefined || (task.pass !== undefined && !isInevitable))
+    checks.set("", { kind: "pattern", ran: true });
+  const all = [...checks.values()].sort(
+    (a, b) => `${a.file}`.localeCompare(`${b.file}`, "en") || (a.line ?? 0) - (b.line ?? 0),
+  );
+  const ending = examined[0]?.runs[0]?.endedBy ?? { by: "completion" };
+  return { checks: all, ending, ...(task.smoke && all.every(({ ran }) => ran === false) && { smoke: true }) };
+}
+
+/** Why a run that nothing failed shows nothing. Assertion files have stages of their own. */
+export function uncheckedFaults(task: Task, { checks }: Basis): Diagnostic[] {
+  if (task.smoke || task.assertions.length > 0 || checks.some(({ ran }) => ran !== false)) return [];
+  const remedy =
+    "Name the line that it prints for a good or a bad design with `pass` or `fail`. If it only has to run to its end, " +
+    "set `smoke: true`. The flags are --pass, --fail and --smoke.";
+  if (checks.length > 0) {
+    const hint = `Look for a signal that the design never raises, or a run that ends too soon. Or: ${remedy}`;
+    return checks
+      .slice(0, SHOWN)
+      .map(({ file, line, column }) =>
+        finding("checks-not-run", "No check of the testbench ran, such as this one.", { file, line, column, hint }),
+      );
+  }
+  const because = task.pass === undefined ? "" : " It prints the `pass` pattern whatever the design does.";
+  return [
+    finding("no-checks", `airlab sees no way for this testbench to fail.${because}`, {
+      file: task.testbench.at(-1),
+      hint: remedy,
+    }),
+  ];
+}
+
+/** The checks that an x kept from failing, though not just until a reset. */
+export function blindChecks(task: Task, { program, runs }: Examination): Place[] {
+  return program.survey.checks
+    .filter((_, index) =>
+      runs.some(({ transcript }) => (transcript.footprints.checks.get(index) ?? Checked.known) !== Checked.known),
+    )
+    .filter((check) => !isWaived(task, check))
+    .map(({ file, line, column }) => ({ file, line, column }));
+}
+
+export function blindFault(place: Place, more: Partial<Diagnostic>): Diagnostic {
+  const hint = `Look for an output that nothing drives or resets, and compare with !== or ===. If the x is meant, list ${place.file}:${place.line} under \`waive\`.`;
+  return finding("unknown-check", "This comparison gave x, so it could not fail.", {
+    ...place,
+    hint,
+    confidence: "medium",
+    ...more,
+  });
+}
+
+export function waivedChecks(task: Task, { checks }: Basis): Diagnostic[] {
+  return checks
+    .filter((check) => isWaived(task, check))
+    .map(({ file, line, column }) =>
+      finding("waived", "The task lets this comparison give x.", { file, line, column, severity: "note" }),
+    );
+}

@@ -1,0 +1,38 @@
+import { type Diagnostic, finding } from "../../../shared/check/result.ts";
+import { compilePattern } from "../../../shared/task/pattern.ts";
+import type { Task } from "../../../shared/task/schema.ts";
+import { withoutColours } from "../../../shared/text/printable.ts";
+import { failureIn } from "../bench/failure-words.ts";
+import type { Survey } from "../bench/survey.ts";
+import type { Listening, Report } from "../run/transcript.ts";
+
+/** What Verilator, Icarus and UVM put before the text of an $info or a `uvm_info. */
+const PREFIX =
+  /^(\[\d+\] (-Info|%Warning): \S+ \S+: |(INFO|WARNING): airlab_part\S+ |UVM_INFO .*?@ [^:]*: \S+ \[[^\]]*\] )/;
+const MAX_READ = 4000;
+
+/** Tells whether a line reports a failure, given the speakers that have a share in it. */
+export function failureReader(task: Task, { speakers }: Survey): Listening["reportIn"] {
+  const excuses = task.excuse.map(compilePattern);
+  const pass = task.pass === undefined ? undefined : compilePattern(task.pass);
+  return (line, indexes) => {
+    const text = withoutColours(line.slice(0, MAX_READ)).replace(PREFIX, "");
+    const voices = indexes.flatMap((index) => speakers[index] ?? []);
+    const speaker = failureIn(text, voices);
+    // The pass pattern vouches for its own words, and for no others on the line.
+    if (!speaker || (pass?.test(text) && !failureIn(text.replace(pass, " "), voices))) return undefined;
+    const isExcused = excuses.some((excuse) => excuse.test(text));
+    return { speaker: indexes[voices.indexOf(speaker)] ?? 0, text: text.trim().slice(0, 500), isExcused };
+  };
+}
+
+export function printedFaults({ speakers }: Survey, reports: Report[]): Diagnostic[] {
+  return reports.map(({ speaker, text, isExcused }) => {
+    const { file, line, column, statement } = speakers[speaker] ?? {};
+    const place = { file, line, column, confidence: "medium" } as const;
+    if (isExcused) return finding("excused", `The task excuses this line: ${text}`, { ...place, severity: "note" });
+    const who = statement?.procedure.origin.role === "design" ? "design" : "testbench";
+    const hint = "If a good run prints this too, list some of its words under `excuse`, or give --excuse.";
+    return finding("printed-failure", `The ${who} reported a failure: ${text}`, { ...place, hint });
+  });
+}

@@ -1,0 +1,313 @@
+import { counter } from "./sim-cases.ts";
+
+/** Testbenches in everyday styles, in the form of FURTHER_CASES. The verdicts are model-labelled. */
+
+const ICARUS = "simulators: [icarus]";
+const VERILATOR = "simulators: [verilator]";
+const CLOCK = "always #5 clk = ~clk;";
+const START = "repeat (2) @(negedge clk); rst = 0; en = 1; repeat (3) @(negedge clk);";
+const CHECK = 'if (q !== 3) $error("q");';
+const COUNT = "if (q !== 3) errors++;";
+/** With the bug, q is always even. */
+const HANG = "wait (q == 7);";
+
+/** A testbench for the counter. Each of `lines` is a line of its own, from line 2. It runs on Icarus unless `task` says. */
+export function bench(lines, { task = ICARUS, ...more } = {}) {
+  const head =
+    "module tb; logic clk = 0, rst = 1, en = 0; wire [3:0] q; int errors = 0, n = 0, f; string s; dut u(.*);";
+  return { ...counter({ task, ...more }), "tb.sv": [head, ...lines, "endmodule\n"].join("\n") };
+}
+const main = (body, ...others) => [CLOCK, `initial begin ${START} ${body} end`, ...others];
+
+/** The testbench passes a good design, and gives `verdict` with `code` for one with the bug. */
+const both = (name, verdict, code, lines, more = {}) => [
+  [`${name}, on a good design`, "pass", "", bench(lines, more)],
+  [name, verdict, code, bench(lines, { ...more, bug: true })],
+];
+const prints = (name, body, ...others) => both(name, "fail", "printed-failure", main(`${body} $finish;`, ...others));
+const withKey = (key) => ({ task: `${ICARUS}\n${key}` });
+const DOUBTFUL = "grant: assert property (@(posedge clk) en |-> rst |-> q == 0);";
+const TRAN = "wire a, b; tranif1 t(a, b, en);";
+const UNDRIVEN = { "dut.sv": "module dut(input logic clk, rst, en, output logic [3:0] q); endmodule" };
+
+export const ORDINARY_CASES = [
+  // Printed failures
+  ...prints("a verdict in pieces", '$write("count: "); if (q === 3) $write("ok"); else $write("FAIL"); $display;'),
+  ...prints("a verdict in a string", 'if (q === 3) s = "PASSED"; else s = "FAILED"; $display("Result: %s", s);'),
+  ...prints(
+    "a logging task",
+    'if (q !== 3) log("q is a mismatch");',
+    'task log(string s); $display("[tb] %s", s); endtask',
+  ),
+  ...prints("a task that fails", "if (q !== 3) fail;", 'task fail; $display("there was an error"); endtask'),
+  ...prints("a log file", 'f = $fopen("run.log", "w"); if (q !== 3) $fdisplay(f, "ERROR q=%0d", q);'),
+  ...prints("a strobe", 'if (q !== 3) $strobe("ERROR q=%0d", q); #1'),
+  ...prints("colours", 'if (q !== 3) $display("\\033[31mFAIL\\033[0m");'),
+  ...prints("a ratio", 'if (q === 3) n++; $display("%0d/1 tests passed", n);'),
+  ...prints("a count in a table", `${COUNT} $display("RUN BAD"); $display("%3d %3d", 1, errors);`),
+  ...prints("a PASSED that is left out", `${COUNT} if (errors == 0) $display("PASSED");`),
+  ...prints("a warning that says mismatch", 'assert (q == 3) else $warning("q mismatch");'),
+  ...both(
+    "a count in an $info, on both simulators",
+    "fail",
+    "printed-failure",
+    main(`${COUNT} $info("%0d errors", errors); $stop;`),
+    { task: "" },
+  ),
+  [
+    "banners, and a signal named error",
+    "pass",
+    "",
+    bench(
+      main(
+        `$display("=== ERROR AND TIMEOUT TESTS ==="); $display("FAIL lines follow, if any"); ${CHECK} #1 $finish;`,
+        "wire error = q[0];",
+        'always @(posedge clk) if (en) $display("%m: error=%b", error);',
+        'initial $monitor("error: %b", error);',
+      ),
+      { task: "" },
+    ),
+  ],
+  [
+    "an excused line",
+    "pass",
+    "excused",
+    bench(main(`if (q[0]) $display("ERROR: parity"); ${CHECK} $finish;`), withKey("excuse: parity")),
+  ],
+  [
+    "the pass pattern excuses no other words",
+    "fail",
+    "printed-failure",
+    bench(main(`${COUNT} $display("1 passed, %0d failed", errors); $finish;`), {
+      ...withKey("pass: passed"),
+      bug: true,
+    }),
+  ],
+
+  // No check
+  ["a smoke test", "pass", "", bench(main("$finish;"), withKey("smoke: true"))],
+  ["a count that nothing raises", "weak", "no-checks", bench(main('$display("errors: %0d", errors); $finish;'))],
+  [
+    "a pattern that is always printed",
+    "weak",
+    "no-checks",
+    bench(main('$display("PASS"); $finish;'), withKey("pass: PASS")),
+  ],
+  ["a pattern on a value", "pass", "", bench(main('$display("q=%0d", q); $finish;'), withKey("pass: q=3"))],
+  ["only a file is checked", "weak", "no-checks", bench(main('f = $fopen("o", "w"); if (!f) $fatal; $finish;'))],
+  [
+    "only the design checks",
+    "weak",
+    "no-checks",
+    bench(main("$finish;"), { dut: "always @(negedge en) assert (!rst);" }),
+  ],
+  [
+    "the check is in an unused module",
+    "weak",
+    "no-checks",
+    bench(main("$finish;", "endmodule module other(input q);", `initial ${CHECK}`)),
+  ],
+  [
+    "the check never runs",
+    "weak",
+    "checks-not-run",
+    bench(main('if (errors) $display("FAIL"); $finish;', `always @(posedge clk) if (q > 9) begin ${COUNT} end`)),
+  ],
+
+  // Endings
+  ...both("$stop under a failed check", "fail", "stopped", main("if (q !== 3) $stop; $stop;")),
+  ...both("$finish under a failed check", "fail", "failed-finish", main("if (q !== 3) $finish; #1 $finish;")),
+  ...both("$stop on an odd value", "fail", "stopped", main("$finish;", "always @(negedge clk) if (q > 4) $stop;")),
+  ...both("a $stop for each outcome", "fail", "printed-failure", [
+    CLOCK,
+    "initial #22 {rst, en} = 1;",
+    'always @(negedge clk) if (q === 3) begin $display("succeeded"); $stop; end',
+    'else if (q > 3) begin $display("Simulation failed"); $stop; end',
+  ]),
+  ...both(
+    "a watchdog that counts cycles",
+    "timeout",
+    "watchdog",
+    main(
+      `${CHECK.replace("3", "q")} ${HANG} $finish;`,
+      "int cycles = 0;",
+      "always @(posedge clk) if (++cycles > 99) $finish;",
+    ),
+  ),
+  ...both(
+    "a watchdog in a fork",
+    "timeout",
+    "watchdog",
+    main(`fork begin ${HANG} if (q !== 7) $error; end #999; join_any $finish;`),
+  ),
+  ...both(
+    "a watchdog that shares the closing task",
+    "timeout",
+    "watchdog",
+    main(
+      `${HANG} if (q !== 7) n++; close;`,
+      'task close; $display("errors: %0d", n); $finish; endtask',
+      "initial #999 close;",
+    ),
+  ),
+  ...both(
+    "a timer as the only ending",
+    "timeout",
+    "watchdog",
+    main(`${HANG} if (q !== 7) $error;`, "initial #999 $finish;"),
+  ),
+  [
+    "a timer cuts off a long stimulus",
+    "pass",
+    "",
+    bench(main("repeat (9999) @(negedge clk) if (q === 'x) $error;", "initial #999 $finish;")),
+  ],
+  [
+    "`finish` names a watchdog",
+    "pass",
+    "",
+    bench(main(`${CHECK} wait (rst); $finish;`, "initial #999 $finish;"), withKey("finish: tb.sv:4")),
+  ],
+  [
+    "`pass` does not excuse a watchdog",
+    "timeout",
+    "watchdog",
+    bench(main(`$display("PASS"); ${HANG} ${CHECK} $finish;`, "initial #999 $finish;"), {
+      ...withKey("pass: PASS"),
+      bug: true,
+    }),
+  ],
+  ...both("a clock that stops by itself", "no-finish", "no-finish", [
+    "initial repeat (40) #5 clk = ~clk;",
+    "initial forever @(q) if (q === 'x) $error;",
+    `initial begin ${START} ${HANG} end`,
+  ]),
+  [
+    "`pass` settles a block that never completes",
+    "pass",
+    "",
+    bench(
+      [
+        "initial repeat (40) #5 clk = ~clk;",
+        `initial begin ${START} if (q === 3) $display("OK"); end`,
+        "initial wait (errors) en = 0;",
+      ],
+      withKey("pass: OK"),
+    ),
+  ],
+  [
+    "a design with a program",
+    "fail",
+    "forbidden-finish",
+    counter({ head: "program p; initial #1; endprogram\n", task: ICARUS }),
+  ],
+
+  [
+    "a design that names a constant after the testbench's signal",
+    "fail",
+    "stopped",
+    bench(main("assert (q > 0); if (q !== 3) $stop; $finish;"), {
+      bug: true,
+      head: "package p; localparam q = 0; endpackage\n",
+    }),
+  ],
+  [
+    "a design that has a task of the testbench's name",
+    "timeout",
+    "watchdog",
+    bench(main(`assert (q > 0); ${HANG} close;`, "task close; $finish; endtask", "initial #999 close;"), {
+      bug: true,
+      dut: "task close; endtask",
+    }),
+  ],
+
+  // Simulators that are set aside
+  [
+    "an x blinds the only simulator",
+    "fail",
+    "unknown-check",
+    bench(main("if (q != 3) $error; $finish;", TRAN), { task: "", files: UNDRIVEN }),
+  ],
+  [
+    "that check is waived",
+    "pass",
+    "waived",
+    bench(main("if (q != 3) $error; $finish;"), { ...withKey("waive: tb.sv:3"), files: UNDRIVEN }),
+  ],
+  [
+    "an x blinds one, and the other starts at zero",
+    "disagree",
+    "unknown-check",
+    bench(main("if (q != 0) $error; $finish;"), { task: "", files: UNDRIVEN }),
+  ],
+  ["a test for x with ==", "pass", "", bench(main("if (q != 3 | q[3] == 1'bx) $error; $finish;"), { task: "" })],
+  ["an x only before the reset", "pass", "", bench(main("$finish;", "always @(posedge clk) if (q > 9) $error;"))],
+  [
+    "legal code that Icarus cannot read",
+    "unsupported",
+    "unsupported",
+    bench(main(`${CHECK} $finish;`, "let twice(a) = 2 * a; nettype real analog;")),
+  ],
+  [
+    "illegal code after what Verilator lacks",
+    "compile-error",
+    "",
+    bench(main(`${CHECK} $finish;`, TRAN, "initial nothing = 1;"), { task: "" }),
+  ],
+  [
+    "a wrong name in a dead branch of the testbench",
+    "pass",
+    "set-aside",
+    bench(main(`if (0) $display(u.gone); ${CHECK} $finish;`), { task: "" }),
+  ],
+
+  [
+    "a top that is hidden from Verilator",
+    "pass",
+    "set-aside",
+    { ...counter(), "tb.sv": `\`ifndef VERILATOR\n${counter()["tb.sv"]}\n\`endif\n` },
+  ],
+  [
+    "a doubtful assertion that only Verilator sees",
+    "unsupported",
+    "unsupported",
+    counter({ tb: `\`ifdef VERILATOR\n${DOUBTFUL}\n\`endif` }),
+  ],
+
+  // Legal code
+  [
+    "a long string and a joined delay",
+    "pass",
+    "",
+    counter({ dut: 'logic x; initial begin #5x = 0; $display("""a "b"\nc"""); end' }),
+  ],
+  ["a Markdown fence", "compile-error", "syntax", counter({ head: "```verilog\n" })],
+  ["a doubtful assertion in use", "unsupported", "unsupported", counter({ tb: DOUBTFUL })],
+  ["a doubtful assertion that is waived", "pass", "waived", counter({ tb: DOUBTFUL, task: `waive: grant\n${ICARUS}` })],
+  ["a net that only joins two ports", "pass", "", counter({ dut: "not a(n, clk); not b(dangling, n);", task: ICARUS })],
+  [
+    "a complaint before anything has a value",
+    "pass",
+    "",
+    bench(
+      main(
+        `${CHECK} $finish;`,
+        "logic [7:0] map; initial map <= 0;",
+        'always_comb if (map != 0) $fatal(1, "bad map");',
+      ),
+      { task: VERILATOR },
+    ),
+  ],
+  [
+    "an asynchronous reset from time 0",
+    "pass",
+    "",
+    bench(["initial begin #1 if (q !== 0) $error; $finish; end"], {
+      task: VERILATOR,
+      files: {
+        "dut.sv":
+          "module dut(input clk, rst, en, output logic [3:0] q); always @(posedge clk, posedge rst) q <= rst ? 0 : q + 1; endmodule",
+      },
+    }),
+  ],
+];
