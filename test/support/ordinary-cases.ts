@@ -276,6 +276,18 @@ export const ORDINARY_CASES = [
 
   // Legal code
   [
+    "the keywords of Verilog",
+    "pass",
+    "",
+    counter({
+      task: VERILATOR,
+      files: {
+        "tb.sv":
+          '`begin_keywords "1364-2005"\nmodule tb; reg bit = 1; initial if (!bit) $display("ERROR"); endmodule\n`end_keywords\n',
+      },
+    }),
+  ],
+  [
     "a long string and a joined delay",
     "pass",
     "",

@@ -45,6 +45,7 @@ describe("lab.yaml", () => {
     ["versions:\n\tverilator: 5", /:2: /],
     ["context:\u00a04096", /no-break space/],
     ["versions:\n\u3000icarus: 13", /:2: this line has a full-width/],
+    ["packages:\n  conda: [“yosys”]", /:2: this line has curly quotes/],
     ["context\uff1a4096", /full-width/],
     ["```yaml\ncontext: 4096\n```", /Markdown fence/],
     ["format: 2", /newer airlab/],

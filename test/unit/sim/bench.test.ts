@@ -5,7 +5,7 @@ import { surveyBench } from "../../../src/workbench/judge/bench/survey.ts";
 import { instrument } from "../../../src/workbench/judge/instrument/instrument.ts";
 import { programTexts } from "../../../src/workbench/judge/instrument/program.ts";
 import { expectsUnknowns } from "../../../src/workbench/judge/rules/opinions.ts";
-import { proceduresOf } from "../../../src/workbench/judge/source/statements.ts";
+import { isDeclaration, proceduresOf } from "../../../src/workbench/judge/source/statements.ts";
 import { task, unitOf } from "../../support/unit.ts";
 
 const moduleOf = (items) =>
@@ -163,6 +163,16 @@ test.each([
   ["assign want = 'x; initial if (q != want) $error;", false],
 ])("%j expects x: %s", (items, expected) => {
   expect(expectsUnknowns(moduleOf(items))).toBe(expected);
+});
+
+test.each([
+  ["string s = q ? a : b;", true],
+  ["pkg::box #(8) [1:0] b = new;", true],
+  ["a[i].b = c;", false],
+  ["pkg::log(a);", false],
+  ["return a;", false],
+])("%j is a declaration: %s", (text, expected) => {
+  expect(isDeclaration(proceduresOf(moduleOf(`initial ${text}`).parts.at(-1))[0].statements[0])).toBe(expected);
 });
 
 const { statement } = fc.letrec((tie) => {

@@ -1,6 +1,6 @@
 import type { CheckSummary } from "../../../shared/check/result.ts";
 import type { Token } from "../source/lexer.ts";
-import { descendants, type Procedure, type Statement } from "../source/statements.ts";
+import { descendants, isDeclaration, type Procedure, type Statement } from "../source/statements.ts";
 import { placeOf } from "../source/unit.ts";
 import { type BenchFacts, lastWords, type RunExit } from "./exits.ts";
 import { latestBefore, threadOf } from "./flow.ts";
@@ -86,7 +86,7 @@ export function findChecks(sources: BenchFacts, procedures: Procedure[], exits: 
         kind: kind === "assert" ? "assertion" : "comparison",
         ...placeOf(unit, procedure.part, keyword),
         isSummary: summaries.has(statement),
-        ...(!isConcurrent && kind !== "wait" && kind !== "loop" && { statement }),
+        ...(!isConcurrent && kind !== "wait" && kind !== "loop" && !isDeclaration(statement) && { statement }),
       };
     });
 }

@@ -1,5 +1,5 @@
 import type { Place } from "../../../shared/check/result.ts";
-import { lineage, type Procedure, type Statement } from "../source/statements.ts";
+import { isDeclaration, lineage, type Procedure, type Statement } from "../source/statements.ts";
 import { placeOf, type Unit } from "../source/unit.ts";
 import { endsRun, type Flow, latestBefore, threadOf, upTo } from "./flow.ts";
 import { guardsOf, isFailing, type Sense, senseOf } from "./guards.ts";
@@ -43,7 +43,7 @@ export function findExits(sources: BenchFacts, procedures: Procedure[]): RunExit
 
   return procedures.flatMap(({ statements, kind, part }) =>
     statements
-      .filter((statement) => statement.kind === "simple" && flow.closes(statement))
+      .filter((statement) => statement.kind === "simple" && !isDeclaration(statement) && flow.closes(statement))
       .map((statement): RunExit => {
         const lastWait = upTo(statement, flow.waits);
         const isStimulus = lastWait && upTo(lastWait, drives);

@@ -75,6 +75,10 @@ const isUpper = (word: string): boolean => word === word.toUpperCase();
 const isPlural = (word: string): boolean =>
   /(err|error|failure|mismatche|miscompare|timeout|fatal|violation)s$/i.test(word);
 
+const ANY_SIGN = new RegExp([MAY_BE_FAILURE.source, COMPLAINT.source, "\\d *(/|of|out) *"].join("|"), "i");
+/** A quick look, for a run that prints a great deal. */
+export const mayReport = (text: string): boolean => ANY_SIGN.test(text);
+
 /** The voice with which a line reports a failure, if it does. Several statements may have a share in one line. */
 export function failureIn<Known extends PrintVoice>(line: string, voices: Known[]): Known | undefined {
   const complains = voices.find(

@@ -2,7 +2,7 @@ import type { Place } from "../../../shared/check/result.ts";
 import { compilePattern } from "../../../shared/task/pattern.ts";
 import type { Task } from "../../../shared/task/schema.ts";
 import { isRestricted } from "../rules/restricted.ts";
-import { descendants, lineage, type Procedure, type Statement } from "../source/statements.ts";
+import { descendants, isDeclaration, lineage, type Procedure, type Statement } from "../source/statements.ts";
 import { placeOf, type Unit } from "../source/unit.ts";
 import { COMPLAINT, failureIn, MAY_BE_FAILURE, type PrintVoice, RATIO, SUCCESS } from "./failure-words.ts";
 import { endsRun, type Flow, latestBefore, threadOf } from "./flow.ts";
@@ -81,7 +81,12 @@ export class Reports {
         ...placeOf(unit, statement.procedure.part, statement.keyword),
       };
       // Under a failed check, a call such as log("bad data") is a report, whatever becomes of its string.
-      const speaks = isPrint || (when === "failed" && flow.callees(statement).length > 0 && !assignmentOf(statement));
+      const speaks =
+        isPrint ||
+        (when === "failed" &&
+          flow.callees(statement).length > 0 &&
+          !assignmentOf(statement) &&
+          !isDeclaration(statement));
       if (!speaks && !hasOpenPrint) continue;
 
       // Any other string is heard only as a value that some print is given.

@@ -12,6 +12,8 @@ export interface Wording extends Omit<PrintVoice, "when"> {
   options: string[];
   /** It prints a string that is made elsewhere. */
   isOpen: boolean;
+  /** It has more specifiers than values. */
+  isShort?: boolean;
   /** The arguments that decide whether it reports a failure. */
   deciders: Token[];
 }
@@ -82,6 +84,7 @@ export function wordingOf(names: Names, statement: Statement): Wording {
       const format = contentOf(first);
       made.text += format.replace(SPECIFIER, (specifier, letter: string, index: number) => {
         const value = /[%ml]/i.test(letter) ? undefined : (queue.shift() ?? []);
+        made.isShort ||= value?.length === 0;
         if (value?.length === 1 && value[0]?.kind === "string") {
           read.add(value[0]);
           return contentOf(value[0]);

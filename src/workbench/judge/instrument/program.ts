@@ -50,6 +50,9 @@ export function addCheckpoint(program: Program, checkpoint: Checkpoint): string 
   return `$display("${mark(program.secret, "event", `${index} %0t`)}", $realtime);`;
 }
 
+/** Under the keywords of Verilog, `::` is a syntax error. */
+export const hasOwnKeywords = ({ text }: Part): boolean => text.includes("`begin_keywords");
+
 /** The files to compile, by name. */
 export function programTexts(program: Program, more: Edit[] = []): Map<string, string> {
   const { secret, checkpoints, survey } = program;
@@ -61,7 +64,7 @@ export function programTexts(program: Program, more: Edit[] = []): Map<string, s
     endfunction`;
   // Each step is reported once, however often the check is made.
   const checked = `bit [1:0] reached[${survey.checks.length}];
-    function automatic logic checked(int check, logic value);
+    function automatic logic airlab_checked(int check, logic value);
       bit [1:0] step;
       if ((value ^ value) === 1'b0) step = ${Checked.known};
       else step = reached[check] < ${Checked.known} ? ${Checked.onlyUnknown} : ${Checked.unknownAgain};
@@ -73,5 +76,6 @@ export function programTexts(program: Program, more: Edit[] = []): Map<string, s
     endfunction`;
   const items = [checkpoints.some(({ graded }) => graded) && held, survey.checks.length > 0 && checked].filter(Boolean);
   if (items.length === 0) return texts;
-  return new Map([["airlab_pkg.sv", `package airlab_pkg; ${items.join("\n")}\nendpackage\n`], ...texts]);
+  const imports = program.unit.parts.some(hasOwnKeywords) ? "import airlab_pkg::airlab_checked;" : "";
+  return new Map([["airlab_pkg.sv", `package airlab_pkg; ${items.join("\n")}\nendpackage ${imports}\n`], ...texts]);
 }

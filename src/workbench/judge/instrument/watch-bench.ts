@@ -4,7 +4,7 @@ import { argumentsAt, printIn, sampleLines } from "../bench/speech.ts";
 import type { Statement } from "../source/statements.ts";
 import { textOf } from "../source/syntax.ts";
 import { type MarkKind, mark } from "./marks.ts";
-import { insert, insertBefore, type Program } from "./program.ts";
+import { hasOwnKeywords, insert, insertBefore, type Program } from "./program.ts";
 
 const report = ({ secret }: Program, kind: MarkKind, index?: number): string =>
   `$display("${mark(secret, kind, `${index ?? ""}`)}");`;
@@ -25,13 +25,13 @@ export function watchStatements(program: Program, isGuest: (statement: Statement
   });
   const isPowerup = [1, 2].map((kind) => `$test$plusargs("verilator+rand+reset+${kind}")`).join(" || ");
   for (const statement of fatals) wrap(program, statement, `if ($realtime != 0 || !(${isPowerup}))`);
+  const checked = `${program.unit.parts.some(hasOwnKeywords) ? "" : "airlab_pkg::"}airlab_checked`;
   checks.forEach(({ statement }, index) => {
-    if (statement?.kind === "simple")
-      wrap(program, statement, `if (airlab_pkg::checked(${index}, ${knownness(statement)})) ;`);
-    else if (statement?.kind === "case") wrap(program, statement, `if (airlab_pkg::checked(${index}, 0)) ;`);
+    if (statement?.kind === "simple") wrap(program, statement, `if (${checked}(${index}, ${knownness(statement)})) ;`);
+    else if (statement?.kind === "case") wrap(program, statement, `if (${checked}(${index}, 0)) ;`);
     else if (statement?.brackets) {
       const { part } = statement.procedure;
-      insert(program, part, part.tokens[statement.brackets[0]]?.end, `airlab_pkg::checked(${index}, !(!(`);
+      insert(program, part, part.tokens[statement.brackets[0]]?.end, `${checked}(${index}, !(!(`);
       insertBefore(program, part, statement.brackets[1], ")))");
       for (const token of testsForUnknown(statement)) insert(program, part, token.end, "=");
     }
@@ -67,10 +67,12 @@ function isRepeatable(tokens: Statement["own"]): boolean {
 function watchSpeaker(program: Program, speaker: Speaker, index: number, isGuest: boolean): void {
   const { statement, wording, mayBeConstant } = speaker;
   const { own, procedure } = statement;
-  const opening = (kind: MarkKind): string =>
-    mayBeConstant
-      ? `$write("${mark(program.secret, kind, `${index}`)}");`
-      : `$write("${mark(program.secret, kind, `${index} %0t`)}", $realtime);`;
+  const isTimed = !mayBeConstant && !/monitor/.test(statement.keyword.text);
+  const heading = (kind: MarkKind): string =>
+    isTimed
+      ? `"${mark(program.secret, kind, `${index} %0t`)}", $realtime`
+      : `"${mark(program.secret, kind, `${index}`)}"`;
+  const opening = (kind: MarkKind): string => `$write(${heading(kind)});`;
   const hush = report(program, "hush");
   const copy = (print: string): string => `${opening("copy")} ${print} ${hush}`;
   const sample = `$display("${sampleLines(wording, "_")
@@ -86,9 +88,13 @@ function watchSpeaker(program: Program, speaker: Speaker, index: number, isGuest
     const texts = values.map((value) => textOf(value, 0, value.length - 1));
     const print = `$${verb === "write" ? verb : "display"}(${texts.join(", ")});`;
     wrap(program, statement, `${copy(isRepeatable(values.flat()) ? print : sample)} ${opening("say")}`, hush);
-  } else if (verb === "strobe" || verb === "monitor") {
-    // These print later, so the marks must be part of their text.
-    insert(program, procedure.part, own[name + 1]?.end, `"${mark(program.secret, "say", `${index}`)}", `);
+  } else if (
+    verb === "strobe" ||
+    verb === "monitor" ||
+    (verb && own[name + 2]?.kind === "string" && !wording.isShort)
+  ) {
+    // The first two print later, so the marks must be part of their text. For the others, that is quicker.
+    insert(program, procedure.part, own[name + 1]?.end, `${heading("say")}, `);
     insertBefore(program, procedure.part, statement.last - 1, `, "${mark(program.secret, "hush")}\\n"`);
   } else wrap(program, statement, opening("say"), hush);
 }

@@ -1,3 +1,4 @@
+import { mayReport } from "../bench/failure-words.ts";
 import { INLINE_MARKS, LINE_MARKS, type MarkKind, UVM_SUMMARY } from "../instrument/marks.ts";
 import { Footprints } from "./footprints.ts";
 
@@ -178,8 +179,7 @@ export class TranscriptReader {
     const cut = whole.lastIndexOf("\n") + 1;
     const { pass, fail } = this.listening;
     const isDull =
-      speaker === undefined &&
-      heard.length === 0 &&
+      !((speaker !== undefined || heard.length > 0) && mayReport(whole)) &&
       !this.notable.test(whole) &&
       (this.found.passSeen || !pass?.test(whole)) &&
       (this.found.failLine !== undefined || !fail?.test(whole));
@@ -193,6 +193,7 @@ export class TranscriptReader {
         read = end + 1;
       }
     }
+    if (isDull && cut > 0) heard.length = 0;
     if (cut < whole.length) hear();
     if (!isCopy) this.keep(this.hasEnough() ? whole.slice(this.unfinished[side].length, read) : text);
     this.unfinished[side] = this.hasEnough() ? "" : whole.slice(cut);

@@ -186,3 +186,15 @@ export function descendants(statement: Statement): Statement[] {
   for (const each of all) for (const child of each.children) all.push(child);
   return all;
 }
+
+/** It declares a name, so no block may be put round it. */
+export function isDeclaration({ kind, own }: Statement): boolean {
+  if (kind !== "simple" || /^(return|force|release|disable|(de)?assign|wait)$/.test(own[0]?.text ?? "")) return false;
+  // A type is followed by a name, where a call or an assignment has an operator or its brackets.
+  let at = 1;
+  while (/^(\.|::|#|\[)$/.test(own[at]?.text ?? "")) {
+    const open = own[at]?.text === "#" ? at + 1 : at;
+    at = /^[([]$/.test(own[open]?.text ?? "") ? closerOf(own, open) + 1 : at + 2;
+  }
+  return own[0]?.kind === "word" && own[at]?.kind === "word";
+}
