@@ -84,6 +84,19 @@ export const ORDINARY_CASES = [
     }),
   ],
 
+  [
+    "nor a count beside it",
+    "fail",
+    "printed-failure",
+    bench(main(`${COUNT} $display("%0d errors", errors); $finish;`), { ...withKey("pass: errors"), bug: true }),
+  ],
+  [
+    "it excuses its own words",
+    "pass",
+    "",
+    bench(main('if (q[0]) $display("Error raised"); $finish;'), withKey("pass: Error raised")),
+  ],
+
   // No check
   ["a smoke test", "pass", "", bench(main("$finish;"), withKey("smoke: true"))],
   ["a count that nothing raises", "weak", "no-checks", bench(main('$display("errors: %0d", errors); $finish;'))],
@@ -156,6 +169,12 @@ export const ORDINARY_CASES = [
     "watchdog",
     main(`${HANG} if (q !== 7) $error;`, "initial #999 $finish;"),
   ),
+  [
+    "a timer comes before the count is read out",
+    "timeout",
+    "watchdog",
+    bench(main(`${COUNT} #5000 $display("%0d errors", errors);`, "initial #999 $finish;"), { bug: true }),
+  ],
   [
     "a timer cuts off a long stimulus",
     "pass",

@@ -153,7 +153,11 @@ test.each([
   ["initial assert (q) else $warning;", []],
   ["localparam W = f(1); function int f(int v); if (v < 0) $error; endfunction", []],
 ])("the checks of %j start with %j", (items, starts) => {
-  expect(survey(items).checks.map(({ statement }) => statement.own[0].text)).toEqual(starts);
+  expect(
+    survey(items)
+      .checks.filter(({ isReadout }) => !isReadout)
+      .map(({ statement }) => statement.own[0].text),
+  ).toEqual(starts);
 });
 
 test.each([

@@ -5,7 +5,7 @@ import { placeOf } from "../source/unit.ts";
 import { type BenchFacts, lastWords, type RunExit } from "./exits.ts";
 import { latestBefore, threadOf } from "./flow.ts";
 import { type Condition, guardsOf, isFailing, senseOf } from "./guards.ts";
-import { soundsBad, soundsDone } from "./names.ts";
+import { assignmentOf, soundsBad, soundsDone } from "./names.ts";
 
 /** A place where a value decides between going on and failing. */
 export interface BenchCheck extends Omit<CheckSummary, "ran"> {
@@ -13,6 +13,8 @@ export interface BenchCheck extends Omit<CheckSummary, "ran"> {
   statement?: Statement;
   /** It looks only at the testbench's own counters. */
   isSummary?: boolean;
+  /** It only reads out the score. That is no check, but a run that stops short of it has not told its result. */
+  isReadout?: boolean;
 }
 
 /** Follows each way of failing back to the comparisons that it depends on. */
@@ -23,6 +25,7 @@ export function findChecks(sources: BenchFacts, procedures: Procedure[], exits: 
   const followed = new Set<Statement | string>();
   const isNew = (item: Statement | string): boolean => followed.size < followed.add(item).size;
 
+  const readouts = new Set<Statement>();
   const summaries = new Set<Statement>();
   const counters = new Set(
     [...names.writes].flatMap(([name, writes]) => (writes.some(({ adds }) => adds) ? [name] : [])),
@@ -41,6 +44,8 @@ export function findChecks(sources: BenchFacts, procedures: Procedure[], exits: 
     if (data.every((name) => scores.includes(name) || counters.has(name))) summaries.add(statement);
     const isMere = (name: string): boolean => scores.includes(name) || (scores.length > 0 && names.counters.has(name));
     if (!data.every(isMere)) found.add(statement);
+    else if (scores.length > 0 && !assignmentOf(statement) && guardsOf(names, statement).length === 0)
+      readouts.add(statement);
     for (const name of scores.filter(isNew)) {
       for (const { statement: write, value } of names.writes.get(name) ?? []) {
         if (soundsBad(name) && value.length === 1 && /^(\d*'\w?)?0+$/.test(value[0]?.text ?? "")) continue;
@@ -77,7 +82,7 @@ export function findChecks(sources: BenchFacts, procedures: Procedure[], exits: 
   const plain = exits.filter(({ sense }) => sense === "plain");
   for (const exit of exits) if (isTelling(sources, exit, plain)) leadsTo(exit.statement);
 
-  return [...found]
+  return [...found, ...[...readouts].filter((each) => !found.has(each))]
     .filter(({ procedure }) => own.has(procedure))
     .map((statement): BenchCheck => {
       const { kind, procedure, keyword, brackets } = statement;
@@ -85,7 +90,8 @@ export function findChecks(sources: BenchFacts, procedures: Procedure[], exits: 
       return {
         kind: kind === "assert" ? "assertion" : "comparison",
         ...placeOf(unit, procedure.part, keyword),
-        isSummary: summaries.has(statement),
+        isSummary: summaries.has(statement) || !found.has(statement),
+        isReadout: !found.has(statement),
         ...(!isConcurrent && kind !== "wait" && kind !== "loop" && !isDeclaration(statement) && { statement }),
       };
     });

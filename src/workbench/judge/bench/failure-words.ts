@@ -27,7 +27,7 @@ export const MAY_BE_FAILURE =
   /err|fail|mis+-?match|miscomp|timed?[- ]?out|fatal|violat|\bNG\b|wrong|incorrect|\bnot |エラー|失敗|不一致|不合格/i;
 /** Under a failed check, these are enough. */
 export const COMPLAINT =
-  /\b(wrong|incorrect|bad|unexpected|invalid|illegal|differ\w*|diff|should|exp(ected)?|want(ed)?|got|(did|does|do) not|not (equal|match\w*)|unsuccessful)\b|!=/i;
+  /\b(wrong|incorrect|bad|unexpected|invalid|illegal|differ\w*|diff|should|exp(ected)?|want(ed)?|(did|does|do) not|not (equal|match\w*)|unsuccessful)\b|!=/i;
 export const SUCCESS = /(?<!\bnot |\bun)\b(pass(ed)?|succe\w+|ok)\b|(?<!不)合格|成功/i;
 
 const NUMBER = String.raw`(0x[\da-f]+\b|\d[\da-f]*(?![\w'.]\w)|[xX]\b)`;

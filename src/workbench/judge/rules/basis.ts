@@ -10,7 +10,8 @@ const SHOWN = 3;
 export function basisOf(task: Task, examined: Examination[]): Basis {
   const checks = new Map<string, CheckSummary>();
   for (const { program, runs } of examined) {
-    program.survey.checks.forEach(({ statement, kind, file, line, column }, index) => {
+    program.survey.checks.forEach(({ statement, kind, file, line, column, isReadout }, index) => {
+      if (isReadout) return;
       const key = `${file}:${line}`;
       const ran = statement && runs.some(({ transcript }) => transcript.footprints.checks.has(index));
       if (!checks.get(key)?.ran) checks.set(key, { kind, file, line, column, ran });

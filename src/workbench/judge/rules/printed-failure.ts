@@ -19,8 +19,10 @@ export function failureReader(task: Task, { speakers }: Survey): Listening["repo
     const text = withoutColours(line.slice(0, MAX_READ)).replace(PREFIX, "");
     const voices = indexes.flatMap((index) => speakers[index] ?? []);
     const speaker = failureIn(text, voices);
-    // The pass pattern vouches for its own words, and for no others on the line.
-    if (!speaker || (pass?.test(text) && !failureIn(text.replace(pass, " "), voices))) return undefined;
+    // The pass pattern vouches for its own words: not for the rest of the line, nor for a count beside them.
+    const rest = pass ? text.replace(pass, "§") : text;
+    const isVouched = rest !== text && !/\d +§|§[ :=]+\d/.test(rest) && !failureIn(rest, voices);
+    if (!speaker || isVouched) return undefined;
     const isExcused = excuses.some((excuse) => excuse.test(text));
     return { speaker: indexes[voices.indexOf(speaker)] ?? 0, text: text.trim().slice(0, 500), isExcused };
   };
