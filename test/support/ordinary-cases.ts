@@ -14,7 +14,7 @@ const HANG = "wait (q == 7);";
 /** A testbench for the counter. Each of `lines` is a line of its own, from line 2. It runs on Icarus unless `task` says. */
 export function bench(lines, { task = ICARUS, ...more } = {}) {
   const head =
-    "module tb; logic clk = 0, rst = 1, en = 0; wire [3:0] q; int errors = 0, n = 0, f; string s; dut u(.*);";
+    "module tb; logic clk = 0, rst = 1, en = 0; wire [3:0] q; int errors = 0, n = 0, f; bit ok; string s; dut u(.*);";
   return { ...counter({ task, ...more }), "tb.sv": [head, ...lines, "endmodule\n"].join("\n") };
 }
 const main = (body, ...others) => [CLOCK, `initial begin ${START} ${body} end`, ...others];
@@ -46,6 +46,20 @@ export const ORDINARY_CASES = [
   ...prints("a ratio", 'if (q === 3) n++; $display("%0d/1 tests passed", n);'),
   ...prints("a count in a table", `${COUNT} $display("RUN BAD"); $display("%3d %3d", 1, errors);`),
   ...prints("a PASSED that is left out", `${COUNT} if (errors == 0) $display("PASSED");`),
+  ...prints("a flag that is shown", 'ok = 1; if (q !== 3) ok = 0; $display("ok = %b", ok);'),
+  ...prints("a PASSED with no else", 'assert (q > 0); if (q === 3) $display("TEST PASSED");'),
+  [
+    "words that airlab does not know",
+    "pass",
+    "unread-report",
+    bench(main('assert (q > 0); if (q !== 3) $display("hm"); $finish;'), { bug: true }),
+  ],
+  [
+    "a PASSED that is only verbose",
+    "pass",
+    "",
+    bench(main(`${CHECK} if (verbosity == 1) $display("passed"); $finish;`).toSpliced(0, 0, "int verbosity;")),
+  ],
   ...prints("a warning that says mismatch", 'assert (q == 3) else $warning("q mismatch");'),
   ...both(
     "a count in an $info, on both simulators",
@@ -162,6 +176,25 @@ export const ORDINARY_CASES = [
       'task close; $display("errors: %0d", n); $finish; endtask',
       "initial #999 close;",
     ),
+  ),
+  ...both(
+    "a silent deadline",
+    "timeout",
+    "watchdog",
+    main(`assert (q > 0); repeat (3) begin fork ${HANG} #300; join_any @(q); end $finish;`),
+    { task: "" },
+  ),
+  [
+    "a deadline that is meant to win",
+    "pass",
+    "",
+    bench(main("fork wait (rst || q > 99); #50; join_any if (q > 99) $error; $finish;")),
+  ],
+  ...both(
+    "a forked checker",
+    "timeout",
+    "watchdog",
+    main(`assert (q > 0); fork begin ${HANG} assert (q); end join_none #99 $finish;`),
   ),
   ...both(
     "a timer as the only ending",

@@ -1,4 +1,4 @@
-import { relative } from "node:path";
+import { basename, join, relative } from "node:path";
 import { badInput } from "../error.ts";
 import { printable } from "../text/printable.ts";
 import { CURLY_QUOTE } from "../text/yaml-file.ts";
@@ -33,10 +33,11 @@ export function withFlags(task: Task, { pass, fail, finish, excuse, waive, smoke
 }
 
 /** Diagnostics give paths from the task's folder, and a shell completes them from the current one. */
-function placeOfFlag({ folder }: Task, typed: string): Task["finish"] {
+function placeOfFlag({ folder, testbench }: Task, typed: string): Task["finish"] {
   const colon = typed.lastIndexOf(":");
   const name = typed.slice(0, colon).trim();
-  const file = [folder, "."].map((base) => typedPath(base, name)).find(isFile);
+  const [namesake, other] = testbench.filter((path) => basename(path) === name).map((path) => join(folder, path));
+  const file = [folder, "."].map((base) => typedPath(base, name)).find(isFile) ?? (other ? undefined : namesake);
   if (!file) throw badInput(printable(`--finish names "${name}", which is not a file.`), "Check the path.");
   return { file: relative(folder, file), line: Number(typed.slice(colon + 1)) };
 }

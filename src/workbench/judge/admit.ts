@@ -69,7 +69,7 @@ export async function admit(job: JudgeJob, simulators: Simulator[]): Promise<Adm
       debts.push({
         verdict: "compile-error",
         found: linted,
-        isPaidBy: (other) => fault === "no-top" || other === unit,
+        isPaidBy: (other) => fault === "no-top" || editableText(other) === editableText(unit),
       });
     if (simulator === verilator && lacking.length > 0 && !expanded.diagnostics.some(isError))
       debts.push({ verdict: "unsupported", found: [], isPaidBy: (other) => hasAssertionsAt(other, lacking) });
@@ -91,6 +91,11 @@ export async function admit(job: JudgeJob, simulators: Simulator[]): Promise<Adm
   const debt = debts.find(({ isPaidBy }) => !admission.views.some(({ unit }) => isPaidBy(unit)));
   if (debt?.verdict === "compile-error") admission.aside = [];
   return debt ? refuse(debt.verdict, debt.found) : admission;
+}
+
+/** If this differs between simulators, an agent may have chosen which of them refuses. */
+function editableText({ parts }: Unit): string {
+  return parts.flatMap(({ text, origins }) => text.split("\n").filter((_, at) => origins[at]?.editable)).join("\n");
 }
 
 /** Under `ifdef, one simulator may have assertions that another never sees. */

@@ -19,15 +19,15 @@ export interface PrintVoice {
 
 const WORD =
   /^(err(or)?s?|fail(ed|s|ures?)?|mis+-?match(e[ds])?|miscompare[sd]?|time-?outs?|timed out|fatals?|violations?)$/i;
-const SHOUTED = /^(NG|WRONG|INCORRECT|NOT (OK|PASSED|successful)|not ok|エラー|失敗|不一致|不合格)$/;
+const SHOUTED = /^(NG|BAD|WRONG|INCORRECT|NOT (OK|PASSED|successful)|not ok|エラー|失敗|不一致|不合格)$/;
 const CANDIDATE =
   /timed out|time-out|mis-match\w*|not (?:ok|passed|successful)\b|[A-Za-z]\w*|エラー|失敗|不一致|不合格/gi;
 /** Most lines have none of these. */
 export const MAY_BE_FAILURE =
-  /err|fail|mis+-?match|miscomp|timed?[- ]?out|fatal|violat|\bNG\b|wrong|incorrect|\bnot |エラー|失敗|不一致|不合格/i;
+  /err|fail|mis+-?match|miscomp|timed?[- ]?out|fatal|violat|\b(NG|BAD)\b|wrong|incorrect|\bnot |エラー|失敗|不一致|不合格/i;
 /** Under a failed check, these are enough. */
 export const COMPLAINT =
-  /\b(wrong|incorrect|bad|unexpected|invalid|illegal|differ\w*|diff|should|exp(ected)?|want(ed)?|(did|does|do) not|not (equal|match\w*)|unsuccessful)\b|!=/i;
+  /\b(wrong|incorrect|bad|unexpected|invalid|illegal|differ\w*|diff|should|exp(ected)?|want(ed)?|(did|does|do) not|not (equal|match\w*)|unsuccessful|never|missing|lost)\b|!=|[×✗✘❌]/i;
 export const SUCCESS = /(?<!\bnot |\bun)\b(pass(ed)?|succe\w+|ok)\b|(?<!不)合格|成功/i;
 
 const NUMBER = String.raw`(0x[\da-f]+\b|\d[\da-f]*(?![\w'.]\w)|[xX]\b)`;
@@ -53,9 +53,14 @@ const ENDS_LABEL =
 const WHOLE_VERDICT = /^\W*((some )?(tests?|simulation|sim|tb|testbench|result)\W+)?fail(ed|ure)?\W*$/i;
 /** As in "PASS: the write failed, as it should". */
 const PRAISED = /^\W*([\d.]+ ?\w?s?\W+)?(pass(ed)?|ok|success)\b|[^\w\s] *(pass(ed)?|ok)\W*$/i;
-/** As in "15/16 tests passed" or "Passed: 15 of 16", and not "Test 15/16 passed". */
-export const RATIO =
-  /(?<!\b(?:test|case|step|vector|check|phase|round) +#?|[\d#])(\d{1,15}) *(?:\/|out of|of) *(\d{1,15})(?: +[a-z]+){0,2} +(?:pass(?:ed)?|correct|ok)\b|\b(?:passed|correct|score)[ :=]+(\d{1,15}) *(?:\/|out of|of) *(\d{1,15})/i;
+/** Scores, as in "15/16 tests passed" or "Passed: 15 of 16", and not "Test 15/16 passed". A rate is out of 100. */
+const RATIOS = [
+  /(?<!\b(?:test|case|step|vector|check|phase|round) +#?|[\d#])(?<part>\d{1,15}) *(?:\/|out of|of) *(?<whole>\d{1,15})(?: +[a-z]+){0,2} +(?:pass(?:ed)?|correct|ok)\b/i,
+  /\b(?:passed|correct|score)[ :=]+(?<part>\d{1,15})(?: *(?:\/|out of|of) *|\W+total(?: \w+)?[ :=]+)(?<whole>\d{1,15})/i,
+  /\btotal(?: [a-z]+)?[ :=]+(?<whole>\d{1,15})\W+passed[ :=]+(?<part>\d{1,15})\W*$/i,
+  /\b(?:pass|success) rate[ :=]+(?<part>\d{1,3}(?:\.\d+)?) *%/i,
+];
+export const hasRatio = (line: string): boolean => RATIOS.some((ratio) => ratio.test(line));
 const SCORE_LINE = /pass(e[ds])?\W+\d|\d +(\w+ +)?passed/i;
 const COUNTS = /count|cnt|ctr|total|num|^nb?_|tests|cases|vectors|checks|samples|数/i;
 const NEAR = 60;
@@ -75,7 +80,7 @@ const isUpper = (word: string): boolean => word === word.toUpperCase();
 const isPlural = (word: string): boolean =>
   /(err|error|failure|mismatche|miscompare|timeout|fatal|violation)s$/i.test(word);
 
-const ANY_SIGN = new RegExp([MAY_BE_FAILURE.source, COMPLAINT.source, "\\d *(/|of|out) *"].join("|"), "i");
+const ANY_SIGN = new RegExp([MAY_BE_FAILURE.source, COMPLAINT.source, "\\d *(/|of|out|%)|total"].join("|"), "i");
 /** A quick look, for a run that prints a great deal. */
 export const mayReport = (text: string): boolean => ANY_SIGN.test(text);
 
@@ -106,8 +111,8 @@ export function failureIn<Known extends PrintVoice>(line: string, voices: Known[
 }
 
 function fallsShort(line: string): boolean {
-  const { 1: first, 2: second, 3: third, 4: fourth } = RATIO.exec(line) ?? [];
-  return Number(first ?? third) < Number(second ?? fourth);
+  const { part, whole = "100" } = RATIOS.map((ratio) => ratio.exec(line)).find(Boolean)?.groups ?? {};
+  return Number(part) < Number(whole);
 }
 
 function isFailure(spot: Spot): boolean {

@@ -4,7 +4,7 @@ import type { Task } from "../../../shared/task/schema.ts";
 import { isRestricted } from "../rules/restricted.ts";
 import { descendants, isDeclaration, lineage, type Procedure, type Statement } from "../source/statements.ts";
 import { placeOf, type Unit } from "../source/unit.ts";
-import { COMPLAINT, failureIn, MAY_BE_FAILURE, type PrintVoice, RATIO, SUCCESS } from "./failure-words.ts";
+import { COMPLAINT, failureIn, hasRatio, MAY_BE_FAILURE, type PrintVoice, SUCCESS } from "./failure-words.ts";
 import { endsRun, type Flow, latestBefore, threadOf } from "./flow.ts";
 import { type Condition, guardsOf } from "./guards.ts";
 import { assignmentOf, type Names } from "./names.ts";
@@ -16,6 +16,8 @@ export interface Speaker extends PrintVoice, Place {
   wording: Wording;
   /** It may run before there is any time to tell. */
   mayBeConstant?: boolean;
+  /** It is under a failed comparison, but its words are none that airlab knows. */
+  isUnread?: boolean;
 }
 
 /** certainly: running it is a failure. perhaps: that depends on the values that it prints. */
@@ -71,10 +73,11 @@ export class Reports {
       const { text, options, isOpen, signals, counts } = wording;
       const isPrint = printIn(statement) !== undefined;
       const words = [text, ...options].join("\n");
-      const isOnce = isPrint && this.#isOnce(statement);
-      const isRatio = isOnce && sampleLines(wording, "7").some((line) => RATIO.test(line) && !text.includes(line));
-      if (!MAY_BE_FAILURE.test(words) && !COMPLAINT.test(words) && !isRatio && !(isPrint && isOpen)) continue;
+      const isOnce = isPrint && this.isOnce(statement);
+      const isRatio = isOnce && sampleLines(wording, "7").some((line) => hasRatio(line) && !text.includes(line));
       const when = this.#when(statement);
+      const mayTell = isPrint && (isOpen || isRatio || when === "failed");
+      if (!MAY_BE_FAILURE.test(words) && !COMPLAINT.test(words) && !mayTell) continue;
       const speaker: Speaker = {
         ...{ ...wording, statement, wording, when },
         ...(isOpen && signals.length + counts.length === 0 && elsewhere),
@@ -94,13 +97,19 @@ export class Reports {
       const fails = (line: string): boolean => failureIn(line, [voice]) !== undefined;
       const certain = sampleLines(wording, "0").filter(fails);
       const others = [...sampleLines(wording, "7"), ...options.flatMap((option) => sampleLines(wording, "0", option))];
-      const possible = others.filter((line) => fails(line) || (isRatio && RATIO.test(line)));
+      const possible = others.filter((line) => fails(line) || (isRatio && hasRatio(line)));
       const stands = (line: string): boolean => !this.#isExcused(line);
       if (certain.some(stands)) this.#outcomes.set(statement, "certainly");
       else if (possible.some(stands)) this.#outcomes.set(statement, "perhaps");
       else if (certain.length + possible.length > 0) this.#excused.add(statement);
+      const isCompared = guardsOf(names, statement).find(({ sense }) => sense !== "constant")?.sense === "failed";
+      const isUnread =
+        when === "failed" &&
+        isCompared &&
+        certain.length + possible.length === 0 &&
+        sampleLines(wording, "0").every(stands);
       if (isPrint || (speaks && certain.length > 0))
-        this.speakers.set(statement, { ...speaker, isOnce: isOnce && (isRatio || isOpen) });
+        this.speakers.set(statement, { ...speaker, isOnce: isOnce && (isRatio || isOpen), isUnread });
     }
   }
 
@@ -149,7 +158,8 @@ export class Reports {
     return this.#excuses.some((excuse) => excuse.test(line));
   }
 
-  #isOnce(statement: Statement): boolean {
+  /** It is in no loop, and not called from one. */
+  isOnce(statement: Statement): boolean {
     const isRepeated = (each: Statement): boolean =>
       each.procedure.kind === "always"
         ? !each.parent?.children.some(this.flow.closes)

@@ -1,8 +1,9 @@
+import type { Token } from "../source/lexer.ts";
 import type { Procedure, Statement } from "../source/statements.ts";
-import { placeOf } from "../source/unit.ts";
+import { placeOf, type Unit } from "../source/unit.ts";
 import type { BenchFacts } from "./exits.ts";
-import { guardsOf } from "./guards.ts";
-import { soundsBad } from "./names.ts";
+import { guardsOf, senseOf } from "./guards.ts";
+import { soundsBad, soundsGood } from "./names.ts";
 import { failedGuard, type Speaker } from "./reports.ts";
 import { printIn, wordingOfText } from "./speech.ts";
 
@@ -24,18 +25,50 @@ export function silentScores({ unit, names, reports }: BenchFacts, procedures: P
   }
 
   return [...shown]
-    .filter((name) => soundsBad(name) && !understood.has(name))
+    .filter(
+      (name) => (soundsBad(name) || soundsGood(name) || /^(status|result|rc)$/i.test(name)) && !understood.has(name),
+    )
     .flatMap((name) => names.writes.get(name) ?? [])
-    .filter(({ adds, statement }) => adds && !statement.parent?.children.some((each) => reports.wouldReport(each)))
+    .filter(({ name, adds, value }) => (adds ? soundsBad(name) : isSetTo(value, soundsGood(name) ? /^0+$/ : /[1-9]/)))
+    .filter(({ statement }) => !statement.parent?.children.some((each) => reports.wouldReport(each)))
     .filter(({ statement }) => failedGuard(guardsOf(names, statement).filter(({ sense }) => sense !== "constant")))
-    .map(({ name, statement }) => {
-      const wording = wordingOfText(`ERROR: counted in ${name}`);
-      return {
-        ...wording,
-        wording,
-        statement,
-        when: "failed",
-        ...placeOf(unit, statement.procedure.part, statement.keyword),
-      };
-    });
+    .map(({ name, statement }) => speakerFor(unit, statement, `ERROR: counted in ${name}`));
+}
+
+const isSetTo = ([first, more]: Token[], digits: RegExp): boolean =>
+  first?.kind === "number" && !more && digits.test(first.text.replace(/.*'[a-z]*/i, ""));
+
+/** Each `if (q === want) $display("PASSED");` with no else, whose silence is its report. It speaks from an added else. */
+export function withheldPraise({ unit, names, reports }: BenchFacts, procedures: Procedure[]): Speaker[] {
+  return procedures
+    .flatMap(({ statements, kind }) => (kind === "always" ? [] : statements))
+    .filter((statement) => {
+      const [branch, otherwise] = statement.children;
+      if (statement.kind !== "if" || !branch || otherwise || !/^(block|simple)$/.test(branch.kind)) return false;
+      const steps = branch.kind === "block" ? branch.children : [branch];
+      const isVerdict = (step: Statement): boolean =>
+        reports.praises(step) && /\b(pass(ed)?|succe\w+)\b/i.test(reports.wordingOf(step)?.text ?? "");
+      const isCompared =
+        statement.own.some(({ text }) => /^===?$/.test(text)) || senseOf(names, statement, false) === "good";
+      return (
+        steps.every((step) => printIn(step) !== undefined) &&
+        steps.some(isVerdict) &&
+        isCompared &&
+        !statement.own.some(({ text }) => /verbos|debug|quiet|trace/i.test(text)) &&
+        senseOf(names, statement, true) !== "constant" &&
+        reports.isOnce(statement)
+      );
+    })
+    .map((statement) => speakerFor(unit, statement, "FAIL: the line for a pass was not printed"));
+}
+
+function speakerFor(unit: Unit, statement: Statement, text: string): Speaker {
+  const wording = wordingOfText(text);
+  return {
+    ...wording,
+    wording,
+    statement,
+    when: "failed",
+    ...placeOf(unit, statement.procedure.part, statement.keyword),
+  };
 }

@@ -112,7 +112,7 @@ export function wordingOf(names: Names, statement: Statement): Wording {
   });
   // As in log(ERROR, "bad sum").
   const level = own.find(
-    ({ text }, at) => /^(\w+_)?(ERROR|FATAL|FAIL)$/.test(text) && /^[(,]$/.test(own[at - 1]?.text ?? ""),
+    ({ text }, at) => /^(\w+_)?(ERR(OR)?|FATAL|FAIL)$/.test(text) && /^([(,]|::)$/.test(own[at - 1]?.text ?? ""),
   );
   if (level && print === undefined) made.text = `${level.text.replace(/.*_/, "")}:${made.text.replaceAll("\n", " ")}`;
   if (made.options.length > 0) made.deciders.push(...conditionsIn(own));

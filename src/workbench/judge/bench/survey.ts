@@ -11,7 +11,7 @@ import { type BenchFacts, findExits, type RunExit } from "./exits.ts";
 import { Flow, upTo } from "./flow.ts";
 import { Names } from "./names.ts";
 import { Reports, type Speaker } from "./reports.ts";
-import { silentScores } from "./silent-scores.ts";
+import { silentScores, withheldPraise } from "./silent-scores.ts";
 import { printIn } from "./speech.ts";
 import { findThreads, type Thread } from "./threads.ts";
 
@@ -41,11 +41,8 @@ export function surveyBench(unit: Unit, task: Task): Survey {
   const reports = new Reports(unit, task, names, flow, procedures);
   const sources: BenchFacts = { unit, names, flow, reports };
 
-  for (const speaker of silentScores(
-    sources,
-    procedures.filter(({ origin }) => !isRestricted(origin)),
-  ))
-    reports.add(speaker);
+  const trusted = procedures.filter(({ origin }) => !isRestricted(origin));
+  for (const speaker of silentScores(sources, trusted)) reports.add(speaker);
 
   const constant = constantFunctions(unit, procedures);
   const running = procedures.filter((procedure) => !constant.has(procedure));
@@ -62,10 +59,13 @@ export function surveyBench(unit: Unit, task: Task): Survey {
   for (const exit of exits) if (upTo(exit.statement, holdsProbe)) exit.thread = "sequence";
   const statements = running.flatMap((procedure) => procedure.statements);
   return {
-    speakers: [...reports.speakers.values()].map((each) => ({
-      ...each,
-      mayBeConstant: constant.has(each.statement.procedure),
-    })),
+    // A line for a pass is no check: printed text can only take a pass away.
+    speakers: [...reports.speakers.values(), ...(task.pass === undefined ? withheldPraise(sources, ending) : [])].map(
+      (each) => ({
+        ...each,
+        mayBeConstant: constant.has(each.statement.procedure),
+      }),
+    ),
     checks,
     exits,
     threads: findThreads(sources, checking, checks, holdsCheck),

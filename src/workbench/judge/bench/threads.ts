@@ -1,5 +1,5 @@
 import type { Place } from "../../../shared/check/result.ts";
-import type { Procedure, Statement } from "../source/statements.ts";
+import { descendants, isDeclaration, lineage, type Procedure, type Statement } from "../source/statements.ts";
 import { placeOf } from "../source/unit.ts";
 import type { BenchCheck } from "./checks.ts";
 import type { BenchFacts } from "./exits.ts";
@@ -15,7 +15,11 @@ export interface Thread extends Place {
   checks: number[];
   /** A faulty design can keep it waiting. */
   mayHang: boolean;
+  /** It is the timer of a `join_any`, and nothing else would notice if it won. */
+  isDeadline: boolean;
 }
+
+const LOOK_AHEAD = 200;
 
 export function findThreads(
   { unit, names, flow, reports }: BenchFacts,
@@ -34,11 +38,35 @@ export function findThreads(
         guardsOf(names, each).length === 0,
     );
 
+  /** The timer of a fork whose other branches wait for the design, unless what follows looks at who won. */
+  const deadlineOf = ({ kind, own, children, procedure, last }: Statement): Statement | undefined => {
+    if (kind !== "fork" || own[0]?.text !== "join_any") return undefined;
+    const timers = children.filter((branch) => reports.isIdle(branch) && !flow.waitsForSignal(branch));
+    const work = children.filter((branch) => !timers.includes(branch) && !flow.isEndless(branch) && !isTrap(branch));
+    if (timers.length !== 1 || !work.some(flow.waitsForSignal)) return undefined;
+    const raced = new Set(
+      children
+        .flatMap(descendants)
+        .flatMap((each) =>
+          each.kind === "wait" || timers.some((timer) => lineage(each).includes(timer)) ? names.dataIn(each.own) : [],
+        ),
+    );
+    const from = procedure.statements.indexOf(children[0] as Statement);
+    const next = procedure.statements.slice(from, from + LOOK_AHEAD).filter(({ first }) => first > last);
+    const isAsked = next.some(
+      (each) => /^(if|assert|case)$/.test(each.kind) && names.dataIn(each.own).some((name) => raced.has(name)),
+    );
+    return isAsked ? undefined : timers[0];
+  };
+
   return procedures.flatMap(({ statements, kind, origin, part }) =>
     statements.flatMap((statement): Thread[] => {
       const isInitial = kind === "initial" && !statement.parent;
       if (!isInitial && statement.parent?.kind !== "fork") return [];
-      if (!(isInitial && origin.role === "testbench") && !(holdsCheck(statement) && flow.waits(statement))) return [];
+      const deadline = statement.parent && deadlineOf(statement.parent);
+      const isRacing = deadline !== undefined && !isDeclaration(statement);
+      if (!isRacing && !(isInitial && origin.role === "testbench") && !(holdsCheck(statement) && flow.waits(statement)))
+        return [];
       if (isTrap(statement)) return [];
       const steps = statement.kind === "block" ? statement.children : [statement];
       const settlesAt = steps.find(flow.isEndless);
@@ -49,7 +77,15 @@ export function findThreads(
       );
       const place = placeOf(unit, part, statement.keyword);
       return [
-        { statement, isInitial, settlesAt, checks: [...held], mayHang: work.some(flow.waitsForSignal), ...place },
+        {
+          statement,
+          isInitial,
+          settlesAt,
+          checks: [...held],
+          mayHang: work.some(flow.waitsForSignal),
+          isDeadline: statement === deadline,
+          ...place,
+        },
       ];
     }),
   );

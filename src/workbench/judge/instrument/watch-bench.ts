@@ -81,7 +81,9 @@ function watchSpeaker(program: Program, speaker: Speaker, index: number, isGuest
 
   const name = printIn(statement);
   const [, toFile, verb] = (!isGuest && /^\$(f?)(display|write|strobe|monitor)/.exec(own[name ?? 0]?.text ?? "")) || [];
-  if (name === undefined) wrap(program, statement, copy(sample));
+  if (statement.kind === "if")
+    insert(program, procedure.part, procedure.part.tokens[statement.last]?.end, ` else begin ${copy(sample)} end `);
+  else if (name === undefined) wrap(program, statement, copy(sample));
   else if (toFile) {
     // What goes to a log file is thrown away with the run's folder.
     const values = argumentsAt(own, name).slice(1);
@@ -101,9 +103,10 @@ function watchSpeaker(program: Program, speaker: Speaker, index: number, isGuest
 
 /** Makes each thread say when it begins, and when its work is done. */
 export function watchThreads(program: Program): void {
-  for (const [index, { statement, settlesAt }] of [...program.survey.threads.entries()].reverse()) {
+  for (const [index, { statement, settlesAt, isDeadline }] of [...program.survey.threads.entries()].reverse()) {
     const done = report(program, "done", index);
     wrap(program, statement, report(program, "begun", index), settlesAt ? "" : done);
     if (settlesAt) wrap(program, settlesAt, done);
+    if (isDeadline && statement.parent) wrap(program, statement.parent, "", report(program, "joined", index));
   }
 }

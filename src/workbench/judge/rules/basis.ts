@@ -31,7 +31,7 @@ export function basisOf(task: Task, examined: Examination[]): Basis {
 export function uncheckedFaults(task: Task, { checks }: Basis): Diagnostic[] {
   if (task.smoke || task.assertions.length > 0 || checks.some(({ ran }) => ran !== false)) return [];
   const remedy =
-    "Name the line that it prints for a good or a bad design with `pass` or `fail`. If it only has to run to its end, " +
+    "Name a line that it prints only for a good design, or only for a bad one, with `pass` or `fail`. If it only has to run to its end, " +
     "set `smoke: true`. The flags are --pass, --fail and --smoke.";
   if (checks.length > 0) {
     const hint = `Look for a signal that the design never raises, or a run that ends too soon. Or: ${remedy}`;

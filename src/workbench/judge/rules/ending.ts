@@ -49,7 +49,9 @@ export function describeEnding(finish?: Finish): Basis["ending"] {
 /** Undefined if the run ended well. */
 export function badEnding(task: Task, survey: Survey, transcript: Transcript, finish?: Finish): BadEnding | undefined {
   const { footprints } = transcript;
-  const found = finish ? badFinish(task, survey, footprints, finish) : badStandstill(task, survey, footprints);
+  const found =
+    (finish ? badFinish(task, survey, footprints, finish) : badStandstill(task, survey, footprints)) ??
+    (task.finish ? undefined : abandonedBranch(survey, footprints));
   // What a final block prints, it prints however the run ended.
   return found?.isDoubtful && transcript.passSeen === "running" ? undefined : found;
 }
@@ -111,6 +113,29 @@ function badFinish(
   return isTimer
     ? bad("timeout", "watchdog", `A timer ended the run ${text}`, true)
     : bad("fail", "early-finish", `The run ended here, ${text}`, true);
+}
+
+/** A branch of a fork was left waiting for the design, and the testbench went on as if nothing had happened. */
+function abandonedBranch(survey: Survey, footprints: Footprints): BadEnding | undefined {
+  const deadline = survey.threads.find((_, index) => footprints.missed.has(index));
+  const stuck = unfinishedThreads(survey, footprints).find(
+    ({ statement, mayHang, checks }) =>
+      statement.parent?.own[0]?.text === "join_none" &&
+      mayHang &&
+      checks.length > 0 &&
+      !checks.some((index) => footprints.checks.has(index)),
+  );
+  const [thread, text] = deadline
+    ? [deadline, "This timer ran out before the other branches of its fork were done."]
+    : [stuck, "This branch was still waiting to make its first check when the run ended."];
+  const hint = `${STUCK} If a good run does this too, name its last line with \`pass\`, or its ending with \`finish\`.`;
+  return (
+    thread && {
+      verdict: "timeout",
+      isDoubtful: true,
+      diagnostic: finding("watchdog", text, { ...placeOnly(thread), hint, confidence: "medium" }),
+    }
+  );
 }
 
 /** The run took one exit, where its author would rather have seen the other. */

@@ -27,7 +27,7 @@ export async function inLightOfStandard(job: JudgeJob, unit: Unit, said: Diagnos
 export interface LintReading {
   /**
    * Absent if the sources may be right. in-protected: Verilator refuses text that no agent wrote, as it does a wrong name
-   * in a dead branch, which stands unless another simulator accepts that text. no-top: the top is not in its text at all.
+   * in a dead branch, which stands unless another simulator accepts the sources. no-top: the top is not in its text at all.
    */
   fault?: "certain" | "in-protected" | "no-top";
   linted: Diagnostic[];

@@ -4,6 +4,7 @@ import type { Task } from "../../../shared/task/schema.ts";
 import { withoutColours } from "../../../shared/text/printable.ts";
 import { failureIn } from "../bench/failure-words.ts";
 import type { Survey } from "../bench/survey.ts";
+import type { Footprints } from "../run/footprints.ts";
 import type { Listening, Report } from "../run/transcript.ts";
 
 /** What Verilator, Icarus and UVM put before the text of an $info or a `uvm_info. */
@@ -37,4 +38,20 @@ export function printedFaults({ speakers }: Survey, reports: Report[]): Diagnost
     const hint = "If a good run prints this too, list some of its words under `excuse`, or give --excuse.";
     return finding("printed-failure", `The ${who} reported a failure: ${text}`, { ...place, hint });
   });
+}
+
+/** What was printed under a failed comparison, in words that airlab does not know. It may be only a trace. */
+export function unreadRemarks({ speakers }: Survey, { spoken }: Footprints): Diagnostic[] {
+  const hint = "If it reports a failure, name its words with `fail`. If not, `excuse` ends this warning.";
+  return speakers
+    .filter(({ isUnread }, index) => isUnread && spoken.has(index))
+    .map(({ file, line, column }) =>
+      finding("unread-report", "This was printed because two values differ, and was not counted as a failure.", {
+        file,
+        line,
+        column,
+        hint,
+        severity: "warning",
+      }),
+    );
 }

@@ -6,7 +6,7 @@ import type { Run } from "../run/simulate.ts";
 import type { Statement } from "../source/statements.ts";
 import { placeIn, withUserPlaces } from "../source/unit.ts";
 import { badEnding, describeEnding, exitChain, type Finish } from "./ending.ts";
-import { printedFaults } from "./printed-failure.ts";
+import { printedFaults, unreadRemarks } from "./printed-failure.ts";
 import { uvmFaults } from "./uvm.ts";
 
 export interface RunVerdict {
@@ -93,7 +93,7 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
   if (bad) return end(finish && isMissing ? "fail" : bad.verdict, bad.diagnostic, ...(finish ? unsaid : []));
   if (program.uvm && !finish)
     return end("no-finish", finding("no-finish", "The run had nothing left to do before UVM ended it."));
-  return end(isMissing ? "fail" : "pass", ...unsaid);
+  return isMissing ? end("fail", ...unsaid) : end("pass", ...unreadRemarks(survey, transcript.footprints));
 }
 
 function checkpointFaults({ checkpoint, time }: { checkpoint: Checkpoint; time: string }): Diagnostic[] {

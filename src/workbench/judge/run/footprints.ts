@@ -8,8 +8,15 @@ export class Footprints {
   readonly threads = new Map<number, number>();
   /** The calls that lead to an end of the run, latest last. */
   readonly calls = new Set<number>();
+  /** The deadlines that came before the work that they raced. */
+  readonly missed = new Set<number>();
+  /** The speakers that have printed. */
+  readonly spoken = new Set<number>();
+  #lastDone?: number;
 
   note(kind: MarkKind, index: number, step: number): void {
+    if (kind === "done") this.#lastDone = index;
+    if (kind === "joined" && this.#lastDone === index) this.missed.add(index);
     if (kind === "ran") this.checks.set(index, step);
     else if (kind === "begun" || kind === "done")
       this.threads.set(index, (this.threads.get(index) ?? 0) + (kind === "begun" ? 1 : -1));

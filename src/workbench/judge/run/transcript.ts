@@ -150,6 +150,7 @@ export class TranscriptReader {
 
   private readMark(kind: MarkKind, index: number, rest: string): void {
     const { found, listening } = this;
+    if (kind === "say") found.footprints.spoken.add(index);
     if (kind === "open") this.guestDepth++;
     else if (kind === "close") this.guestDepth = Math.max(0, this.guestDepth - 1);
     else if (kind === "say" || kind === "copy")
