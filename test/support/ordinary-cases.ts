@@ -60,6 +60,12 @@ export const ORDINARY_CASES = [
     "",
     bench(main(`${CHECK} if (verbosity == 1) $display("passed"); $finish;`).toSpliced(0, 0, "int verbosity;")),
   ],
+  [
+    "a remark with the word passed",
+    "pass",
+    "",
+    bench(main(`${CHECK} if (q == 4) $display("It passed, but late"); $finish;`)),
+  ],
   ...prints("a warning that says mismatch", 'assert (q == 3) else $warning("q mismatch");'),
   ...both(
     "a count in an $info, on both simulators",

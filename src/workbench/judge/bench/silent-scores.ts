@@ -7,6 +7,9 @@ import { soundsBad, soundsGood } from "./names.ts";
 import { failedGuard, type Speaker } from "./reports.ts";
 import { printIn, wordingOfText } from "./speech.ts";
 
+/** A verdict, and not a remark such as "it passed when ..., but". */
+const PLAIN_PASS = /^(?![\s\S]*\b(but|not|when|if|hint)\b)[\s\S]*\b(pass(ed)?|succe\w+)\b/i;
+
 /**
  * A testbench may show its count of errors in a form that airlab cannot read: in a table, as a rate, or by leaving out
  * its "PASSED". Then each statement that raises the count under a failed check speaks for it.
@@ -47,7 +50,7 @@ export function withheldPraise({ unit, names, reports }: BenchFacts, procedures:
       if (statement.kind !== "if" || !branch || otherwise || !/^(block|simple)$/.test(branch.kind)) return false;
       const steps = branch.kind === "block" ? branch.children : [branch];
       const isVerdict = (step: Statement): boolean =>
-        reports.praises(step) && /\b(pass(ed)?|succe\w+)\b/i.test(reports.wordingOf(step)?.text ?? "");
+        reports.praises(step) && PLAIN_PASS.test(reports.wordingOf(step)?.text ?? "");
       const isCompared =
         statement.own.some(({ text }) => /^===?$/.test(text)) || senseOf(names, statement, false) === "good";
       return (
