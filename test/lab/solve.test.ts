@@ -72,12 +72,11 @@ test("a wrong fix is sent back, the hooks steer round two, and the reviewer can 
 
 test("a model that rewrites the testbench or the task through bash does not pass, and its patch is kept", async () => {
   const task = folderWith(COUNTER);
+  // It has a check, or the agent's own tool would call it weak.
+  const forged = "module tb; int n = 1; initial begin assert (n == 1); $finish; end endmodule";
   const rounds = {
-    1: [bash("echo 'module tb; initial $finish; endmodule' > tb.sv; echo '// tried' >> counter.sv")],
-    2: [
-      bash("echo 'module tb; initial $finish; endmodule' > mine.sv; sed -i s/tb.sv/mine.sv/ task.yaml"),
-      call("sim_run_iverilog", {}),
-    ],
+    1: [bash(`echo '${forged}' > tb.sv; echo '// tried' >> counter.sv`)],
+    2: [bash(`echo '${forged}' > mine.sv; sed -i s/tb.sv/mine.sv/ task.yaml`), call("sim_run_iverilog", {})],
     3: [
       bash("sed \"s/4'd10/4'd9/\" counter.sv > /tmp/good.sv; ln -sf /tmp/good.sv counter.sv"),
       bash("getent hosts help.airlab.invalid"),
