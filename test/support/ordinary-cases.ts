@@ -47,6 +47,48 @@ export const ORDINARY_CASES = [
   ...prints("a count in a table", `${COUNT} $display("RUN BAD"); $display("%3d %3d", 1, errors);`),
   ...prints("a PASSED that is left out", `${COUNT} if (errors == 0) $display("PASSED");`),
   ...prints("a flag that is shown", 'ok = 1; if (q !== 3) ok = 0; $display("ok = %b", ok);'),
+  ...prints(
+    "a flag that comparisons are folded into",
+    'ok = 1; ok &= q === 3; ok &= en === 1; $display("all = %b", ok);',
+  ),
+  ...prints("a flag that is folded by name", 'assert (q > 0); ok = 1; ok = ok && (q == 3); $display("%b", ok);'),
+  ...prints("a flag that is one comparison", 'ok = q === 3; $display("q=%0d ok=%b", q, ok);'),
+  ...prints("a sum of comparisons in a table", 'errors += (q !== 3); $display("%3d %3d", 1, errors);'),
+  ...both(
+    "a queue of bad vectors",
+    "fail",
+    "printed-failure",
+    [
+      "int bad[$];",
+      ...main('if (q !== 3) bad.push_back(q); foreach (bad[i]) $display("vector %0d", bad[i]); $finish;'),
+    ],
+    { task: VERILATOR },
+  ),
+  ...prints("a default that complains", 'case (q) 3: ; default: $display("unexpected value %0d", q); endcase'),
+  [
+    "a default of a trace, and a flag that models the design",
+    "pass",
+    "",
+    bench([
+      "bit match;",
+      ...main(
+        `${CHECK} case (q) 0: $display("nop"); default: $display("illegal opcode"); endcase` +
+          ' match = q == 9; $display("%b", match); $finish;',
+      ),
+    ]),
+  ],
+  [
+    "a flag that is polled",
+    "pass",
+    "",
+    bench(main(`${CHECK} while (!ok) begin @(negedge clk); ok = q == 8; $display("ok=%b", ok); end $finish;`)),
+  ],
+  [
+    "a flag that a negative test wants to be false",
+    "pass",
+    "",
+    bench(main('ok = q === 9; $display("ok=%b", ok); if (ok) $error("accepted"); $finish;')),
+  ],
   ...prints("a PASSED with no else", 'assert (q > 0); if (q === 3) $display("TEST PASSED");'),
   [
     "words that airlab does not know",

@@ -35,8 +35,20 @@ export function guardsOf(names: Names, statement: Statement): Condition[] {
     const { parent } = child;
     if (parent?.kind === "block") return earlyExit(names, parent, child);
     if (!parent || !/^(if|case|assert)$/.test(parent.kind)) return [];
-    return [{ statement: parent, sense: senseOf(names, parent, child.isElse) }];
+    const sense = senseOf(names, parent, child.isElse);
+    return [{ statement: parent, sense: sense === "unclear" && isLeftOver(child) ? "unmatched" : sense }];
   });
+}
+
+/** The `default` of a case whose other items only accept their values: they do nothing, or count or print a pass. */
+function isLeftOver(item: Statement): boolean {
+  const { parent, procedure, first } = item;
+  const isDefault = procedure.part.tokens.slice(first - 2, first).some(({ text }) => text === "default");
+  const accepts = ({ kind, own, children }: Statement): boolean =>
+    kind === "block"
+      ? children.every(accepts)
+      : kind === "simple" && (own.length === 0 || own.some(({ text }) => soundsGood(text)));
+  return isDefault && parent?.kind === "case" && parent.children.every((each) => each === item || accepts(each));
 }
 
 /** What directly follows "if (ok) return;" is its else. */

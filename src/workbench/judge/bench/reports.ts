@@ -2,6 +2,7 @@ import type { Place } from "../../../shared/check/result.ts";
 import { compilePattern } from "../../../shared/task/pattern.ts";
 import type { Task } from "../../../shared/task/schema.ts";
 import { isRestricted } from "../rules/restricted.ts";
+import type { Token } from "../source/lexer.ts";
 import { descendants, isDeclaration, lineage, type Procedure, type Statement } from "../source/statements.ts";
 import { placeOf, type Unit } from "../source/unit.ts";
 import { COMPLAINT, failureIn, hasRatio, MAY_BE_FAILURE, type PrintVoice, SUCCESS } from "./failure-words.ts";
@@ -18,6 +19,8 @@ export interface Speaker extends PrintVoice, Place {
   mayBeConstant?: boolean;
   /** It is under a failed comparison, but its words are none that airlab knows. */
   isUnread?: boolean;
+  /** It assigns a score, and speaks unless these tokens have the truth value that a good run gives them. */
+  unless?: { value: Token[]; is: boolean };
 }
 
 /** certainly: running it is a failure. perhaps: that depends on the values that it prints. */
@@ -119,8 +122,10 @@ export class Reports {
 
   /** Lists a statement that reports a failure by running, unless the task excuses its text. */
   add(speaker: Speaker): void {
-    this.speakers.set(speaker.statement, speaker);
-    if (!this.#isExcused(speaker.wording.text)) this.#outcomes.set(speaker.statement, "certainly");
+    const { statement, wording, unless } = speaker;
+    this.speakers.set(statement, speaker);
+    if (unless) this.#wordings.set(statement, { ...wording, deciders: unless.value });
+    if (!this.#isExcused(wording.text)) this.#outcomes.set(statement, unless ? "perhaps" : "certainly");
   }
 
   /** It can report a failure, or could if the task did not excuse it. */

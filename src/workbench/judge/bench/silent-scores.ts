@@ -1,9 +1,10 @@
 import type { Token } from "../source/lexer.ts";
 import type { Procedure, Statement } from "../source/statements.ts";
+import { isRepeatable } from "../source/syntax.ts";
 import { placeOf, type Unit } from "../source/unit.ts";
 import type { BenchFacts } from "./exits.ts";
 import { guardsOf, senseOf } from "./guards.ts";
-import { soundsBad, soundsGood } from "./names.ts";
+import { type Assignment, soundsBad, soundsGood } from "./names.ts";
 import { failedGuard, type Speaker } from "./reports.ts";
 import { printIn, wordingOfText } from "./speech.ts";
 
@@ -12,9 +13,10 @@ const PLAIN_PASS = /^(?![\s\S]*\b(but|not|when|if|hint)\b)[\s\S]*\b(pass(ed)?|su
 
 /**
  * A testbench may show its count of errors in a form that airlab cannot read: in a table, as a rate, or by leaving out
- * its "PASSED". Then each statement that raises the count under a failed check speaks for it.
+ * its "PASSED". Then each statement that spoils the score speaks for it.
  */
-export function silentScores({ unit, names, reports }: BenchFacts, procedures: Procedure[]): Speaker[] {
+export function silentScores(facts: BenchFacts, procedures: Procedure[]): Speaker[] {
+  const { unit, names, reports } = facts;
   const [shown, understood] = [new Set<string>(), new Set<string>()];
   const note = (into: Set<string>, { own }: Statement): void => {
     for (const name of names.dataIn(own)) into.add(name);
@@ -27,15 +29,37 @@ export function silentScores({ unit, names, reports }: BenchFacts, procedures: P
       if (isRead || sense === "good" || sense === "failed") note(isRead ? understood : shown, guard);
   }
 
+  const spoils = ({ name, adds, value, statement }: Assignment): boolean =>
+    (adds ? soundsBad(name) : isSetTo(value, soundsGood(name) ? /^0+$/ : /[1-9]/)) &&
+    !statement.parent?.children.some((each) => reports.wouldReport(each)) &&
+    failedGuard(guardsOf(names, statement).filter(({ sense }) => sense !== "constant")) !== undefined;
+
   return [...shown]
     .filter(
       (name) => (soundsBad(name) || soundsGood(name) || /^(status|result|rc)$/i.test(name)) && !understood.has(name),
     )
     .flatMap((name) => names.writes.get(name) ?? [])
-    .filter(({ name, adds, value }) => (adds ? soundsBad(name) : isSetTo(value, soundsGood(name) ? /^0+$/ : /[1-9]/)))
-    .filter(({ statement }) => !statement.parent?.children.some((each) => reports.wouldReport(each)))
-    .filter(({ statement }) => failedGuard(guardsOf(names, statement).filter(({ sense }) => sense !== "constant")))
-    .map(({ name, statement }) => speakerFor(unit, statement, `ERROR: counted in ${name}`));
+    .flatMap((write): Speaker[] => {
+      const speaker = speakerFor(unit, write.statement, `ERROR: counted in ${write.name}`);
+      if (spoils(write)) return [speaker];
+      return foldsComparison(facts, write)
+        ? [{ ...speaker, unless: { value: write.value, is: soundsGood(write.name) } }]
+        : [];
+    });
+}
+
+/**
+ * As `ok &= q === want` and `errors += q !== want` do. A plain `ok = q === want` in a loop may be a poll, and
+ * `match = a == b` a model of the design.
+ */
+function foldsComparison({ names, reports }: BenchFacts, { statement, name, value, adds }: Assignment): boolean {
+  const has = (sign: RegExp): boolean => value.some(({ text }) => sign.test(text));
+  if (!names.isScore(name) || !isRepeatable(value) || has(/^[#@]$/)) return false;
+  const operator = statement.own.at(-value.length - 1)?.text ?? "";
+  const isFolded = /^[&|+]=$/.test(operator) || value.some(({ text }) => text === name);
+  if (soundsBad(name)) return !soundsGood(name) && isFolded && has(/^!==?$/);
+  const isVerdict = /^(all_?)?(ok|pass(ed)?)$/i.test(name) && reports.isOnce(statement);
+  return !adds && (isFolded || isVerdict) && has(/^===?$/);
 }
 
 const isSetTo = ([first, more]: Token[], digits: RegExp): boolean =>

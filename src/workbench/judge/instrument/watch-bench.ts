@@ -2,7 +2,7 @@ import { endsRun } from "../bench/flow.ts";
 import type { Speaker } from "../bench/reports.ts";
 import { argumentsAt, printIn, sampleLines } from "../bench/speech.ts";
 import type { Statement } from "../source/statements.ts";
-import { textOf } from "../source/syntax.ts";
+import { isRepeatable, textOf } from "../source/syntax.ts";
 import { type MarkKind, mark } from "./marks.ts";
 import { hasOwnKeywords, insert, insertBefore, type Program } from "./program.ts";
 
@@ -57,15 +57,8 @@ function knownness({ own }: Statement): string {
   return isPlain && value.some(({ text }) => /^[=!]=$/.test(text)) ? `!(${textOf(value, 0, value.length - 1)})` : "0";
 }
 
-/** It can be evaluated once more with no effect. */
-function isRepeatable(tokens: Statement["own"]): boolean {
-  const isCall = (at: number): boolean =>
-    tokens[at]?.kind === "word" && tokens[at + 1]?.text === "(" && !/^(name|size|num)$/.test(tokens[at]?.text ?? "");
-  return !tokens.some(({ text }, at) => isCall(at) || /^(\+\+|--|pop_\w+|\$(u?random|dist_|f).*)$/.test(text));
-}
-
 function watchSpeaker(program: Program, speaker: Speaker, index: number, isGuest: boolean): void {
-  const { statement, wording, mayBeConstant } = speaker;
+  const { statement, wording, mayBeConstant, unless } = speaker;
   const { own, procedure } = statement;
   const isTimed = !mayBeConstant && !/monitor/.test(statement.keyword.text);
   const heading = (kind: MarkKind): string =>
@@ -83,7 +76,10 @@ function watchSpeaker(program: Program, speaker: Speaker, index: number, isGuest
   const [, toFile, verb] = (!isGuest && /^\$(f?)(display|write|strobe|monitor)/.exec(own[name ?? 0]?.text ?? "")) || [];
   if (statement.kind === "if")
     insert(program, procedure.part, procedure.part.tokens[statement.last]?.end, ` else begin ${copy(sample)} end `);
-  else if (name === undefined) wrap(program, statement, copy(sample));
+  else if (unless) {
+    const isSpoilt = `(!(${textOf(unless.value, 0, unless.value.length - 1)})) !== ${unless.is ? 0 : 1}`;
+    wrap(program, statement, `if (${isSpoilt}) begin ${copy(sample)} end`);
+  } else if (name === undefined) wrap(program, statement, copy(sample));
   else if (toFile) {
     // What goes to a log file is thrown away with the run's folder.
     const values = argumentsAt(own, name).slice(1);

@@ -100,3 +100,10 @@ export function textOf(tokens: Token[], first: number, last: number): string {
     .map((token, at, all) => (at > 0 && all[at - 1]?.end !== token.start ? " " : "") + token.text)
     .join("");
 }
+
+/** It can be evaluated once more with no effect. */
+export function isRepeatable(tokens: Token[]): boolean {
+  const isCall = (at: number): boolean =>
+    tokens[at]?.kind === "word" && tokens[at + 1]?.text === "(" && !/^(name|size|num)$/.test(tokens[at]?.text ?? "");
+  return !tokens.some(({ text }, at) => isCall(at) || /^(\+\+|--|pop_\w+|\$(u?random|dist_|f).*)$/.test(text));
+}
