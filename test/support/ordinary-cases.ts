@@ -89,6 +89,28 @@ export const ORDINARY_CASES = [
     "",
     bench(main('ok = q === 9; $display("ok=%b", ok); if (ok) $error("accepted"); $finish;')),
   ],
+  ...both("an error count as Icarus's exit code", "fail", "sim-error", main(`${COUNT} $finish_and_return(errors);`), {
+    task: "",
+  }),
+  ...both(
+    "a choice of exit codes",
+    "fail",
+    "sim-error",
+    main("if (q > 2 && q < 4) $finish_and_return(0); else $finish_and_return(1'b1);"),
+  ),
+  ["an exit code that is always 0", "weak", "no-checks", bench(main("$finish_and_return(0);"))],
+  [
+    "a design with delays takes the testbench's timescale",
+    "pass",
+    "",
+    {
+      "dut.sv": "module dut(input a, output y); assign #2 y = ~a; endmodule",
+      "tb.sv": `\`timescale 1 ns / 10 ps
+        module tb; logic a = 0; wire y; dut u(.*);
+        initial begin #5 a = 1; #1 assert (y === 1); #2 assert (y === 0); end endmodule`,
+      "task.yaml": "top: tb\ndesign: [dut.sv]\ntestbench: [tb.sv]\n",
+    },
+  ],
   ...prints("a PASSED with no else", 'assert (q > 0); if (q === 3) $display("TEST PASSED");'),
   [
     "words that airlab does not know",

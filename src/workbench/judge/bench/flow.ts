@@ -5,7 +5,10 @@ import { type Names, soundsLikeClock, soundsLikeTime } from "./names.ts";
 
 type Test = (statement: Statement) => boolean;
 
-export const endsRun: Test = ({ kind, keyword }) => kind === "simple" && /^\$(finish|stop|exit)$/.test(keyword.text);
+/** Icarus's $finish with an exit code. */
+export const RETURNS_CODE = "$finish_and_return";
+export const ENDS_THE_RUN = /^\$(finish(_and_return)?|stop|exit)$/;
+export const endsRun: Test = ({ kind, keyword }) => kind === "simple" && ENDS_THE_RUN.test(keyword.text);
 
 const mayLeave: Test = (statement) =>
   descendants(statement).some(({ keyword, own }) => /^(return|disable)$/.test(keyword.text) && own[1]?.text !== "fork");

@@ -1,6 +1,7 @@
 import type { Token } from "../source/lexer.ts";
 import { lineage, type Statement } from "../source/statements.ts";
 import { closerOf } from "../source/syntax.ts";
+import { ENDS_THE_RUN } from "./flow.ts";
 import { type Names, soundsBad, soundsDone, soundsGood, soundsLikeClock, soundsLikeTime } from "./names.ts";
 
 /**
@@ -24,7 +25,7 @@ const OPPOSITE: Record<Tone, Tone> = {
   ...{ differs: "equal", equal: "differs", bad: "good", alarm: "none" },
   ...{ good: "bad", done: "alarm", none: "none" },
 };
-const LEAVES = /^(return|continue|\$finish|\$stop|\$exit)$/;
+const LEAVES = new RegExp(`^(return|continue)$|${ENDS_THE_RUN.source}`);
 const LOOK_BACK = 10;
 
 export const isFailing = (sense?: Sense): boolean => sense === "failed" || sense === "unmatched" || sense === "alarm";

@@ -6,10 +6,10 @@ import type { Token } from "../source/lexer.ts";
 import { descendants, isDeclaration, lineage, type Procedure, type Statement } from "../source/statements.ts";
 import { placeOf, type Unit } from "../source/unit.ts";
 import { COMPLAINT, failureIn, hasRatio, MAY_BE_FAILURE, type PrintVoice, SUCCESS } from "./failure-words.ts";
-import { endsRun, type Flow, latestBefore, threadOf } from "./flow.ts";
+import { endsRun, type Flow, latestBefore, RETURNS_CODE, threadOf } from "./flow.ts";
 import { type Condition, guardsOf } from "./guards.ts";
 import { assignmentOf, type Names } from "./names.ts";
-import { printIn, sampleLines, type Wording, wordingOf } from "./speech.ts";
+import { printIn, sampleLines, type Wording, wordingOf, wordingOfText } from "./speech.ts";
 
 /** A statement whose text is read for a report of failure. */
 export interface Speaker extends PrintVoice, Place {
@@ -50,6 +50,7 @@ export class Reports {
   ) {
     this.#excuses = task.excuse.map(compilePattern);
     const simple = procedures.flatMap(({ statements }) => statements.filter(({ kind }) => kind === "simple"));
+    const codes: Statement[] = [];
     for (const statement of simple) {
       const raises = statement.own.slice(0, 5).some(({ text }) => RAISES.test(text));
       // A warning is no failure, unless a failed check of the testbench says in so many words that it is.
@@ -58,6 +59,7 @@ export class Reports {
         isWarning && !(MAY_BE_FAILURE.test(wordingOf(names, statement).text) && this.#when(statement) === "failed");
       if (raises || (statement.keyword.text === "$warning" && task.warnings === "fail"))
         this.#outcomes.set(statement, "certainly");
+      else if (statement.keyword.text === RETURNS_CODE) codes.push(statement);
       else if (!warns && (printIn(statement) !== undefined || statement.own.some(({ kind }) => kind === "string")))
         this.#wordings.set(statement, wordingOf(names, statement));
     }
@@ -113,6 +115,12 @@ export class Reports {
         sampleLines(wording, "0").every(stands);
       if (isPrint || (speaks && certain.length > 0))
         this.speakers.set(statement, { ...speaker, isOnce: isOnce && (isRatio || isOpen), isUnread });
+    }
+    for (const statement of codes) {
+      const deciders = statement.own.slice(2, -1);
+      this.#wordings.set(statement, { ...wordingOfText(""), deciders });
+      if (names.dataIn(deciders).length > 0) this.#outcomes.set(statement, "perhaps");
+      else if (deciders.some(({ text }) => /[1-9][^']*$/.test(text))) this.#outcomes.set(statement, "certainly");
     }
   }
 

@@ -1,11 +1,11 @@
 import type { Task } from "../../../shared/task/schema.ts";
+import { ENDS_THE_RUN, RETURNS_CODE } from "../bench/flow.ts";
 import type { Token } from "../source/lexer.ts";
-import { closerOf, nextOutside, proceduralTokens, suspendableTokens } from "../source/syntax.ts";
+import { closerOf, nextOutside, proceduralTokens, suspendableTokens, textOf } from "../source/syntax.ts";
 import { isGuest, originOf, type Part, placeOf } from "../source/unit.ts";
 import { mark } from "./marks.ts";
 import { addCheckpoint, type Checkpoint, insert, type Program } from "./program.ts";
 
-const ENDS_THE_RUN = /^\$(finish|stop|exit)$/;
 const PRINTS = /^\$(f?)(display|write|strobe)([bho]?)$/;
 const REMARKS = /^\$(info|warning)$/;
 const DROPPED_IF_EDITABLE = /^\$(f?monitor([bho]|on|off)?|timeformat|printtimescale)$/;
@@ -67,7 +67,9 @@ function reportEnding(program: Program, call: SystemCall, task: Task, canWait: b
   const end = name.text === "$exit" ? "$exit" : "$finish";
   // Verilator would go on to the next statement.
   const halt = canWait && !inLibrary ? "wait (0);" : "";
-  replaceUpTo(program, call, call.semicolon, `begin ${report} ${end}; ${halt} end `);
+  const code = name.text === RETURNS_CODE && call.last > call.first && textOf(part.tokens, call.first + 1, call.last);
+  const objection = code ? `if (${code} !== 0) $error("The testbench ended with an exit code other than 0.");` : "";
+  replaceUpTo(program, call, call.semicolon, `begin ${objection} ${report} ${end}; ${halt} end `);
 }
 
 /** Sends what a call prints to standard output, at once, between two marks. */

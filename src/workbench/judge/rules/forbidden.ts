@@ -7,7 +7,7 @@ import { UNLESS_OWN } from "./restricted.ts";
 const ALLOWED = new RegExp(
   `^\\$(${[
     "f?(display|write|strobe|monitor)[bho]?|monitoro(n|ff)|fflush|timeformat|printtimescale|dump\\w+",
-    "info|warning|error|fatal|finish|stop|exit",
+    "info|warning|error|fatal|finish(_and_return)?|stop|exit",
     "sformatf?|psprintf|swrite[bho]?|sscanf|readmem[bh]|(test|value)\\$plusargs|s?time|realtime|root|unit",
     "bits|typename|isunbounded|(unpacked_)?dimensions|left|right|low|high|increment|size|cast|(un)?signed",
     "rtoi|itor|bitsto(short)?real|(short)?realtobits|clog2|ln|log10|exp|sqrt|pow|floor|ceil|hypot|a?(sin|cos|tan)h?|atan2",

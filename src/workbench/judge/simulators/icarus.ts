@@ -4,7 +4,7 @@ import { plainTexts } from "../instrument/dumps.ts";
 import type { JudgeJob } from "../job.ts";
 import { runTool } from "../run/confined.ts";
 import type { RunMessage } from "../run/transcript.ts";
-import { PART_PLACE, placeIn, placeOf, type Unit } from "../source/unit.ts";
+import { originOf, PART_PLACE, placeIn, placeOf, type Unit } from "../source/unit.ts";
 import { type Simulator, type Texts, withFailure, writeTexts } from "./simulator.ts";
 
 const CODES: [RegExp, string][] = [
@@ -68,14 +68,28 @@ function readIcarusLine(line: string): RunMessage | undefined {
   return text ? about("error", "sim-error") : { ...about("error", "assertion-failed"), message: "A check failed." };
 }
 
+/**
+ * The testbench's `timescale, for what is compiled before it. Verilator lends it too; Icarus would count such a
+ * design's delays in seconds.
+ */
+function defaultTimescale({ parts }: Unit): string {
+  for (const part of parts) {
+    const token = part.tokens.find((each) => each.text === "`timescale" && originOf(part, each).role === "testbench");
+    const scale =
+      token && /^10*[munpf]?s\/10*[munpf]?s/.exec(part.text.slice(token.end, token.end + 80).replace(/\s/g, ""));
+    if (scale) return `+timescale+${scale[0]}\n`;
+  }
+  return "";
+}
+
 async function iverilog(
   job: JudgeJob,
   unit: Unit,
   texts: Texts,
   args: string[],
 ): Promise<{ cwd: string; diagnostics: Diagnostic[] }> {
-  const cwd = writeTexts(job, texts);
-  const command = ["iverilog", "-g2012", "-s", job.snapshot.task.top, ...args, ...texts.keys()];
+  const cwd = writeTexts(job, new Map([...texts, ["options.f", defaultTimescale(unit)]]));
+  const command = ["iverilog", "-g2012", "-f", "options.f", "-s", job.snapshot.task.top, ...args, ...texts.keys()];
   const result = await runTool(command, { cwd, signal: job.signal });
   const diagnostics = readIcarusMessages(unit, result.errors + result.output, result.exitCode !== 0);
   return { cwd, diagnostics: withFailure("icarus", result, diagnostics) };
