@@ -111,6 +111,25 @@ export const ORDINARY_CASES = [
       "task.yaml": "top: tb\ndesign: [dut.sv]\ntestbench: [tb.sv]\n",
     },
   ],
+  ...both("an unset flag", "fail", "printed-failure", [
+    "reg failed;",
+    ...main('if (q !== 3) failed = 1; if (failed) $display("FAIL"); $finish;'),
+  ]),
+  ...both("an unset message", "fail", "printed-failure", [
+    "reg [255:0] why;",
+    ...main('if (q < 3 || q > 3) $sformat(why, "q=%0d", q); if (why[7:0]) $display("FAIL %0s", why); $finish;'),
+  ]),
+  ...[
+    ["an x behind an unset message", 'if (q != 3) $sformat(why, "q=%0d", q); if (why != 0) $display("FAIL");'],
+    ["an unset flag that a good design must set", 'if (q === 3) why = 1; if (!why) $display("FAIL");'],
+    ["an unset count", 'if (q !== 3) why = why + 1; if (why != 0) $display("FAIL");'],
+    ["an unset message that is expected", 'if (q === 3) $sformat(why, "3"); if (why != "3") $display("FAIL");'],
+  ].map(([name, body]) => [
+    name,
+    "fail",
+    "unknown-check",
+    { ...bench(["reg [255:0] why;", ...main(`${body} $finish;`)]), ...UNDRIVEN },
+  ]),
   ...prints("a PASSED with no else", 'assert (q > 0); if (q === 3) $display("TEST PASSED");'),
   [
     "words that airlab does not know",

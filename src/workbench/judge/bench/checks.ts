@@ -3,6 +3,7 @@ import type { Token } from "../source/lexer.ts";
 import { descendants, isDeclaration, type Procedure, type Statement } from "../source/statements.ts";
 import { placeOf } from "../source/unit.ts";
 import { type BenchFacts, lastWords, type RunExit } from "./exits.ts";
+import { failureFlags } from "./failure-flags.ts";
 import { latestBefore, threadOf } from "./flow.ts";
 import { type Condition, guardsOf, isFailing, senseOf } from "./guards.ts";
 import { assignmentOf, soundsBad, soundsDone } from "./names.ts";
@@ -15,6 +16,8 @@ export interface BenchCheck extends Omit<CheckSummary, "ran"> {
   isSummary?: boolean;
   /** It only reads out the score. That is no check, but a run that stops short of it has not told its result. */
   isReadout?: boolean;
+  /** It asks whether a flag was raised, so an x means no. */
+  mayBeUnset?: boolean;
 }
 
 /** Follows each way of failing back to the comparisons that it depends on. */
@@ -36,18 +39,30 @@ export function findChecks(sources: BenchFacts, procedures: Procedure[], exits: 
       adds ? guardsOf(names, statement).some(({ sense }) => isFailing(sense)) : names.dataIn(value).length === 0,
     );
   const tallies = new Set([...counters].filter(countsFailures));
+  const flags = failureFlags(names, procedures);
+  /** As `if (failed)` and `if (message != "")` do. */
+  const asksFlag = (tokens: Token[]): boolean => {
+    const [flag = "", other] = names.dataIn(tokens);
+    const rest = tokens
+      .map(({ text }) => text)
+      .join("")
+      .replace(flag, "")
+      .replace(/\[.*?\]|[()]/g, "");
+    return flags.has(flag) && !other && /^((!==?|>)((\d*'\w?)?0+|"")|===?(\d*'\w?)?1)?$/.test(rest);
+  };
 
   /** A test of the score checks nothing itself: the checks are what changes the score. */
   function decidedBy(statement: Statement, tokens: Token[]): void {
     const data = names.dataIn(tokens);
-    const scores = data.filter((name) => names.isScore(name) || tallies.has(name));
+    const scores = data.filter((name) => names.isScore(name) || tallies.has(name) || asksFlag(tokens));
     if (data.every((name) => scores.includes(name) || counters.has(name))) summaries.add(statement);
     const isMere = (name: string): boolean => scores.includes(name) || (scores.length > 0 && names.counters.has(name));
     if (!data.every(isMere)) found.add(statement);
     else if (scores.length > 0 && !assignmentOf(statement) && guardsOf(names, statement).length === 0)
       readouts.add(statement);
     for (const name of scores.filter(isNew)) {
-      for (const { statement: write, value } of names.writes.get(name) ?? []) {
+      const writes = names.isScore(name) || !flags.has(name) ? names.writes.get(name) : [];
+      for (const { statement: write, value } of new Set([...(writes ?? []), ...(flags.get(name) ?? [])])) {
         if (soundsBad(name) && value.length === 1 && /^(\d*'\w?)?0+$/.test(value[0]?.text ?? "")) continue;
         decidedBy(write, value);
         leadsTo(write);
@@ -92,6 +107,7 @@ export function findChecks(sources: BenchFacts, procedures: Procedure[], exits: 
         ...placeOf(unit, procedure.part, keyword),
         isSummary: summaries.has(statement) || !found.has(statement),
         isReadout: !found.has(statement),
+        mayBeUnset: asksFlag(statement.own),
         ...(!isConcurrent && kind !== "wait" && kind !== "loop" && !isDeclaration(statement) && { statement }),
       };
     });

@@ -98,8 +98,14 @@ export class Names {
 
   /** A variable in which the testbench keeps score, and whose every change is among `writes`. */
   isScore(name: string): boolean {
-    const isOwn = !this.#driven.has(name) && (this.writes.has(name) || this.#integers.has(name));
-    return isOwn && (soundsBad(name) || soundsGood(name));
+    return (
+      this.isOwn(name) && (this.writes.has(name) || this.#integers.has(name)) && (soundsBad(name) || soundsGood(name))
+    );
+  }
+
+  /** Only the testbench's own statements change it. */
+  isOwn(name: string): boolean {
+    return !this.#driven.has(name);
   }
 
   /** The expression is about the testbench's own affairs: a file that must open, or the end of one that it reads. */

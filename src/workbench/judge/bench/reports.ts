@@ -111,6 +111,7 @@ export class Reports {
       const isUnread =
         when === "failed" &&
         isCompared &&
+        !SUCCESS.test(text) &&
         certain.length + possible.length === 0 &&
         sampleLines(wording, "0").every(stands);
       if (isPrint || (speaks && certain.length > 0))

@@ -56,7 +56,7 @@ export function blindChecks(task: Task, { program, runs }: Examination): Place[]
     .filter((_, index) =>
       runs.some(({ transcript }) => (transcript.footprints.checks.get(index) ?? Checked.known) !== Checked.known),
     )
-    .filter((check) => !isWaived(task, check))
+    .filter((check) => !check.mayBeUnset && !isWaived(task, check))
     .map(({ file, line, column }) => ({ file, line, column }));
 }
 
