@@ -130,6 +130,12 @@ export const ORDINARY_CASES = [
     "unknown-check",
     { ...bench(["reg [255:0] why;", ...main(`${body} $finish;`)]), ...UNDRIVEN },
   ]),
+  ...both("a divided clock", "fail", "printed-failure", [
+    "wire clk_div2 = q[0];",
+    ...main('if (clk_div2 !== 1) $display("FAIL"); $finish;'),
+  ]),
+  ["a comparison with z, beside a check", "pass", "", bench(main(`if (q != 4'bz) $error("z"); ${CHECK} $finish;`))],
+  ["a comparison with z, alone", "weak", "no-checks", bench(main(`if (q != 4'bz) $error("z"); $finish;`))],
   ...prints("a PASSED with no else", 'assert (q > 0); if (q === 3) $display("TEST PASSED");'),
   [
     "words that airlab does not know",

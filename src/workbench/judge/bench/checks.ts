@@ -3,7 +3,7 @@ import type { Token } from "../source/lexer.ts";
 import { descendants, isDeclaration, type Procedure, type Statement } from "../source/statements.ts";
 import { placeOf } from "../source/unit.ts";
 import { type BenchFacts, lastWords, type RunExit } from "./exits.ts";
-import { failureFlags } from "./failure-flags.ts";
+import { askedName, failureFlags } from "./failure-flags.ts";
 import { latestBefore, threadOf } from "./flow.ts";
 import { type Condition, guardsOf, isFailing, senseOf } from "./guards.ts";
 import { assignmentOf, soundsBad, soundsDone } from "./names.ts";
@@ -40,16 +40,7 @@ export function findChecks(sources: BenchFacts, procedures: Procedure[], exits: 
     );
   const tallies = new Set([...counters].filter(countsFailures));
   const flags = failureFlags(names, procedures);
-  /** As `if (failed)` and `if (message != "")` do. */
-  const asksFlag = (tokens: Token[]): boolean => {
-    const [flag = "", other] = names.dataIn(tokens);
-    const rest = tokens
-      .map(({ text }) => text)
-      .join("")
-      .replace(flag, "")
-      .replace(/\[.*?\]|[()]/g, "");
-    return flags.has(flag) && !other && /^((!==?|>)((\d*'\w?)?0+|"")|===?(\d*'\w?)?1)?$/.test(rest);
-  };
+  const asksFlag = (tokens: Token[]): boolean => flags.has(askedName(names, tokens) ?? "");
 
   /** A test of the score checks nothing itself: the checks are what changes the score. */
   function decidedBy(statement: Statement, tokens: Token[]): void {
@@ -98,7 +89,7 @@ export function findChecks(sources: BenchFacts, procedures: Procedure[], exits: 
   for (const exit of exits) if (isTelling(sources, exit, plain)) leadsTo(exit.statement);
 
   return [...found, ...[...readouts].filter((each) => !found.has(each))]
-    .filter(({ procedure }) => own.has(procedure))
+    .filter((statement) => own.has(statement.procedure) && !isDead(statement))
     .map((statement): BenchCheck => {
       const { kind, procedure, keyword, brackets } = statement;
       const isConcurrent = /^(property|expect)$/.test(procedure.part.tokens[(brackets?.[0] ?? 0) - 1]?.text ?? "");
@@ -123,6 +114,16 @@ function decidingGuard(guards: Condition[]): Condition | undefined {
   const isChained =
     chosen.statement.isElse && head !== undefined && isFailing(head.sense) && head.statement.children[0];
   return isChained && !descendants(isChained).some(({ kind }) => kind === "if") ? head : chosen;
+}
+
+/** As in `if (q != 'z)`, it gives x whatever the design does. */
+function isDead({ kind, own }: Statement): boolean {
+  const isUnknown = (at: number): boolean => /^\d*'\w?[xz_]+$/i.test(own[at]?.text ?? "");
+  return (
+    kind === "if" &&
+    own.some(({ text }, at) => text === "!=" && isUnknown(at + 1)) &&
+    !own.some(({ text }) => /^(\|\|?|!)$/.test(text))
+  );
 }
 
 function isDemoted({ reports }: BenchFacts, { children }: Statement): boolean {

@@ -1,3 +1,4 @@
+import type { Token } from "../source/lexer.ts";
 import { addTo } from "../source/lists.ts";
 import type { Procedure } from "../source/statements.ts";
 import { guardsOf, isFailing } from "./guards.ts";
@@ -28,4 +29,12 @@ export function failureFlags(names: Names, procedures: Procedure[]): Map<string,
     if (names.isOwn(name) && raising.length > 0 && raising.every(raises)) flags.set(name, raising);
   }
   return flags;
+}
+
+/** The one variable of a condition that only asks whether it is set, as `failed` and `message[7:0] != ""` do. */
+export function askedName(names: Names, condition: Token[]): string | undefined {
+  const [name, other] = names.dataIn(condition);
+  if (other) return undefined;
+  const rest = condition.flatMap(({ text }) => (text === name || /^[()]$/.test(text) ? [] : text)).join("");
+  return /^(\[[^\]]*\])?((!==?|>)((\d*'\w?)?0+|"")|===?(\d*'\w?)?1)?$/.test(rest) ? name : undefined;
 }

@@ -69,7 +69,10 @@ export function senseOf(names: Names, { kind, own }: Statement, isElse: boolean)
   if (errand) return errand;
   if (data.length === 0) return "constant";
   if (kind === "assert") return isElse ? "failed" : "unclear";
-  if (data.every(soundsLikeClock)) return "setup";
+  if (data.every(soundsLikeClock)) {
+    const differs = own.some(({ text }) => (isElse ? /^===?$/ : /^!==?$/).test(text));
+    return differs && data.some((name) => isMadeClock(names, name)) ? (isElse ? "unmatched" : "failed") : "setup";
+  }
   if (kind === "case") return "unclear";
   const isLimit = !isElse && own.some(({ text }) => /^(>=?|===?)$/.test(text));
   if (isLimit && data.every((name) => soundsLikeTime(name) || soundsLikeClock(name))) return "timer";
@@ -80,6 +83,10 @@ export function senseOf(names: Names, { kind, own }: Statement, isElse: boolean)
   if (tones.includes("alarm")) return "alarm";
   return tones.includes("good") || tones.includes("done") ? "good" : "unclear";
 }
+
+/** As a divider's `clk_div2` is, it is the design's work, and not the clock that the testbench goes by. */
+const isMadeClock = (names: Names, name: string): boolean =>
+  /clk|clock/i.test(name) && !/^(\w_)?(clk|clock)(_i|_in)?$/i.test(name) && !names.writes.has(name);
 
 /** One for each term that && and || join. */
 function tonesOf(names: Names, tokens: Token[], isNegated: boolean): Tone[] {
