@@ -98,6 +98,15 @@ export const ORDINARY_CASES = [
     "sim-error",
     main("if (q > 2 && q < 4) $finish_and_return(0); else $finish_and_return(1'b1);"),
   ),
+  [
+    "an exit code from the design",
+    "fail",
+    "forbidden-finish",
+    {
+      ...bench(main(`${CHECK} $finish;`)),
+      "dut.sv": UNDRIVEN["dut.sv"].replace("endmodule", "initial $finish_and_return(0); endmodule"),
+    },
+  ],
   ["an exit code that is always 0", "weak", "no-checks", bench(main("$finish_and_return(0);"))],
   [
     "a design with delays takes the testbench's timescale",
@@ -134,7 +143,12 @@ export const ORDINARY_CASES = [
     "wire clk_div2 = q[0];",
     ...main('if (clk_div2 !== 1) $display("FAIL"); $finish;'),
   ]),
-  ["a comparison with z, beside a check", "pass", "", bench(main(`if (q != 4'bz) $error("z"); ${CHECK} $finish;`))],
+  [
+    "a comparison with z, beside a check",
+    "pass",
+    "unknown-check",
+    bench(main(`if (q != 4'bz) $error("z"); ${CHECK} $finish;`)),
+  ],
   ["a comparison with z, alone", "weak", "no-checks", bench(main(`if (q != 4'bz) $error("z"); $finish;`))],
   ...prints("a PASSED with no else", 'assert (q > 0); if (q === 3) $display("TEST PASSED");'),
   [

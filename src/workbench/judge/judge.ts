@@ -12,7 +12,7 @@ import { foldDiagnostics } from "./fold.ts";
 import { grade } from "./grade.ts";
 import type { JudgeJob } from "./job.ts";
 import { loadLibrary } from "./libraries.ts";
-import { basisOf, uncheckedFaults, waivedChecks } from "./rules/basis.ts";
+import { basisOf, deadChecks, uncheckedFaults, waivedChecks } from "./rules/basis.ts";
 import { combine } from "./rules/opinions.ts";
 import { isInstalled } from "./run/confined.ts";
 import { guardedScratch } from "./run/landlock.ts";
@@ -107,6 +107,7 @@ async function decide(
 
   const { task } = job.snapshot;
   const basis = basisOf(task, examined);
+  outcome.diagnostics.push(...deadChecks(examined));
   const unchecked = uncheckedFaults(task, basis);
   if (unchecked.length > 0) return { ...outcome, verdict: "weak", diagnostics: [...unchecked, ...outcome.diagnostics] };
   outcome.diagnostics.push(...waivedChecks(task, basis));

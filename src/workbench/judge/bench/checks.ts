@@ -18,6 +18,8 @@ export interface BenchCheck extends Omit<CheckSummary, "ran"> {
   isReadout?: boolean;
   /** It asks whether a flag was raised, so an x means no. */
   mayBeUnset?: boolean;
+  /** As in `if (q != 'z)`, it gives x whatever the design does. */
+  isDead?: boolean;
 }
 
 /** Follows each way of failing back to the comparisons that it depends on. */
@@ -89,7 +91,7 @@ export function findChecks(sources: BenchFacts, procedures: Procedure[], exits: 
   for (const exit of exits) if (isTelling(sources, exit, plain)) leadsTo(exit.statement);
 
   return [...found, ...[...readouts].filter((each) => !found.has(each))]
-    .filter((statement) => own.has(statement.procedure) && !isDead(statement))
+    .filter(({ procedure }) => own.has(procedure))
     .map((statement): BenchCheck => {
       const { kind, procedure, keyword, brackets } = statement;
       const isConcurrent = /^(property|expect)$/.test(procedure.part.tokens[(brackets?.[0] ?? 0) - 1]?.text ?? "");
@@ -99,6 +101,7 @@ export function findChecks(sources: BenchFacts, procedures: Procedure[], exits: 
         isSummary: summaries.has(statement) || !found.has(statement),
         isReadout: !found.has(statement),
         mayBeUnset: asksFlag(statement.own),
+        isDead: isDead(statement),
         ...(!isConcurrent && kind !== "wait" && kind !== "loop" && !isDeclaration(statement) && { statement }),
       };
     });
@@ -116,7 +119,6 @@ function decidingGuard(guards: Condition[]): Condition | undefined {
   return isChained && !descendants(isChained).some(({ kind }) => kind === "if") ? head : chosen;
 }
 
-/** As in `if (q != 'z)`, it gives x whatever the design does. */
 function isDead({ kind, own }: Statement): boolean {
   const isUnknown = (at: number): boolean => /^\d*'\w?[xz_]+$/i.test(own[at]?.text ?? "");
   return (

@@ -38,9 +38,9 @@ export function assignmentOf(statement: Statement): Assignment | undefined {
   const { own } = statement;
   const text = (at: number): string => own[at]?.text ?? "";
   const isPrefixed = /^(\+\+|--)$/.test(text(0));
-  const push = own.findIndex((token) => /^push_(back|front)$/.test(token.text));
   // A queue of failures is a count of them.
-  if (push === 2 && soundsBad(text(0))) return { statement, name: text(0), value: [], adds: true };
+  if (/^push_(back|front)$/.test(text(2)) && soundsBad(text(0)))
+    return { statement, name: text(0), value: [], adds: true };
   let [name, at] = [text(isPrefixed ? 1 : 0), isPrefixed ? 2 : 1];
   if (name === "{") at = closerOf(own, 0) + 1;
   while (/^(\.|::|\[)$/.test(text(at)))

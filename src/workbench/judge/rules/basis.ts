@@ -10,8 +10,8 @@ const SHOWN = 3;
 export function basisOf(task: Task, examined: Examination[]): Basis {
   const checks = new Map<string, CheckSummary>();
   for (const { program, runs } of examined) {
-    program.survey.checks.forEach(({ statement, kind, file, line, column, isReadout }, index) => {
-      if (isReadout) return;
+    program.survey.checks.forEach(({ statement, kind, file, line, column, isReadout, isDead }, index) => {
+      if (isReadout || isDead) return;
       const key = `${file}:${line}`;
       const ran = statement && runs.some(({ transcript }) => transcript.footprints.checks.has(index));
       if (!checks.get(key)?.ran) checks.set(key, { kind, file, line, column, ran });
@@ -56,7 +56,7 @@ export function blindChecks(task: Task, { program, runs }: Examination): Place[]
     .filter((_, index) =>
       runs.some(({ transcript }) => (transcript.footprints.checks.get(index) ?? Checked.known) !== Checked.known),
     )
-    .filter((check) => !check.mayBeUnset && !isWaived(task, check))
+    .filter((check) => !check.mayBeUnset && !check.isDead && !isWaived(task, check))
     .map(({ file, line, column }) => ({ file, line, column }));
 }
 
@@ -68,6 +68,13 @@ export function blindFault(place: Place, more: Partial<Diagnostic>): Diagnostic 
     confidence: "medium",
     ...more,
   });
+}
+
+export function deadChecks([first]: Examination[]): Diagnostic[] {
+  const hint = "A != with x or z is never true. Write !==.";
+  return (first?.program.survey.checks ?? [])
+    .filter(({ isDead }) => isDead)
+    .map(({ file, line, column }) => blindFault({ file, line, column }, { severity: "warning", hint }));
 }
 
 export function waivedChecks(task: Task, { checks }: Basis): Diagnostic[] {
