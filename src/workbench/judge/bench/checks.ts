@@ -47,7 +47,7 @@ export function findChecks(sources: BenchFacts, procedures: Procedure[], exits: 
   /** A test of the score checks nothing itself: the checks are what changes the score. */
   function decidedBy(statement: Statement, tokens: Token[]): void {
     const data = names.dataIn(tokens);
-    const scores = data.filter((name) => names.isScore(name) || tallies.has(name) || asksFlag(tokens));
+    const scores = asksFlag(tokens) ? data : data.filter((name) => names.isScore(name) || tallies.has(name));
     if (data.every((name) => scores.includes(name) || counters.has(name))) summaries.add(statement);
     const isMere = (name: string): boolean => scores.includes(name) || (scores.length > 0 && names.counters.has(name));
     if (!data.every(isMere)) found.add(statement);
