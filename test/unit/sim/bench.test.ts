@@ -226,3 +226,8 @@ test("a long chain of else if is read without deep recursion, to its last print"
   const chain = Array.from({ length: 3000 }, (_, at) => `if (q == ${at}) n = 1; else`).join("\n");
   expect(survey(`initial ${chain} $display("ERROR");`).speakers).toHaveLength(1);
 });
+
+test("unknown words under a failed comparison earn a warning, unless they say that all is well", () => {
+  const isUnread = (text) => survey(`initial if (q !== want) $display("${text}");`).speakers[0].isUnread;
+  expect(["q changed", "OK, q changed"].map(isUnread)).toEqual([true, false]);
+});
