@@ -145,4 +145,6 @@ ENV SUKIMASIM_HOME=${SUKIMASIM_HOME}
 FROM ${WORKBENCH_BASE} AS workbench
 COPY programs/workbench/ /
 COPY top/workbench/ /
+# A team's repository belongs to whoever cloned it. Git's distrust of it would protect nothing in here.
+ENV GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=safe.directory GIT_CONFIG_VALUE_0=*
 CMD ["/opt/airlab/bin/idle"]

@@ -52,6 +52,7 @@ services:
 
   ollama:
     <<: *watched
+    extends: { file: *guards, service: ollama }
     image: ${AIRLAB_OLLAMA_IMAGE:-localhost/airlab/ollama:latest}
     user: ${AIRLAB_OLLAMA_USER:-65534:65534}
     tmpfs: ["/tmp:mode=1777"]

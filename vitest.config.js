@@ -4,7 +4,17 @@ import { BaseSequencer } from "vitest/node";
 const minutes = (count) => count * 60_000;
 
 /** A run that began with the short files would end with one long file and idle cores. */
-const SLOWEST = ["tour", "offline-workstation", "policy-rules", "upgrade", "docker", "verdicts", "solve", "check"];
+const SLOWEST = [
+  "tour",
+  "shared-server",
+  "offline-workstation",
+  "policy-rules",
+  "upgrade",
+  "docker",
+  "verdicts",
+  "solve",
+  "check",
+];
 class SlowestFirst extends BaseSequencer {
   async sort(files) {
     const rank = ({ moduleId }) => SLOWEST.toReversed().findIndex((name) => moduleId.endsWith(`/${name}.test.ts`));

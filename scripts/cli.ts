@@ -26,6 +26,7 @@ import setup from "./setup.ts";
 import shell from "./shell.ts";
 import solve from "./solve.ts";
 import status from "./status.ts";
+import uninstall from "./uninstall.ts";
 import up from "./up.ts";
 import verify from "./verify.ts";
 import watch from "./watch.ts";
@@ -64,6 +65,7 @@ const commands = [
   install,
   rollback,
   prune,
+  uninstall,
   exportImages,
 ];
 

@@ -6,7 +6,7 @@ import { formatChecks } from "./common/output.ts";
 
 export default new Command("doctor").description("find what keeps the lab from working").action(
   action(async ({ job, options }) => {
-    const checks = await diagnose(job, options.lab);
+    const checks = await diagnose(job, options.lab, options.workspace);
     const ok = checks.every((check) => check.ok);
     return { json: { ok, checks }, text: formatChecks(checks), exitCode: ok ? Exit.yes : Exit.no };
   }),

@@ -1,4 +1,3 @@
-import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { Command } from "commander";
 import { renderTerminal } from "../src/host/audit/report/terminal.ts";
@@ -6,7 +5,9 @@ import { reportFolderOf } from "../src/host/audit/save-report.ts";
 import { EXIT_OF } from "../src/host/audit/verdict.ts";
 import { realPathOf } from "../src/host/system/real-path.ts";
 import { type Installation, type InstallOptions, installBundle } from "../src/host/transfer/install/install.ts";
-import { thisMachine } from "../src/host/transfer/install/this-machine.ts";
+import { shellFor } from "../src/host/transfer/install/launcher.ts";
+import { asAdministrator } from "../src/host/transfer/install/system.ts";
+import { machineFor } from "../src/host/transfer/install/system-machine.ts";
 import { action } from "./common/action.ts";
 import { hasColour, printableLines } from "./common/output.ts";
 
@@ -18,13 +19,20 @@ export default new Command("install")
   .option("--allow-unsigned", "install without knowing who made the bundle")
   .option("--allow-older", "install over a newer version")
   .option("--allow-low-memory", "install though a model may not fit in memory")
-  .option("--bin-dir <dir>", "where to put the airlab command (default: ~/.local/bin)")
+  .option("--system <prefix>", "install once for all users, under this folder")
+  .option("--bin-dir <dir>", "where to put the airlab command (default: ~/.local/bin, or the prefix's bin)")
   .action(
-    action<Omit<InstallOptions, "shell"> & { binDir?: string }>(async ({ job, options, args: [folder = ""] }) => {
-      const userHome = homedir();
-      const binFolder = resolve(options.binDir ?? join(userHome, ".local", "bin"));
-      const shell = { binFolder, userHome, path: process.env.PATH ?? "" };
-      const { build, report, ...done } = await installBundle(job, thisMachine, resolve(folder), { ...options, shell });
+    action<Omit<InstallOptions, "shell"> & { binDir?: string; system?: string }>(async (call) => {
+      const {
+        options,
+        args: [folder = ""],
+      } = call;
+      const job = await asAdministrator(call.job, options.system);
+      const shell = shellFor(job.home, options.binDir);
+      const { build, report, ...done } = await installBundle(job, machineFor(job), resolve(folder), {
+        ...options,
+        shell,
+      });
       const page = realPathOf(join(reportFolderOf(job.home, build), "report.html"));
       const summary = printableLines([`Report: ${page}`, ...describe(done)].join("\n"));
       return {
@@ -41,11 +49,17 @@ function describe({
   replaced,
   command,
   startupFiles,
+  system,
 }: Omit<Installation, "build" | "report">): string[] {
   if (!isCurrent) {
     return [`Version ${version} did not pass its audit here, and was not made current.`, `Next:   ${command} doctor`];
   }
   const back = replaced && replaced !== version ? ` \`airlab rollback\` returns to ${replaced}.` : "";
+  if (system)
+    return [
+      `Version ${version} is installed and current, for all users.${back}`,
+      `Next:   each user runs ${command} code --workspace THEIR_PROJECT`,
+    ];
   const told = startupFiles?.length ? [`A new login finds airlab on PATH, through ${startupFiles.join(", ")}.`] : [];
   return [
     `Version ${version} is installed and current.${back}`,

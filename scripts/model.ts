@@ -8,13 +8,16 @@ import { targetOf } from "../src/host/provision/models/check/target.ts";
 import { type ListedModel, listModels, removeModel } from "../src/host/provision/models/inventory.ts";
 import { totalBytes } from "../src/host/provision/models/manifest.ts";
 import { formatBytes } from "../src/host/text/bytes.ts";
+import { asAdministrator } from "../src/host/transfer/install/system.ts";
+import { claimSocket, modelSite, serveModels } from "../src/host/work/serve/serve.ts";
 import { Exit } from "../src/shared/error.ts";
 import { shortHash } from "../src/shared/system/hash.ts";
 import { action } from "./common/action.ts";
+import { auditOutcome } from "./common/audit-outcome.ts";
 import { invocation } from "./common/invocation.ts";
 import { formatChecks, printableLines } from "./common/output.ts";
 
-const model = new Command("model").description("add, list, check and remove models");
+const model = new Command("model").description("add, list, check, serve and remove models");
 
 model
   .command("add")
@@ -24,7 +27,8 @@ model
   .option("--template <format|file>", "the chat template, when airlab does not recognise the model's")
   .option("--quantize <type>", "shrink safetensors to q8_0, q4_K_M or q4_K_S")
   .action(
-    action<AddOptions>(async ({ job, args: [source = ""], options, lab: open }) => {
+    action<AddOptions>(async ({ args: [source = ""], options, lab: open, ...call }) => {
+      const job = await asAdministrator(call.job);
       const lab = await open();
       const added = await addModel(job, lab, source, options);
       const warnings = await readProfile(job.home.models, added.name).then(
@@ -67,11 +71,29 @@ model
   );
 
 model
+  .command("serve")
+  .description("audit a lab, and let other users' labs share its Ollama through a socket, until Ctrl-C")
+  .option("--socket <path>", "where to listen (default: lab.yaml's unix: server, else /run/airlab/model.sock)")
+  .option("--out <dir>", "also write the audit's report there")
+  .action(
+    action<{ socket?: string; out?: string }>(async ({ job, options, site: open }) => {
+      const site = await open();
+      const socket = await claimSocket(site, options.socket);
+      const audited = await auditOutcome(job, modelSite(site), { out: options.out });
+      if (audited.exitCode !== Exit.yes) return audited;
+      job.progress({ type: "step", text: "The model lab's audit says air-gapped" });
+      await serveModels(job, modelSite(site), socket);
+      return { json: { state: "stopped" }, text: "The model lab has stopped." };
+    }),
+  );
+
+model
   .command("remove")
   .description("take a model out of the store and the lock")
   .argument("<name>")
   .action(
-    action(async ({ job, args: [typed = ""], lab }) => {
+    action(async ({ args: [typed = ""], lab, ...call }) => {
+      const job = await asAdministrator(call.job);
       const name = modelName(typed);
       const freed = await removeModel(job, await lab(), name);
       return { json: { name, freed }, text: `Removed ${name}, which freed ${formatBytes(freed)}.` };

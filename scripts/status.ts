@@ -1,5 +1,7 @@
 import { Command } from "commander";
 import { describeEntry, describeSigner } from "../src/host/lab/journal/describe.ts";
+import type { LabStatus } from "../src/host/lab/lab-status.ts";
+import { describeLimits } from "../src/host/lab/limits.ts";
 import { describeMount, notableMounts } from "../src/host/lab/mounts/mount.ts";
 import { exitCodeOfStatus, readStatus, type Status } from "../src/host/lab/status.ts";
 import { describeAttempt } from "../src/host/lab/traffic/describe-attempt.ts";
@@ -11,13 +13,13 @@ import { formatChecks, printableLines } from "./common/output.ts";
 const SHOWN = 20;
 
 export default new Command("status")
-  .description("the lab's state, its seal, and any attempts since it came up")
+  .description("each lab's state, its seal, and any attempts since it came up")
   .option("--check", "exit 1 on a broken seal or an attempt, and 3 if one could have gone unseen")
   .action(
     action<{ check?: boolean }>(async ({ job, options }) => {
       const status = await readStatus(job, await openLab(options.lab), options);
       const text = printableLines(
-        [...ofSettings(status), ...ofLab(status), ...ofJournal(status), ...status.notes].join("\n"),
+        [...ofSettings(status), ...ofLabs(status), ...ofJournal(status), ...status.notes].join("\n"),
       );
       return { json: status, text, exitCode: options.check ? exitCodeOfStatus(status) : 0 };
     }),
@@ -36,7 +38,7 @@ function ofSettings({ lab, lock, built, supplied, installed, policies, waiting }
     ...(waiting.length > 0 ? ["Waiting    for `airlab approve`:", ...indented(waiting)] : []),
     ...(installed
       ? [
-          `Installed  version ${installed.version}${installed.signature ? `, ${describeSigner(installed.signature.state, installed.signature.key)}` : ""}`,
+          `Installed  version ${installed.version}${installed.system ? " for all users" : ""}${installed.signature ? `, ${describeSigner(installed.signature.state, installed.signature.key)}` : ""}`,
         ]
       : []),
     `sukimasim  ${supplied.sukimasim}`,
@@ -46,9 +48,17 @@ function ofSettings({ lab, lock, built, supplied, installed, policies, waiting }
   ];
 }
 
-function ofLab({ engine, state, workspace, services, relay, sealed, mounts, attempts }: Status): string[] {
+function ofLabs(status: Status): string[] {
+  const others = status.labs.filter(({ workspace }) => workspace !== status.workspace);
+  return [
+    `Engine     ${status.engine ?? "none running"}`,
+    ...ofLab(status),
+    ...others.flatMap((lab) => ["", ...ofLab(lab)]),
+  ];
+}
+
+function ofLab({ state, workspace, services, relay, sealed, mounts, limits, attempts }: LabStatus): string[] {
   const head = [
-    `Engine     ${engine ?? "none running"}`,
     `Lab        ${state}${workspace ? `, on ${workspace}` : ""}`,
     ...(relay ? [`Relay      to ${relay.url} (${relay.running ? "running" : "stopped: `airlab up` starts it"})`] : []),
   ];
@@ -59,6 +69,7 @@ function ofLab({ engine, state, workspace, services, relay, sealed, mounts, atte
     ...head,
     `Services   ${states.join(", ") || "unknown"}`,
     ...notableMounts(mounts).map((mount) => `Mount      ${printable(describeMount(mount))}`),
+    ...(limits ? describeLimits(limits) : []).map((limit) => `Limit      ${limit}`),
     `Seal       ${sealed.length === 0 ? "unknown" : broken.length === 0 ? "holds" : `BROKEN\n${formatChecks(broken)}`}`,
     `Attempts   ${attempts === null ? "unknown" : attempts.length || "none"}`,
     ...indented((attempts ?? []).map(describeAttempt)),

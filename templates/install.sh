@@ -7,17 +7,22 @@ bundle=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd -P)
 home=${AIRLAB_HOME:-${XDG_DATA_HOME:-$HOME/.local/share}/airlab}
 mend='Run the same `airlab bundle` again where it was made. It rewrites only what is missing or damaged.'
 
-trust='' unsigned='' json='' help='' previous=''
+trust='' unsigned='' json='' help='' prefix='' previous=''
 for argument in "$@"; do
-  case $previous in --trust) trust=$argument ;; esac
+  case $previous in --trust) trust=$argument ;; --system) prefix=$argument ;; esac
   case $argument in
     --trust=*) trust=${argument#--trust=} ;;
+    --system=*) prefix=${argument#--system=} ;;
     --allow-unsigned) unsigned=yes ;;
     --json) json=yes ;;
     -h | --help) help=yes ;;
   esac
   previous=$argument
 done
+if [ -n "$prefix" ]; then
+  home=$prefix/lib/airlab
+  umask 022
+fi
 
 # fail EXIT_CODE MESSAGE REMEDY. Neither text holds a quote or anything that the user typed.
 fail() {
@@ -32,7 +37,8 @@ if [ -n "$help" ]; then
     '  --allow-unsigned     install without knowing who made the bundle' \
     '  --allow-older        install over a newer version' \
     '  --allow-low-memory   install though a model may not fit in memory' \
-    '  --bin-dir <dir>      where to put the airlab command (default: ~/.local/bin)' \
+    '  --system <prefix>    install once for all users, under this folder' \
+    '  --bin-dir <dir>      where to put the airlab command (default: ~/.local/bin, or bin in the prefix)' \
     '  --json               print one JSON document'
   exit
 fi
@@ -41,7 +47,7 @@ fi
 if [ -n "$since" ]; then
   [ -x "$home/installed/current/bin/airlab" ] ||
     fail 3 "This bundle is an update, and its base is missing: version $since, with its images, Node and engine." \
-      "Install the full bundle first. If it is installed elsewhere, set AIRLAB_HOME."
+      "Install the full bundle first. If it is installed elsewhere, set AIRLAB_HOME or add --system."
   exec "$home/installed/current/bin/airlab" install "$bundle" "$@"
 fi
 
@@ -56,7 +62,8 @@ find_in() {
 }
 hash_of() { sha256sum < "$1" | cut -c 1-64; }
 
-mkdir -p "$home/installed" || fail 3 "The folder for the installation cannot be made." "Set AIRLAB_HOME to a folder that you may write."
+{ [ -n "$prefix" ] || (umask 077 && mkdir -p -- "$home"); } && mkdir -p -- "$home/installed" && [ -w "$home/installed" ] ||
+  fail 3 "The folder for the installation cannot be made." "Set AIRLAB_HOME to a folder that you may write. For --system, use sudo."
 for old in "$home/installed"/bootstrap.*; do
   [ -d "/proc/${old##*.}" ] || rm -rf "$old"
 done

@@ -1,3 +1,4 @@
+import { createServer } from "node:http";
 import { gatewayServer } from "../../src/ollama/gateway/gateway.ts";
 import { isRelayed, labEnd } from "../../src/ollama/relay-end.ts";
 import { OLLAMA, startOllama } from "../../src/ollama/start-ollama.ts";
@@ -8,6 +9,10 @@ const { context } = await readLabSettings();
 if (await isRelayed()) {
   labEnd(context).listen(Number(port), hostname);
 } else {
-  await startOllama(context);
-  gatewayServer(OLLAMA, context).listen(Number(port), hostname);
+  const [started, gateway] = [startOllama(context), gatewayServer(OLLAMA, context)];
+  // A client that comes early waits for Ollama, and the lab's start need not.
+  createServer((request, response) => void started.then(() => gateway.emit("request", request, response))).listen(
+    Number(port),
+    hostname,
+  );
 }

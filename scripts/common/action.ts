@@ -1,3 +1,4 @@
+import { mkdir } from "node:fs/promises";
 import type { Command } from "commander";
 import { createJob, type Job } from "../../src/host/job.ts";
 import { requireApproved } from "../../src/host/lab/approval/review.ts";
@@ -39,6 +40,8 @@ export function action<Options = object>(
     const options = this.optsWithGlobals<Call<Options>["options"]>();
     const job = createJob({ progress: progressPrinter(), signal: interruption() });
     const lab = async () => requireApproved(job, await openLab(options.lab));
+    // Others on the machine must not read it. A command that needs it says so if it cannot be made.
+    await mkdir(job.home.root, { recursive: true, mode: 0o700 }).catch(() => {});
     try {
       const outcome = await run({ job, args: this.args, options, lab, site: async () => openSite(job, await lab()) });
       const output = options.json ? outcome.json && JSON.stringify(outcome.json, null, 2) : outcome.text?.trimEnd();

@@ -1,4 +1,5 @@
 import { realpath } from "node:fs/promises";
+import { withUmask } from "../../src/host/lab/account.ts";
 import type { RunningLab } from "../../src/host/lab/containers.ts";
 import { attach } from "../../src/host/lab/engine/attach.ts";
 import { collectEvents } from "../../src/host/lab/journal/collect.ts";
@@ -27,7 +28,13 @@ export async function inWorkbench(
   await before?.(lab);
   const [started, { seq }] = [Date.now(), await readMark(job.home, "head")];
   try {
-    const exitCode = await attach(lab.containers.workbench, command, here ?? "/workspace", process, job.signal);
+    const exitCode = await attach(
+      lab.containers.workbench,
+      withUmask(command),
+      here ?? "/workspace",
+      process,
+      job.signal,
+    );
     return { exitCode: exitCode < 0 ? 3 : exitCode };
   } finally {
     await reportChanges(job, lab.workspace, started, isBrief ? 1 : undefined);

@@ -4,7 +4,8 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test } from "vitest";
 import { $ } from "zx";
-import { findLab, removeLab } from "../../src/host/lab/lasting.ts";
+import { removeLabs } from "../../src/host/lab/lasting.ts";
+import { findLabs } from "../../src/host/lab/projects.ts";
 import { airlab } from "../support/cli.ts";
 import { NOT_ROOT } from "../support/docker.ts";
 import { containersOf } from "../support/engine.ts";
@@ -12,7 +13,7 @@ import { folderWith, labFolder } from "../support/folders.ts";
 import { testSite } from "../support/site.ts";
 
 const { job, site } = await testSite();
-afterEach(() => removeLab(job, site.engine));
+afterEach(() => removeLabs(job, site.engine));
 
 const auditIn = (cwd, ...more) => airlab(["audit", "--json", "--exec", "touch ran", ...more], { cwd });
 const failedChecks = ({ json }) => json.sealed.filter(({ ok }) => !ok).map(({ id }) => id);
@@ -63,7 +64,7 @@ test("a socket in the workspace stops both the audit and the lab", async () => {
 test.skipIf(NOT_ROOT)("an interface added to the lab that is up fails status and the audit (needs root)", async () => {
   const cwd = folderWith();
   await airlab(["up"], { cwd });
-  const { State } = await (await findLab(job, site.engine)).containers.sentinel.inspect();
+  const { State } = await (await findLabs(job, site.engine))[0].containers.sentinel.inspect();
   // Both ends stay inside the lab's own namespace.
   await $`nsenter --net --target ${State.Pid} ip link add way0 type veth peer name way1`;
   expect(failedChecks(await airlab(["status", "--json"]))).toEqual(["loopback-only"]);

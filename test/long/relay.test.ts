@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { findLab } from "../../src/host/lab/lasting.ts";
+import { findLabs } from "../../src/host/lab/projects.ts";
 import { runningRelay } from "../../src/host/lab/relay/lasting.ts";
 import { withThrowawayLab } from "../../src/host/lab/throwaway.ts";
 import { writeProbeModel } from "../../src/host/provision/models/tiny-gguf.ts";
@@ -64,17 +64,17 @@ test("the relay serves OpenCode from up to down, outlives a crash, and needs lab
   expect(status).toMatchObject({ relay: { url: `${server.url}/v1`, running: true }, attempts: [] });
   expect(status.sealed.filter(({ ok }) => !ok)).toEqual([]);
 
-  const crashed = (await runningRelay(home)).stamp;
+  const crashed = (await runningRelay(join(home.root, "relay/lab"))).stamp;
   process.kill(Number.parseInt(crashed, 10), "SIGKILL");
   await until(() => !isRunning(crashed));
   expect((await run("status")).stdout).toMatch(/Relay .*stopped/);
   // This time as on Docker Desktop.
   await airlab(["exec", "--", "true"], { cwd, env: { AIRLAB_RELAY_BRIDGE: "1" } });
-  const { boxes } = await findLab(testJob(), (await testSite()).site.engine);
+  const [{ boxes }] = await findLabs(testJob(), (await testSite()).site.engine);
   await boxes.ollama.run(["sh", "-c", "until test -S /tmp/relay.sock; do sleep 0.2; done"]);
   expect((await boxes.workbench.run(post("/v1/chat/completions"))).stdout).toContain(ANSWER);
 
-  const { stamp } = await runningRelay(home);
+  const { stamp } = await runningRelay(join(home.root, "relay/lab"));
   writeFileSync(join(cwd, "lab.yaml"), readFileSync(join(cwd, "lab.yaml"), "utf8").replace(/^server:.*/ms, ""));
   await run("lock");
   const { json: report } = await run("audit", "--json", "--exec", "true");

@@ -22,8 +22,7 @@ export function startAirlab(
   const seen = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) child[name].setEncoding("utf8").on("data", (text) => (seen[name] += text));
   child.stdin.on("error", () => {}).end(input);
-  // Not enumerable, or showing a result that has no JSON would throw.
-  const json = { get: () => JSON.parse(seen.stdout) };
+  const json = { get: () => (/^[{[]/.test(seen.stdout) ? JSON.parse(seen.stdout) : undefined) };
   const done = once(child, "close").then(([exitCode]) => Object.defineProperty({ ...seen, exitCode }, "json", json));
   return { child, seen, done };
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Step } from "../evidence.ts";
 import type { Job } from "../job.ts";
+import { withUmask } from "../lab/account.ts";
 import type { Boxes, RunOptions } from "../lab/engine/box.ts";
 import { readNamespace } from "../lab/traffic/client.ts";
 
@@ -21,7 +22,7 @@ export async function runLine(
 ): Promise<Step[]> {
   const before = new Set((await readNamespace(boxes.sentinel)).processes.map(({ pid }) => pid));
   const started = Date.now();
-  const { exitCode, timedOut } = await boxes.workbench.run(["sh", "-c", line], { timeoutMs, onOutput });
+  const { exitCode, timedOut } = await boxes.workbench.run(withUmask(["sh", "-c", line]), { timeoutMs, onOutput });
   const ran: Step = {
     id: "exec",
     title: "The command ran",

@@ -5,6 +5,7 @@ import type { AddressInfo } from "node:net";
 import type { Step } from "../evidence.ts";
 import type { Home } from "../home.ts";
 import type { Boxes } from "../lab/engine/box.ts";
+import { relayFolders } from "../lab/relay/folders.ts";
 import { runningRelay } from "../lab/relay/lasting.ts";
 import type { RelayOptions } from "../lab/relay/throwaway.ts";
 import type { LabConfig } from "../provision/lab-file/lab-schema.ts";
@@ -32,7 +33,9 @@ export interface RelayEvidence {
 
 /** What a report must say of the servers that prompts go to. One that is still relayed counts too. */
 export async function describeOutside(home: Home, declared: LabConfig["server"]): Promise<string[]> {
-  const servers = [declared, await runningRelay(home)].filter((server) => server !== undefined);
+  const servers = [declared, ...(await Promise.all((await relayFolders(home)).map(runningRelay)))].filter(
+    (server) => server !== undefined,
+  );
   const sentences = servers.map(
     ({ url, models }) =>
       `The model server at ${url} (${models.join(", ")}) gets the lab's prompts, and so its sources, through the ` +

@@ -1,13 +1,14 @@
 import { lstat, mkdir, mkdtemp, readdir, rename, rm, symlink, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { badInput } from "../../shared/error.ts";
-import { ifPresent, readText, writeAtomically } from "../../shared/system/files.ts";
+import { ifPresent, readText } from "../../shared/system/files.ts";
 import { hashOf, shortHash } from "../../shared/system/hash.ts";
 import type { Home } from "../home.ts";
 import type { Job } from "../job.ts";
 import { Exposure } from "../lab/approval/exposure.ts";
 import type { BuildRecord } from "../provision/images/record.ts";
 import { exclusively } from "../system/mutex.ts";
+import { writeUserFile } from "../system/user-file.ts";
 import { sign } from "../transfer/bundle/sign.ts";
 import { REPORT_NAMESPACE } from "../transfer/bundle/ssh-signature.ts";
 import { renderHtml } from "./report/html.ts";
@@ -68,12 +69,12 @@ export async function saveReport(
     if (out) {
       requireOutFolder(home, out);
       await setAside(out, join(out, "earlier"), false);
-      for (const [name, text] of Object.entries(files)) await writeAtomically(join(out, name), text);
+      for (const [name, text] of Object.entries(files)) await writeUserFile(join(out, name), text);
     }
     if (key) {
       files[REPORT_SIGNATURE] = String(await sign(job, key, Buffer.from(json), REPORT_NAMESPACE));
       await keep(REPORT_SIGNATURE);
-      if (out) await writeAtomically(join(out, REPORT_SIGNATURE), files[REPORT_SIGNATURE]);
+      if (out) await writeUserFile(join(out, REPORT_SIGNATURE), files[REPORT_SIGNATURE]);
     }
     return { report, page: join(out ?? kept, "report.html") };
   });

@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { exists, ifPresent } from "../../shared/system/files.ts";
 import type { Check } from "../evidence.ts";
 import type { Job } from "../job.ts";
-import { findLab } from "../lab/lasting.ts";
+import type { FoundLab } from "../lab/containers.ts";
 import type { Mount } from "../lab/mounts/mount.ts";
+import { findLabs } from "../lab/projects.ts";
 import { readSeal } from "../lab/seal/running.ts";
 import { BrokenSeal } from "../lab/seal/seal.ts";
 import { findSocket } from "../lab/seal/sockets.ts";
@@ -14,13 +15,18 @@ import { resolveWorkspace } from "../lab/variables.ts";
 
 const PROJECT_SETTINGS = ["opencode.json", "opencode.jsonc", ".opencode", "AGENTS.md"];
 
-/** A sealed audit lab must not vouch for an unsealed one that the user has up. Returns its part of the report. */
-export async function requireUpLabSealed(
-  job: Job,
-  site: Pick<Site, "lab" | "build" | "engine">,
-): Promise<{ notes: string[]; mounts: Mount[] }> {
-  const lab = await findLab(job, site.engine);
-  if (!lab?.listed.some(({ State }) => State === "running")) return { notes: [], mounts: [] };
+type UpSite = Pick<Site, "lab" | "build" | "engine">;
+type UpLabs = { notes: string[]; mounts: Mount[] };
+
+/** A sealed audit lab must not vouch for an unsealed one that the user has up. Returns their part of the report. */
+export async function requireUpLabSealed(job: Job, site: UpSite): Promise<UpLabs> {
+  const found: UpLabs[] = [];
+  for (const lab of await findLabs(job, site.engine)) found.push(await requireSealed(job, site, lab));
+  return { notes: [...new Set(found.flatMap(({ notes }) => notes))], mounts: found.flatMap(({ mounts }) => mounts) };
+}
+
+async function requireSealed(job: Job, site: UpSite, lab: FoundLab): Promise<UpLabs> {
+  if (!lab.listed.some(({ State }) => State === "running")) return { notes: [], mounts: [] };
   if (lab.workspace && !(await exists(lab.workspace))) {
     return {
       notes: ["A lab is up on a folder that is gone, and this report does not cover it. Run `airlab down`."],
@@ -30,14 +36,16 @@ export async function requireUpLabSealed(
   const { checks, mounts } = await readSeal(job, lab, site);
   if (checks.some(({ ok }) => !ok)) {
     throw new BrokenSeal(
-      checks.map((check) => (check.ok ? check : { ...check, detail: `In the lab that is up, ${check.detail}` })),
+      checks.map((check) =>
+        check.ok ? check : { ...check, detail: `In the lab that is up on ${lab.workspace}, ${check.detail}` },
+      ),
       mounts,
     );
   }
   // After a rebuild, the lab that is up runs the earlier images until its next use restarts it.
   const note = (await isCurrent(lab, site))
     ? `The lab that is up on ${lab.workspace} is sealed too. \`airlab status\` shows its attempts.`
-    : "The lab that is up runs another build, which this report does not cover. `airlab up` restarts it.";
+    : `The lab that is up on ${lab.workspace} runs another build, which this report does not cover. \`airlab up\` there restarts it.`;
   return { notes: [note], mounts };
 }
 

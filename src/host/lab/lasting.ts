@@ -1,5 +1,6 @@
 import { join, relative } from "node:path";
 import { AirlabError } from "../../shared/error.ts";
+import { exists } from "../../shared/system/files.ts";
 import { isInside } from "../../shared/system/inside.ts";
 import type { Job } from "../job.ts";
 import { exclusively } from "../system/mutex.ts";
@@ -7,12 +8,15 @@ import { readComposeFile } from "./compose/compose-file.ts";
 import { type FoundLab, foundLab, listContainers, type RunningLab, removeAbandoned } from "./containers.ts";
 import type { Engine } from "./engine/engine.ts";
 import { Label } from "./engine/labels.ts";
+import { takeOnGroups } from "./engine/private-engine.ts";
 import { collectEvents } from "./journal/collect.ts";
 import { ensureForwarder } from "./journal/syslog.ts";
 import { launch } from "./launch.ts";
 import { guardsOf } from "./mounts/guards.ts";
 import { findSettings } from "./mounts/settings-files.ts";
-import { declaredFolder, ensureRelay, mountsRelay, stopRelay } from "./relay/lasting.ts";
+import { findLabs, labAround, labFor, markUsed, wasChosen } from "./projects.ts";
+import { claimFolder, declaredFolder, relayFolderOf } from "./relay/folders.ts";
+import { ensureRelay, stopRelay } from "./relay/lasting.ts";
 import { retire } from "./retire.ts";
 import type { Site } from "./site.ts";
 import { hasSettings, isCurrent, lapsedGuards } from "./standing.ts";
@@ -20,54 +24,76 @@ import { readNamespace } from "./traffic/client.ts";
 import { ownFolders, projectOf, resolveWorkspace } from "./variables.ts";
 import { openHistory } from "./workspace-home.ts";
 
-/** The lab that stays up between commands. A home has one. */
-export async function findLab(job: Job, engine: Engine): Promise<FoundLab | undefined> {
-  return foundLab(job, engine, (await listContainers(engine, job.home)).lasting);
-}
-
 /** Where a folder of the host is inside the lab, if the lab sees it. */
 export function pathInside(lab: RunningLab, folder: string): string | undefined {
   return isInside(lab.workspace, folder) ? join("/workspace", relative(lab.workspace, folder)) : undefined;
 }
 
-/**
- * The lab, started if need be. It sees `chosen`, and keeps that folder until another is chosen.
- * When none ever was, it follows the user to the current folder.
- */
+/** The lab of `chosen`, or else the one that `labFor` picks, or else one on the current folder; started if need be. */
 export async function ensureLab(job: Job, site: Site, chosen?: string): Promise<RunningLab> {
-  const wanted = await resolveWorkspace(job.home, chosen ?? ".");
+  const { home } = job;
+  const wanted = await resolveWorkspace(home, chosen ?? ".");
   return exclusively(job, "lab", async () => {
-    const lab = await findLab(job, site.engine);
-    const wasChosen = lab?.isWhole && lab.listed.every(({ Labels }) => !Labels[Label.implicit]);
-    const keepsWorkspace = lab?.isWhole && (chosen ? lab.workspace === wanted : wasChosen || pathInside(lab, wanted));
-    const isSame = lab && keepsWorkspace && (await isAsAsked(job, site, lab));
-    if (lab && isSame && !(await needsNewGuards(job, site, lab))) {
-      await Promise.all([ensureRelay(job, site.lab), ensureForwarder(job.home)]);
+    const labs = await findLabs(job, site.engine);
+    const lab = labFor(labs, wanted, chosen !== undefined);
+    const workspace = lab?.workspace ?? wanted;
+    if (lab?.isWhole && (await isAsAsked(job, site, lab)) && !(await needsNewGuards(job, site, lab))) {
+      await openHistory(job, workspace);
+      await Promise.all([ensureRelay(job, site.lab), ensureForwarder(home), markUsed(home, workspace)]);
       return lab;
     }
-    if (lab) {
-      await requireIdle(lab, keepsWorkspace ? "an older build or other settings" : lab.workspace);
-      await retire(job, lab);
-    }
-    const workspace = lab && keepsWorkspace ? lab.workspace : wanted;
-    const labels: Record<string, string> = chosen || (keepsWorkspace && wasChosen) ? {} : { [Label.implicit]: "yes" };
+    const folder = await claimFolder(home, site.lab);
+    // A server that its lab file no longer names gets no more prompts, even from a lab that is too busy to restart.
+    if (!folder) await ensureRelay(job, site.lab);
+    await makeWay(job, labs, workspace, (other) => {
+      // Its prompts would go to this lab's server.
+      return !!folder && relayFolderOf(other.listed) === folder && other.spool?.record.file !== site.lab.file;
+    });
+    const labels: Record<string, string> = chosen || (lab && wasChosen(lab)) ? {} : { [Label.implicit]: "yes" };
     job.progress({ type: "step", text: `Starting the lab on ${workspace}` });
     await openHistory(job, workspace);
+    await takeOnGroups(job, site.engine);
     await ensureRelay(job, site.lab);
-    const [folder, url] = [declaredFolder(job.home, site.lab), site.lab.config.server?.url];
+    const url = site.lab.config.server?.url;
     const relay = folder && url ? { folder, url } : undefined;
-    const folders = ownFolders(job.home, workspace);
-    return launch(job, site, { purpose: "work", project: projectOf(job.home), folders, labels, relay }).catch(
+    const [project, folders] = [projectOf(home, workspace), ownFolders(home, workspace)];
+    const started = await launch(job, site, { purpose: "work", project, folders, labels, relay }).catch(
       async (error) => {
-        await stopRelay(job.home);
+        await closeRelay(folder, await findLabs(job, site.engine).catch(() => []));
         throw error;
       },
     );
+    await markUsed(home, workspace);
+    return started;
   });
 }
 
+/** Ends the labs that a new one on `workspace` replaces, and any idle one whose folder is gone. */
+async function makeWay(
+  job: Job,
+  labs: FoundLab[],
+  workspace: string,
+  clashes: (lab: FoundLab) => boolean,
+): Promise<void> {
+  const going = labs.filter((lab) => lab.workspace === workspace || clashes(lab));
+  for (const lab of going) await requireIdle(lab);
+  for (const lab of labs.filter((each) => !going.includes(each)))
+    if (!(await exists(lab.workspace)) && (await busyWith(lab)).length === 0) going.push(lab);
+  await retireAmong(job, labs, going);
+}
+
+async function retireAmong(job: Job, labs: FoundLab[], going: FoundLab[]): Promise<void> {
+  const staying = labs.filter((lab) => !going.includes(lab));
+  for (const { listed } of going) await closeRelay(relayFolderOf(listed), staying);
+  await Promise.all(going.map((lab) => retire(job, lab)));
+}
+
+async function closeRelay(folder: string | undefined, staying: FoundLab[]): Promise<void> {
+  if (folder && !staying.some(({ listed }) => relayFolderOf(listed) === folder)) await stopRelay(folder);
+}
+
 async function isAsAsked({ home }: Job, site: Site, lab: FoundLab): Promise<boolean> {
-  const hasRelay = mountsRelay(home, lab.listed) === !!declaredFolder(home, site.lab);
+  const hasRelay = relayFolderOf(lab.listed) === declaredFolder(home, site.lab);
   return hasRelay && hasSettings(lab, site, await readComposeFile(site.lab)) && isCurrent(lab, site);
 }
 
@@ -85,15 +111,18 @@ async function needsNewGuards(job: Job, site: Site, lab: FoundLab): Promise<bool
   return false;
 }
 
-/** Stops the lab, and lets its programs save their work first. Says whether there was one. */
-export function removeLab(job: Job, engine: Engine): Promise<boolean> {
+/** Stops the lab that has a folder, or every lab, and lets its programs save their work first. Names the workspaces. */
+export function removeLabs(job: Job, engine: Engine, folder?: string): Promise<{ stopped: string[]; left: string[] }> {
   return exclusively(job, "lab", async () => {
-    const { lasting, judging, abandoned } = await listContainers(engine, job.home);
-    const labs = await Promise.all([lasting, judging].map((listed) => foundLab(job, engine, listed)));
-    await Promise.all(labs.map((lab) => lab && retire(job, lab)));
+    const labs = await findLabs(job, engine);
+    const going = folder === undefined ? labs : [labAround(labs, folder) ?? []].flat();
+    const left = labs.filter((lab) => !going.includes(lab));
+    const { judging, abandoned } = await listContainers(engine, job.home);
+    const judge = left.length === 0 ? await foundLab(job, engine, judging) : undefined;
+    await Promise.all([retireAmong(job, labs, going), judge && retire(job, judge)]);
     await removeAbandoned(engine, abandoned);
     await collectEvents(job, engine);
-    return lasting.length > 0;
+    return { stopped: going.map(({ workspace }) => workspace), left: left.map(({ workspace }) => workspace) };
   });
 }
 
@@ -107,11 +136,11 @@ export async function busyWith(lab: RunningLab): Promise<string[]> {
 }
 
 /** A restart would end someone's session or simulation. */
-async function requireIdle(lab: FoundLab, runsOn: string): Promise<void> {
+async function requireIdle(lab: FoundLab): Promise<void> {
   const names = await busyWith(lab);
   if (names.length === 0) return;
   throw new AirlabError(
-    `The lab is up on ${runsOn}, and is in use (${names.slice(0, 5).join(", ")}).`,
+    `The lab on ${lab.workspace} has an older build or other settings, and is in use (${names.slice(0, 5).join(", ")}).`,
     "Let that work finish, or run `airlab down`.",
   );
 }

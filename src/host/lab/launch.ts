@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { AirlabError, badInput, messageOf } from "../../shared/error.ts";
+import { OLLAMA_URL } from "../../shared/policy/image.ts";
 import type { Canary } from "../../shared/traffic/snapshot.ts";
 import type { Check } from "../evidence.ts";
 import { isState } from "../home.ts";
@@ -7,29 +8,35 @@ import type { Job } from "../job.ts";
 import { IMAGE_NAMES, type ImageName } from "../provision/images/names.ts";
 import { lastLines } from "../system/program.ts";
 import { realPathOf } from "../system/real-path.ts";
+import { mappingOwnersIfNeeded, STAND_IN } from "./account.ts";
 import { composeGrants } from "./approval/compose-grants.ts";
 import { Exposure } from "./approval/exposure.ts";
 import { requireGranted } from "./approval/granted.ts";
 import { exposeToLab } from "./approval/review.ts";
 import { readComposeFile } from "./compose/compose-file.ts";
-import { type LaunchPlan, requestFor, STAND_IN } from "./container-request.ts";
+import { type LaunchPlan, requestFor } from "./container-request.ts";
 import { type Containers, type RunningLab, removeContainers, runningLab } from "./containers.ts";
+import type { Box } from "./engine/box.ts";
 import { type Engine, ifFound } from "./engine/engine.ts";
 import { readLog } from "./engine/log.ts";
+import { createContainer } from "./engine/shared-layers.ts";
 import { orWithoutGpu } from "./gpu-fallback.ts";
 import { closeSpool, collectEvents } from "./journal/collect.ts";
 import type { Purpose } from "./journal/entry.ts";
 import { createSpool, spoolFolder } from "./journal/spool.ts";
 import { ensureForwarder } from "./journal/syslog.ts";
-import { requireSameFiles } from "./mounts/guards.ts";
+import { noteOnLimits, orWithoutLimits, unenforced } from "./limits.ts";
+import { pinned, requireSameFiles } from "./mounts/guards.ts";
+import type { Mount } from "./mounts/mount.ts";
 import { planMounts, recordOf } from "./mounts/plan.ts";
-import { emptyFolder } from "./relay/mount.ts";
+import { reportReach } from "./mounts/reach.ts";
+import { emptyFolder } from "./relay/folders.ts";
 import type { SealTerms } from "./seal/analyze.ts";
 import { type ContainerFacts, readKernel } from "./seal/facts.ts";
 import { readContainers, requireSeal } from "./seal/seal.ts";
 import { lockedDigests, requireImages, type Site } from "./site.ts";
 import { waitUntilWatching } from "./traffic/client.ts";
-import { type Folders, hostUser, prepareVariables } from "./variables.ts";
+import { type Folders, prepareVariables } from "./variables.ts";
 
 export interface LaunchOptions {
   purpose: Purpose;
@@ -64,45 +71,35 @@ export async function launch(job: Job, site: Site, options: LaunchOptions): Prom
   const images = await lockedDigests(site);
   if (options.image) images.workbench = await digestOf(engine, options.image);
 
+  const { purpose, relay, folders } = options;
+  const startWith = async (device: SealTerms["device"], limits: LaunchPlan["limits"], mapOwners: boolean) => {
+    const variables = await prepareVariables(job.home, site, folders, mapOwners ? STAND_IN : undefined);
+    variables.AIRLAB_WITHOUT = options.without?.join() ?? "";
+    variables.AIRLAB_RELAY = relay?.folder ?? (await emptyFolder(job.home));
+    const spool = spoolFolder(job.home, randomBytes(6).toString("hex"));
+    const mounts = await planMounts(job, { lab, compose, variables, spool, purpose, isThorough: true });
+    const workspace = isState(job.home, realPathOf(folders.workspace)) ? undefined : folders.workspace;
+    await createSpool(spool, recordOf(site, compose, mounts, { purpose, workspace, relay }));
+    const terms = { images, mounts: mounts.all, relay: relay?.folder, device };
+    return start(job, site, { ...options, compose, variables, mounts, terms, spool, mapOwners, limits });
+  };
   return orWithoutGpu(job, options.ollama === false ? undefined : lab.config.device, (device) =>
-    mappingOwnersIfNeeded(engine, options.folders.workspace, async (mapOwners) => {
-      const variables = await prepareVariables(job.home, site, options.folders, mapOwners ? STAND_IN : undefined);
-      variables.AIRLAB_WITHOUT = options.without?.join() ?? "";
-      variables.AIRLAB_RELAY = options.relay?.folder ?? (await emptyFolder(job.home));
-      const spool = spoolFolder(job.home, randomBytes(6).toString("hex"));
-      const mounts = await planMounts(job, { lab, compose, variables, spool, isThorough: true });
-      const { purpose, relay, folders } = options;
-      const workspace = isState(job.home, realPathOf(folders.workspace)) ? undefined : folders.workspace;
-      await createSpool(spool, recordOf(site, compose, mounts, { purpose, workspace, relay }));
-      const terms = { images, mounts: mounts.all, relay: relay?.folder, device };
-      return start(job, site, { ...options, compose, variables, mounts, terms, spool, mapOwners });
-    }),
+    orWithoutLimits(lab.config.limits, (limits) =>
+      mappingOwnersIfNeeded(engine, folders.workspace, (mapOwners) => startWith(device, limits, mapOwners)),
+    ),
   );
-}
-
-/** Only uid 0 can write root's folders, unless the mount maps owners. Podman can ask for that, on most disks. */
-async function mappingOwnersIfNeeded<T>(
-  engine: Engine,
-  workspace: string,
-  work: (mapOwners: boolean) => Promise<T>,
-): Promise<T> {
-  if (engine.kind === "podman" && !engine.isRootless && (await hostUser(workspace)).uid === 0) {
-    try {
-      return await work(true);
-    } catch (error) {
-      if (!/idmap|mount_setattr|volume (format|option)|invalid option/i.test(messageOf(error))) throw error;
-    }
-  }
-  return work(false);
 }
 
 async function start(job: Job, { engine, lab: labFile }: Site, plan: LaunchPlan): Promise<LaunchedLab> {
   const { terms, relay, spool, mounts } = plan;
   const containers = {} as Containers;
   try {
+    const isWorkspace = ({ source, target }: Mount) =>
+      target === "/workspace" && source === plan.folders.workspace && !isState(job.home, realPathOf(source));
+    const pins = await Promise.all([...mounts.all.filter(isWorkspace), ...mounts.listed].map(pinned));
     for (const name of IMAGE_NAMES) {
       job.signal.throwIfAborted();
-      containers[name] = await engine.docker.createContainer(await requestFor(name, plan, engine.kind, job.home));
+      containers[name] = await createContainer(job.home, engine, await requestFor(name, plan, engine, job.home));
     }
     const facts = await readContainers(containers);
     requireSeal(facts, terms);
@@ -111,7 +108,7 @@ async function start(job: Job, { engine, lab: labFile }: Site, plan: LaunchPlan)
     }
 
     const lab = runningLab(containers, plan.folders.workspace, job.signal);
-    const run = async (name: ImageName, ready?: () => Promise<void>) => {
+    const run = async (name: ImageName, ready?: () => Promise<unknown>) => {
       try {
         await containers[name].start();
         const [kernel] = await Promise.all([readKernel(containers[name], job.signal), ready?.()]);
@@ -127,9 +124,17 @@ async function start(job: Job, { engine, lab: labFile }: Site, plan: LaunchPlan)
     await run("sentinel", () => waitUntilWatching(lab.boxes.sentinel));
     requireSeal(facts, terms);
     await exposeToLab(job.home, labFile, mounts);
+    const hasGateway = !plan.compose.services.ollama.command;
     const others = [
-      run("workbench", () => requireSameFiles(lab.boxes.workbench, mounts.guards, plan.image !== undefined)),
-      ...(plan.ollama === false ? [] : [run("ollama")]),
+      run("workbench", async () => {
+        const [lapsed] = await Promise.all([
+          unenforced(lab.boxes.workbench, labFile.config.limits),
+          requireSameFiles(lab.boxes.workbench, [...pins, ...mounts.guards], plan.image !== undefined),
+          plan.purpose === "work" && reportReach(job, engine, lab, mounts.links),
+        ]);
+        for (const text of noteOnLimits(lapsed)) job.progress({ type: "notice", text });
+      }),
+      ...(plan.ollama === false ? [] : [run("ollama", async () => hasGateway && waitForGateway(lab.boxes.ollama))]),
     ];
     await Promise.allSettled(others);
     await Promise.all(others);
@@ -141,6 +146,14 @@ async function start(job: Job, { engine, lab: labFile }: Site, plan: LaunchPlan)
     await closeSpool(job, spool);
     throw error;
   }
+}
+
+/** It listens within moments, and holds the first requests until Ollama answers. This reads the kernel's table, and sends nothing. */
+async function waitForGateway(ollama: Box): Promise<void> {
+  const port = Number(new URL(OLLAMA_URL).port).toString(16).toUpperCase();
+  const wait = `until grep -q ':${port} 00000000:0000 0A' /proc/net/tcp; do sleep 0.02; done`;
+  const { exitCode } = await ollama.run(["sh", "-c", wait], { timeoutMs: 120_000 });
+  if (exitCode !== 0) throw new Error("its gateway does not listen.");
 }
 
 async function digestOf(engine: Engine, reference: string): Promise<string> {

@@ -29,7 +29,9 @@ export async function openBuilt(job: Job, lab: Lab): Promise<Omit<Site, "engine"
   if (!build)
     throw new AirlabError(
       "This lab has not been built, or has changed since.",
-      "Run `airlab setup`, or `airlab build`.",
+      job.home.system
+        ? "Use the installed lab. A lab.yaml with no lock beside it can add `mounts` and `limits` to that."
+        : "Run `airlab setup`, or `airlab build`.",
     );
   return { lab, lock, build };
 }

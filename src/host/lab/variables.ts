@@ -8,10 +8,10 @@ import { printable } from "../../shared/text/printable.ts";
 import type { Home } from "../home.ts";
 import { runProgram } from "../system/program.ts";
 import { realPathOf } from "../system/real-path.ts";
+import { hostUser, type User, userInside } from "./account.ts";
 import { Exposure } from "./approval/exposure.ts";
 import type { Variables } from "./compose/interpolate.ts";
-import type { Engine } from "./engine/engine.ts";
-import { lastingFolder } from "./relay/mount.ts";
+import { lastingFolder } from "./relay/folders.ts";
 import type { Site } from "./site.ts";
 import { historyOf } from "./workspace-home.ts";
 
@@ -21,16 +21,12 @@ export interface Folders {
   models: string;
 }
 
-export interface User {
-  uid: number;
-  gid: number;
-}
-
 const NOBODY = "65534:65534";
 
-/** The Compose project of the one lasting lab that a home has. */
-export function projectOf(home: Home): string {
-  return `airlab-${shortHash(hashOf(home.root)).slice(0, 8)}`;
+/** The Compose project of the lab that stays up on a workspace. Without one, the start of the home's other projects' names. */
+export function projectOf(home: Home, workspace?: string): string {
+  const ids = [home.root, workspace ?? []].flat().map((path) => shortHash(hashOf(path)).slice(0, 8));
+  return ["airlab", ...ids].join("-");
 }
 
 export function ownFolders(home: Home, workspace: string): Folders {
@@ -56,18 +52,6 @@ export async function resolveWorkspace(home: Home, folder: string): Promise<stri
   );
 }
 
-/** Who must own what the lab writes: the caller, or, under sudo, the owner of the workspace. */
-export async function hostUser(workspace: string): Promise<User> {
-  const caller = { uid: process.getuid?.() ?? 1000, gid: process.getgid?.() ?? 1000 };
-  const { uid, gid } = caller.uid === 0 ? await stat(workspace) : caller;
-  return { uid, gid };
-}
-
-/** A rootless engine shows its user as uid 0, and may have no other. */
-export function userInside(engine: Engine, user: User): User {
-  return engine.isRootless ? { uid: 0, gid: 0 } : user;
-}
-
 /** Those of compose.yaml's variables that say what is mounted, but for the relay. */
 export function mountVariables(home: Home, folders: Folders, passwd: string): Variables {
   return {
@@ -77,6 +61,14 @@ export function mountVariables(home: Home, folders: Folders, passwd: string): Va
     AIRLAB_MODELS: folders.models,
     AIRLAB_PASSWD: passwd,
   };
+}
+
+/** Ollama would make these itself, but its mount is read-only. */
+export async function prepareStore(models: string): Promise<void> {
+  for (const folder of ["", "blobs", "manifests"].map((name) => join(models, name))) {
+    await mkdir(folder, { recursive: true });
+    await chmod(folder, 0o755);
+  }
 }
 
 /** Makes the files that compose.yaml mounts, and returns its variables. */
@@ -96,18 +88,14 @@ export async function prepareVariables(
     [join(home.etc, "hosts")]: "127.0.0.1 localhost airlab\n::1 localhost\n",
   };
   for (const [file, text] of Object.entries(files)) if (!(await exists(file))) await writeAtomically(file, text);
-  // Ollama would make these itself, but its mount is read-only.
-  for (const folder of ["", "blobs", "manifests"].map((name) => join(folders.models, name))) {
-    await mkdir(folder, { recursive: true });
-    await chmod(folder, 0o755);
-  }
+  if (!(home.system && folders.models === home.models)) await prepareStore(folders.models);
   await mkdir(folders.history, { recursive: true, mode: 0o700 });
   if (process.getuid?.() === 0 && (await stat(folders.history)).uid !== owner.uid) {
     const remedy = "Keep AIRLAB_HOME on a file system that has owners.";
     await runProgram(["chown", "-R", "-h", `${owner.uid}:${owner.gid}`, await realpath(folders.history)], { remedy });
   }
   return {
-    AIRLAB_PROJECT: projectOf(home),
+    AIRLAB_PROJECT: projectOf(home, folders.workspace),
     ...mountVariables(home, folders, passwd),
     AIRLAB_RELAY: await lastingFolder(home, lab),
     AIRLAB_USER: `${uid}:${gid}`,

@@ -4,6 +4,7 @@ import { offerToCompose } from "../lab/compose/offer.ts";
 import { findEngine } from "../lab/engine/find-engine.ts";
 import type { Site } from "../lab/site.ts";
 import { holdImages } from "../transfer/install/holds.ts";
+import { refuseInSystem } from "../transfer/install/system.ts";
 import { withClients } from "./clients.ts";
 import { DroppedPackages, fetchPackages } from "./fetch-packages.ts";
 import { fetchSupplies } from "./fetch-supplies.ts";
@@ -16,6 +17,7 @@ import type { Clients } from "./packages/client.ts";
 
 /** The online half of `setup`: a fresh lock and a full store. With `frozen`, the lock is never written. */
 export async function fetchLab(job: Job, lab: Lab, options?: { frozen?: boolean }): Promise<Lock> {
+  refuseInSystem(job.home);
   await requireApproved(job, lab);
   return withClients(job, lab, (clients) => lockAndFetch(job, clients, lab, options));
 }
@@ -46,6 +48,7 @@ export async function lockAndFetch(job: Job, clients: Clients, lab: Lab, { froze
 
 /** The offline half: the three images, from the store alone. */
 export async function buildSite(job: Job, lab: Lab, options: { cache?: boolean } = {}): Promise<Site> {
+  refuseInSystem(job.home);
   const lock = await requireFreshLock(await requireApproved(job, lab));
   const plan = await planBuild(job.home, lab, lock);
   const engine = await findEngine(job, lock);

@@ -19,7 +19,7 @@ export async function withScratch<T>(home: Home, work: (folder: string) => Promi
 }
 
 /** Programs in the lab may leave folders that their owner cannot write. */
-async function removeTree(folder: string): Promise<void> {
+export async function removeTree(folder: string): Promise<void> {
   const remove = () => rm(folder, { recursive: true, force: true });
   await remove().catch(async () => {
     await $({ nothrow: true, quiet: true })`chmod -R u+rwX ${folder}`;

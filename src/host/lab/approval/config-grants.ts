@@ -1,7 +1,10 @@
 import type { Permissions } from "../../../shared/policy/permissions.ts";
-import type { Lab } from "../../provision/lab-file/lab-file.ts";
+import { ADDED_KEYS, type Lab } from "../../provision/lab-file/lab-file.ts";
 import type { LabConfig } from "../../provision/lab-file/lab-schema.ts";
 import { suppliesOf, titleOf } from "../../provision/supplies/supplies.ts";
+import { realPathOf } from "../../system/real-path.ts";
+import { describeLimits } from "../limits.ts";
+import type { Mount } from "../mounts/mount.ts";
 import { type Grant, keyOf, quoted } from "./grant.ts";
 
 type Asked = Omit<Grant, "file">;
@@ -35,13 +38,28 @@ const ASKED: Record<keyof LabConfig, (config: LabConfig) => Asked[]> = {
       const more = settings.map(([key, value]) => `, with ${key} ${quoted(value)}`).join("");
       return ask(`The lab gets ${titleOf(supply)} from ${from}${more}.`);
     }),
+  limits: ({ limits = {} }) =>
+    describeLimits(limits).map((limit) => ({ ...ask(`The lab is no longer held to ${limit}.`), isLimit: true })),
+  // See `mountedGrants`.
+  mounts: () => [],
   // These are among the tools.
   sukimasim: () => [],
   libraries: () => [],
 };
 
-export function configGrants({ file, config }: Lab): Grant[] {
-  return Object.values(ASKED).flatMap((asked) => asked(config).map((grant) => ({ ...grant, file })));
+export function configGrants({ file, base, config }: Lab): Grant[] {
+  return Object.entries(ASKED).flatMap(([key, asked]) =>
+    asked(config).map((grant) => ({ ...grant, file: base && !ADDED_KEYS.includes(key) ? base : file })),
+  );
+}
+
+/** What lab.yaml's `mounts` asks for. With `mounts`, it is those that are about to be made. */
+export function mountedGrants({ file, config }: Lab, mounts: Mount[] = []): Grant[] {
+  return (config.mounts ?? []).flatMap((path) => {
+    const real = mounts.find(({ target }) => target === path)?.source ?? realPathOf(path);
+    const linked = { ...ask(`The lab can read ${real}, where a link leads from ${path}.`), file: path };
+    return [{ ...ask(`The lab can read ${path}.`), file }, ...(real !== path ? [linked] : [])];
+  });
 }
 
 /** The last rule that matches wins, so an `allow` is known by the denials that it comes after. */

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { writeAtomically } from "../../../shared/system/files.ts";
 import { hashOf, splitHash } from "../../../shared/system/hash.ts";
 import { isInside } from "../../../shared/system/inside.ts";
+import { asset } from "../../assets.ts";
 import { type Home, isState } from "../../home.ts";
 import { linksOnWayTo, realPathOf } from "../../system/real-path.ts";
 import type { Mount } from "../mounts/mount.ts";
@@ -35,6 +36,18 @@ export async function markMounted(home: Home, mounts: Mount[]): Promise<void> {
   }
 }
 
+/** A colleague's lab may have had such a folder, and that is on record only in the colleague's home. */
+function isTeamFolder(real: string): boolean {
+  try {
+    const info = statSync(real);
+    const isTeams = (info.mode & 0o2000) !== 0 || ![0, process.getgid?.()].includes(info.gid);
+    // Whoever can write around airlab itself needs no settings.
+    return info.isDirectory() && (info.mode & 0o1020) === 0o020 && isTeams && !isInside(real, realPathOf(asset()));
+  } catch {
+    return false;
+  }
+}
+
 /** Tells which paths a lab may have had a hand in. It remembers its answers, so make one for each question. */
 export class Exposure {
   readonly #of = new Map<string, string[]>();
@@ -42,7 +55,7 @@ export class Exposure {
 
   constructor(private readonly home: Home) {}
 
-  /** The innermost folder that a lab has mounted, of those that hold this path, which has no links. */
+  /** The innermost folder that a lab has mounted, or else the outermost that a team can write, of those that hold this path, which has no links. */
   around(real: string): string | undefined {
     if (!this.#around.has(real)) this.#around.set(real, this.#find(real));
     return this.#around.get(real);
@@ -73,6 +86,7 @@ export class Exposure {
     // A mount that holds airlab's state has it hidden.
     if (isState(this.home, real) && real !== realPathOf(this.home.root)) return undefined;
     if (marksOf(this.home, real).some((mark) => existsSync(mark))) return real;
-    return real === "/" ? undefined : this.around(dirname(real));
+    const outer = real === "/" ? undefined : this.around(dirname(real));
+    return outer ?? (isTeamFolder(real) ? real : undefined);
   }
 }

@@ -13,7 +13,7 @@ import { collectEvents } from "../journal/collect.ts";
 import type { MountPlan } from "../mounts/plan.ts";
 import { requireAllowedLab } from "../site-policy/enforce.ts";
 import { composeGrants } from "./compose-grants.ts";
-import { configGrants } from "./config-grants.ts";
+import { configGrants, mountedGrants } from "./config-grants.ts";
 import { Exposure, markMounted, unmarked } from "./exposure.ts";
 import { describeGrant, type Grant } from "./grant.ts";
 import { awaitsApproval, type Granted, grantedOf, notGranted, readGranted, writeGranted } from "./granted.ts";
@@ -86,7 +86,12 @@ function isExposed({ file, lockFile }: Lab, exposure: Exposure): boolean {
 
 async function grantsOf(lab: Lab, exposure: Exposure): Promise<Grant[]> {
   const [compose, lock] = await Promise.all([readComposeFile(lab), readLock(lab.lockFile)]);
-  return [...configGrants(lab), ...composeGrants(compose, exposure), ...(lock ? lockGrants(lab, lock) : [])];
+  return [
+    ...configGrants(lab),
+    ...mountedGrants(lab),
+    ...composeGrants(compose, exposure),
+    ...(lock ? lockGrants(lab, lock) : []),
+  ];
 }
 
 /** Sources that lie where a lab can write, and that are not what the lock has. */

@@ -79,13 +79,13 @@ export async function isAirlabsCompose(file: string): Promise<boolean> {
 }
 
 /** The compose.yaml beside a lab file, if it is airlab's. */
-export async function ownComposeFile(lab: Lab): Promise<string | undefined> {
+export async function ownComposeFile(lab: Pick<Lab, "file">): Promise<string | undefined> {
   const file = join(dirname(lab.file), "compose.yaml");
   return (await isAirlabsCompose(file)) ? file : undefined;
 }
 
 export async function readComposeFile(lab: Lab): Promise<ComposeFile> {
-  const file = await ownComposeFile(lab);
+  const file = (await ownComposeFile(lab)) ?? (lab.base && (await ownComposeFile({ file: lab.base })));
   if (!file) return readShippedCompose();
   await refuseOverrides(file);
   const { services } = await readYamlFile(file, composeSchema);

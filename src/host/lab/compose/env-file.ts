@@ -3,7 +3,8 @@ import { lstat, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { parseEnv } from "node:util";
 import { badInput } from "../../../shared/error.ts";
-import { ifPresent, readText, writeAtomically } from "../../../shared/system/files.ts";
+import { ifPresent, readText } from "../../../shared/system/files.ts";
+import { writeUserFile } from "../../system/user-file.ts";
 import { interpolate, namesIn, type Variables } from "./interpolate.ts";
 
 const MARK = "# Written by airlab, for docker compose. Remove this line to keep your own changes.";
@@ -55,6 +56,6 @@ export async function writeEnvFile(composeFile: string, variables: Variables): P
   // In place, since a new file would not be read-only in a lab that is up.
   const flag = constants.O_WRONLY | constants.O_TRUNC | constants.O_NOFOLLOW;
   if ((await ifPresent(lstat(file)))?.isFile()) await writeFile(file, text, { flag, flush: true });
-  else await writeAtomically(file, text);
+  else await writeUserFile(file, text);
   return true;
 }

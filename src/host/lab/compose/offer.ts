@@ -4,8 +4,10 @@ import { stringify } from "yaml";
 import { AirlabError, badInput } from "../../../shared/error.ts";
 import { writeAtomically } from "../../../shared/system/files.ts";
 import type { Job } from "../../job.ts";
+import { groupsInside } from "../account.ts";
 import { rememberLab } from "../approval/review.ts";
 import { gpuOverride } from "../engine/gpu.ts";
+import { coverSharedLayers } from "../engine/shared-layers.ts";
 import { collectEvents } from "../journal/collect.ts";
 import { createSpool, spoolFolder } from "../journal/spool.ts";
 import { planMounts, recordOf } from "../mounts/plan.ts";
@@ -18,7 +20,7 @@ import type { Variables } from "./interpolate.ts";
 
 /**
  * The variables with which plain Compose starts the lab on a workspace. What compose.yaml cannot say for every
- * workspace, which is the guards, the spool and a GPU, goes into files under the home that the variables name.
+ * workspace, which is the guards, the spool, the user's groups, lab.yaml's mounts and limits, and a GPU, goes into files under the home that the variables name.
  */
 export async function composeVariables(job: Job, site: Site, workspace: string): Promise<Variables> {
   const { home } = job;
@@ -28,7 +30,7 @@ export async function composeVariables(job: Job, site: Site, workspace: string):
   const own = workspaceFolder(home, workspace);
   const spool = spoolFolder(home, `compose-${basename(own)}`);
   // The files are used long after this, so they name nothing deep in the workspace, which may be gone by then.
-  const plan = await planMounts(job, { lab, compose, variables, spool, isThorough: false });
+  const plan = await planMounts(job, { lab, compose, variables, spool, purpose: "compose", isThorough: false });
   const refused = plan.all.find(({ refusal }) => refusal);
   if (refused) {
     throw badInput(
@@ -37,6 +39,7 @@ export async function composeVariables(job: Job, site: Site, workspace: string):
     );
   }
   await rememberLab(home, lab);
+  await coverSharedLayers(home, engine);
   await collectEvents(job);
   const relay = lab.config.server && { url: lab.config.server.url, folder: variables.AIRLAB_RELAY ?? "" };
   await createSpool(spool, recordOf(site, compose, plan, { purpose: "compose", workspace, relay }));
@@ -49,13 +52,17 @@ export async function composeVariables(job: Job, site: Site, workspace: string):
         ...{ type: "bind", source: literal(source), target: literal(target), read_only: !writable },
         bind: { create_host_path: false },
       }));
-  const services = Object.fromEntries(
-    Object.keys(compose.services).map((name) => [name, { volumes: volumesOf(name) }]),
-  );
+  const { memory, cpus } = lab.config.limits ?? {};
+  const limits = { mem_limit: memory, memswap_limit: memory, cpus };
+  const services = {
+    sentinel: { volumes: volumesOf("sentinel") },
+    ollama: { volumes: volumesOf("ollama"), ...limits },
+    workbench: { volumes: volumesOf("workbench"), ...limits, group_add: await groupsInside(engine, workspace) },
+  };
   // The guards and the history are for this workspace alone. Compose cannot compare, but it does miss a file.
   const proofOf = (folder: string) => `${folder}/run-airlab-env-for-this-workspace`;
   await writeAtomically(proofOf(join(own, "for", workspace)), "");
-  Object.assign(services.workbench ?? {}, { env_file: [proofOf(`${literal(own)}/for$\{AIRLAB_WORKSPACE}`)] });
+  Object.assign(services.workbench, { env_file: [proofOf(`${literal(own)}/for$\{AIRLAB_WORKSPACE}`)] });
   const guards = join(own, "compose.guards.yaml");
   await writeAtomically(guards, stringify({ services }));
   const files = [compose.file, guards];

@@ -13,17 +13,19 @@ import type { RunningLab } from "../containers.ts";
 import { describeEngine } from "../engine/engine.ts";
 import { findEngine } from "../engine/find-engine.ts";
 import { requireWholeJournal } from "../journal/verify.ts";
-import { findLab } from "../lasting.ts";
+import { findLabs, labFor } from "../projects.ts";
 import { readSeal } from "../seal/running.ts";
 import { BrokenSeal } from "../seal/seal.ts";
 import { openSite, requireImages } from "../site.ts";
 import { withThrowawayLab } from "../throwaway.ts";
+import { resolveWorkspace } from "../variables.ts";
 import { diagnoseGpu } from "./gpu.ts";
+import { tryWorkspace } from "./workspace.ts";
 
 const WORKING_BYTES = 1e9;
 
 /** Tries each thing that the lab depends on, in order. A check that needs a failed one is left out. */
-export async function diagnose(job: Job, labFile?: string): Promise<Check[]> {
+export async function diagnose(job: Job, labFile?: string, workspace?: string): Promise<Check[]> {
   const checks: Check[] = [];
   async function check<T>(
     id: string,
@@ -111,18 +113,28 @@ export async function diagnose(job: Job, labFile?: string): Promise<Check[]> {
   const checkGpu = async (running: RunningLab) => {
     if (lab.config.device) checks.push(await diagnoseGpu(running));
   };
+  const labs = await findLabs(job, site.engine);
+  const writes = async () => {
+    const folder = await resolveWorkspace(job.home, workspace ?? ".");
+    return tryWorkspace(job, site, labFor(labs, folder, workspace !== undefined)?.workspace ?? folder);
+  };
+  await check("workspace", "Workspace", writes, (text) => text);
   const starts = async () => {
-    const running = await findLab(job, site.engine);
-    if (!running) {
+    const [latest] = labs;
+    if (!latest) {
       await withThrowawayLab(job, site, {}, checkGpu);
       return "down; a trial lab started, sealed and watched";
     }
-    if (!running.isWhole)
-      throw new AirlabError("A container has stopped, or the workspace is gone.", "Run `airlab up`.");
-    const { checks: sealed } = await readSeal(job, running, site);
-    if (sealed.some(({ ok }) => !ok)) throw new BrokenSeal(sealed);
-    await checkGpu(running);
-    return `up and sealed, on ${running.workspace}`;
+    for (const running of labs) {
+      if (!running.isWhole) {
+        const remedy = "Run `airlab up` there, or `airlab down`.";
+        throw new AirlabError(`A container has stopped, or the workspace is gone: ${running.workspace}.`, remedy);
+      }
+      const { checks: sealed } = await readSeal(job, running, site);
+      if (sealed.some(({ ok }) => !ok)) throw new BrokenSeal(sealed);
+    }
+    await checkGpu(latest);
+    return `up and sealed, on ${labs.map((running) => running.workspace).join(", ")}`;
   };
   await check("running", "Lab", starts, (text) => text);
   return checks;

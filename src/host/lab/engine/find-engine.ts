@@ -22,13 +22,13 @@ export interface Candidate {
 export function findEngine(job: Job, lock?: Lock): Promise<Engine> {
   return firstThatAnswers(
     job,
-    candidates(process.env, () => startPrivate(job, lock)),
+    candidates(process.env, () => startPrivate(job, lock), job.home.system),
   );
 }
 
 /** The same, but it starts nothing. */
 export function findRunningEngine(job: Job): Promise<Engine | undefined> {
-  const places = candidates(process.env, () => connectPrivate(job.home));
+  const places = candidates(process.env, () => connectPrivate(job.home), job.home.system);
   return firstThatAnswers(job, places).catch(() => undefined);
 }
 
@@ -38,12 +38,13 @@ export function findUsersEngine(job: Job): Promise<Engine> {
   return firstThatAnswers(job, candidates(process.env, refuse));
 }
 
-export function candidates(env: NodeJS.ProcessEnv, openPrivate: () => Promise<Engine>): Candidate[] {
+export function candidates(env: NodeJS.ProcessEnv, openPrivate: () => Promise<Engine>, system?: string): Candidate[] {
   const at = (name: string, address: string | undefined, isRequested = false): Candidate[] =>
     address ? [{ name: `${name} (${address})`, isRequested, open: () => connect(address) }] : [];
   const own = { name: "private Podman", open: openPrivate };
   const choice = env.AIRLAB_ENGINE?.trim() || "auto";
-  if (choice.toLowerCase() === "private") return [own];
+  // Whoever shares an engine can enter the labs of all its users.
+  if (choice.toLowerCase() === "private" || system) return [own];
   if (/^(\w+:\/\/|\/)/.test(choice)) return at("AIRLAB_ENGINE", choice);
   if (choice.toLowerCase() !== "auto") {
     throw badInput(

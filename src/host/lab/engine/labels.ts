@@ -8,6 +8,7 @@ export const Label = {
   workspace: "airlab.workspace",
   /** Tells the workspace from a later folder at the same path. */
   inode: "airlab.workspace-inode",
+  project: "com.docker.compose.project",
   service: "com.docker.compose.service",
 } as const;
 

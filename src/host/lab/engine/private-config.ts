@@ -1,14 +1,15 @@
 import { mkdir, readFile, rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { writeAtomically } from "../../../shared/system/files.ts";
-import { hashOf, shortHash } from "../../../shared/system/hash.ts";
-import type { Home } from "../../home.ts";
+import { type Home, localFolder, nameOfHome } from "../../home.ts";
 import { runcAt } from "./private-install.ts";
 
 export interface PrivatePaths {
   /** Sockets and run-time state. A socket's path may have 108 bytes, so this cannot lie under AIRLAB_HOME. */
   run: string;
   socket: string;
+  /** On a local disk: what follows lies in it. */
+  state: string;
   config: string;
   storage: string;
   log: string;
@@ -16,18 +17,25 @@ export interface PrivatePaths {
   current: string;
   /** For descriptions of GPUs, where the user cannot write /etc/cdi. */
   cdi: string;
+  /** The images of a system install, which it reads and cannot change. */
+  sharedImages?: string;
 }
 
+export const sharedImagesOf = (system: string): string => join(system, "engine", "shared");
+
 export function privatePaths(home: Home): PrivatePaths {
-  const run = `/tmp/airlab-${process.getuid?.()}-${shortHash(hashOf(home.root))}`;
+  const run = join("/tmp", nameOfHome(home));
+  const state = localFolder(home) ?? (home.system ? join(home.engine, nameOfHome(home)) : home.engine);
   return {
     run,
     socket: join(run, "engine.sock"),
-    config: join(home.engine, "config"),
-    storage: join(home.engine, "storage"),
-    log: join(home.engine, "log.txt"),
-    current: join(home.engine, "current"),
+    state,
+    config: join(state, "config"),
+    storage: join(state, "storage"),
+    log: join(state, "log.txt"),
+    current: join(state, "current"),
     cdi: join(home.root, "cdi"),
+    sharedImages: home.system && sharedImagesOf(home.system),
   };
 }
 
@@ -71,8 +79,10 @@ runc = [${quote(join(paths.config, "runc"))}]
 driver = "overlay"
 graphroot = ${quote(paths.storage)}
 runroot = ${quote(join(paths.run, "storage"))}
+[storage.options]
+additionalimagestores = ${quote([paths.sharedImages ?? []].flat())}
 [storage.options.overlay]
-# A user with no range in /etc/subuid has one user id to give to every file.
+# An ordinary user has one user id to give to every file.
 ignore_chown_errors = "${!isRoot}"
 `,
     "registries.conf": "unqualified-search-registries = []\n",
@@ -87,6 +97,8 @@ ignore_chown_errors = "${!isRoot}"
   return {
     PATH: `${join(tools, "bin")}:${process.env.PATH}:/usr/sbin:/usr/bin:/sbin:/bin`,
     HOME: paths.config,
+    // Podman looks this name up in /etc/subuid. With a range it would need newuidmap, and would drop the user's groups.
+    ...(!isRoot && { USER: "airlab (no subordinate ids)" }),
     TMPDIR: join(paths.storage, "tmp"),
     XDG_RUNTIME_DIR: paths.run,
     CONTAINERS_CONF: join(paths.config, "containers.conf"),

@@ -8,7 +8,7 @@ import { exists, ifPresent, listFiles, readText } from "../../../shared/system/f
 import type { Home } from "../../home.ts";
 import type { Job } from "../../job.ts";
 import type { Lock } from "../../provision/lock/lock-file.ts";
-import { exclusively } from "../../system/mutex.ts";
+import { exclusively, isHeld } from "../../system/mutex.ts";
 import { bootId, isRunning, processStamp } from "../../system/owner.ts";
 import { lastLines } from "../../system/program.ts";
 import { connect, type Engine, statusOf } from "./engine.ts";
@@ -33,14 +33,16 @@ export function startPrivate(job: Job, lock?: Lock): Promise<Engine> {
 
 async function start(job: Job, lock?: Lock): Promise<Engine> {
   const paths = privatePaths(job.home);
-  if (/[:,]/.test(job.home.root)) {
+  if (/[:,]/.test(job.home.root + paths.state)) {
     throw new AirlabError("overlay mounts cannot have : or , in a path", "Set AIRLAB_HOME to a path without them.");
   }
+  await mkdir(paths.state, { recursive: true, mode: paths.state === job.home.engine ? 0o755 : 0o700 });
+  if (paths.state !== job.home.engine) await requireOwnFolder(paths.state);
   const isFirstStart = !(await exists(paths.current));
   if (lock) {
     const tools = await unpackPrograms(job, lock, "conda/engine");
     await rm(paths.current, { force: true });
-    await symlink(relative(job.home.engine, tools), paths.current);
+    await symlink(paths.state === job.home.engine ? relative(paths.state, tools) : tools, paths.current);
   } else if (isFirstStart) throw new AirlabError("it is not installed yet", "Run `airlab setup`.");
 
   await mkdir(paths.run, { recursive: true, mode: 0o700 });
@@ -51,6 +53,7 @@ async function start(job: Job, lock?: Lock): Promise<Engine> {
   await mkdir(paths.run, { recursive: true, mode: 0o700 });
   await writeFile(join(paths.run, "boot"), bootId());
   await rm(paths.socket, { force: true });
+  await writeFile(join(paths.run, "groups"), ownGroups());
 
   const service = await spawnService(paths);
   let hasEnded = false;
@@ -68,7 +71,7 @@ async function start(job: Job, lock?: Lock): Promise<Engine> {
   await endProcess(await recorded(paths, "service"));
   throw new AirlabError(
     `it did not start:\n${lastLines(await readText(paths.log), 5)}`,
-    "It needs Linux 5.13, util-linux, user namespaces, and AIRLAB_HOME on a local disk. Or start Docker or Podman.",
+    "It needs Linux 5.13, util-linux, user namespaces, and a local disk for AIRLAB_HOME or AIRLAB_LOCAL_DISK. Or start Docker or Podman.",
   );
 }
 
@@ -86,6 +89,16 @@ async function spawnService(paths: PrivatePaths): Promise<ReturnType<typeof spaw
   await log.close();
   if (service.pid) await writeFile(join(paths.run, "service"), processStamp(service.pid));
   return service;
+}
+
+const ownGroups = (): string => JSON.stringify([process.getgid?.(), process.getgroups?.().sort()]);
+
+/** A rootless engine gives each lab the groups that it was started with. One that is idle can start again with the caller's. */
+export async function takeOnGroups(job: Job, { isPrivate, isRootless }: Engine): Promise<void> {
+  if (!isPrivate || !isRootless || (await recorded(privatePaths(job.home), "groups")) === ownGroups()) return;
+  if (!(await isHeld(job.home, "build")) && (await stopPrivate(job))) return void (await startPrivate(job));
+  const text = "Your groups have changed since the engine started. Labs keep the earlier ones until `airlab down`.";
+  job.progress({ type: "notice", text });
 }
 
 /** Whether the private Podman was started and not stopped since. It may have crashed. */
@@ -130,11 +143,11 @@ async function endProcess(stamp: string | undefined): Promise<void> {
   }
 }
 
-function recorded(paths: PrivatePaths, name: "service" | "boot"): Promise<string | undefined> {
+function recorded(paths: PrivatePaths, name: "service" | "boot" | "groups"): Promise<string | undefined> {
   return ifPresent(readText(join(paths.run, name)));
 }
 
-/** Anyone can make a folder in /tmp, and whoever owns this one could pose as the engine. */
+/** Anyone can make a folder in /tmp or /var/tmp, and whoever owns this one could pose as the engine. */
 async function requireOwnFolder(folder: string): Promise<void> {
   const info = await lstat(folder);
   if (info.isDirectory() && info.uid === process.getuid?.() && (info.mode & 0o022) === 0) return;

@@ -2,7 +2,7 @@ import { mkdir, readFile, rename, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { exists } from "../../../shared/system/files.ts";
 import { hashOf, shortHash } from "../../../shared/system/hash.ts";
-import type { Home } from "../../home.ts";
+import { type Home, sharedRoot } from "../../home.ts";
 import type { Job } from "../../job.ts";
 import { type Lock, packagesOf } from "../../provision/lock/lock-file.ts";
 import { checkedPath } from "../../provision/packages/store.ts";
@@ -22,9 +22,11 @@ export async function runcAt(tools: string, prefix: string): Promise<Buffer> {
 export const HOST_SETS = ["conda/engine", "conda/node"] as const;
 type HostSet = (typeof HOST_SETS)[number];
 
+export const toolsFolder = (home: Home): string => join(sharedRoot(home), "engine", "tools");
+
 export function programsFolder(home: Home, lock: Lock, set: HostSet): string {
   const hashes = packagesOf(lock, set).map(({ hash }) => hash);
-  return join(home.engine, "tools", shortHash(hashOf(hashes.join())));
+  return join(toolsFolder(home), shortHash(hashOf(hashes.join())));
 }
 
 /** Unpacks a set from the store into its folder, unless that has been done. */

@@ -2,7 +2,7 @@ import { userInfo } from "node:os";
 import type { SpooledAttempt } from "../../../shared/traffic/spool.ts";
 
 /** Why a lab was started. `work` and `compose` are the lab that stays up. */
-export const PURPOSES = ["work", "compose", "judge", "check", "solve", "audit", "trial"] as const;
+export const PURPOSES = ["work", "compose", "judge", "check", "solve", "audit", "trial", "serve"] as const;
 export type Purpose = (typeof PURPOSES)[number];
 
 interface OfLab {

@@ -21,6 +21,7 @@ const recordSchema = z.object({
   mounts: z.array(z.object({ service: z.string(), source: z.string(), target: z.string(), writable: z.boolean() })),
   relay: z.object({ url: z.string(), folder: z.string() }).optional(),
   device: z.literal("nvidia").optional(),
+  limits: z.object({ memory: z.number().optional(), cpus: z.number().optional() }).optional(),
 });
 
 /** What a lab was started with. It lies beside the lab's spool, where no container can write. */

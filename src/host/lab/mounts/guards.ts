@@ -1,4 +1,5 @@
 import { lstatSync } from "node:fs";
+import { open, readlink } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { AirlabError } from "../../../shared/error.ts";
 import { isInside } from "../../../shared/system/inside.ts";
@@ -6,6 +7,9 @@ import { realPathOf } from "../../system/real-path.ts";
 import type { Box } from "../engine/box.ts";
 import { needsBridge } from "../relay/bridge.ts";
 import type { Mount } from "./mount.ts";
+
+/** Opens a path without reading it. Node has no name for it. */
+const O_PATH = 0o10000000;
 
 /** A part of a writable mount, mounted again over itself. */
 export interface Guard extends Mount {
@@ -62,7 +66,22 @@ export function isWithinAny({ service, source, target, writable }: Mount, outers
   );
 }
 
-/** Another lab on the same folder could put a link in a guard's place just before the engine mounts it. */
+/** A mount whose source has no link in its path, with the file that is there now. */
+export async function pinned(mount: Mount): Promise<Guard> {
+  if (needsBridge()) return { ...mount, inode: "" };
+  const handle = await open(mount.source, O_PATH);
+  try {
+    if ((await readlink(`/proc/self/fd/${handle.fd}`)) !== mount.source) throw replaced(mount);
+    return { ...mount, inode: String((await handle.stat({ bigint: true })).ino) };
+  } finally {
+    await handle.close();
+  }
+}
+
+const replaced = ({ source }: Mount) =>
+  new AirlabError(`${source} was replaced while the lab started.`, "Run this again.");
+
+/** Another lab on the same folder could put a link in a mount's place just before the engine mounts it. */
 export async function requireSameFiles(workbench: Box, guards: Guard[], isForeign = false): Promise<void> {
   const own = guards.filter(({ service }) => service === "workbench");
   // An engine in a virtual machine numbers the files anew.
@@ -74,5 +93,5 @@ export async function requireSameFiles(workbench: Box, guards: Guard[], isForeig
   if (isForeign && exitCode > 1) return;
   const inodes = stdout.split("\n");
   const swapped = own.find(({ inode }, at) => inodes[at] !== inode);
-  if (swapped) throw new AirlabError(`${swapped.source} was replaced while the lab started.`, "Run this again.");
+  if (swapped) throw replaced(swapped);
 }

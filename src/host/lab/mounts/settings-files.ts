@@ -1,5 +1,5 @@
-import { lchown, lstat, mkdir, readdir, stat, writeFile } from "node:fs/promises";
-import { basename, dirname, join, resolve } from "node:path";
+import { lchown, lstat, mkdir, readdir, readlink, stat, writeFile } from "node:fs/promises";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { exists, readText } from "../../../shared/system/files.ts";
 import { isInside } from "../../../shared/system/inside.ts";
 import { asset } from "../../assets.ts";
@@ -26,12 +26,16 @@ const OWN_OTHER = [
 /** Each is several mounts, and a lab can make any number of them. */
 export const MAX_FOUND = 50;
 
+const MAX_LINKS = 200;
+
 export const ownCode = (): string[] => OWN_CODE.map((name) => realPathOf(asset(name)));
 
 export interface SettingsFiles {
   /** Files and folders that the host acts on. They need not exist. */
   paths: string[];
   labFiles: string[];
+  /** The first of its links that may lead elsewhere in the lab than on the host. */
+  links: string[];
   /** There were more than `MAX_FOUND` labs or repositories. */
   isCut: boolean;
 }
@@ -49,11 +53,14 @@ export async function findSettings(
     isInside(root, folder) && !own.some((whole) => isInside(root, whole) && isInside(whole, folder));
   const labFiles = new Set([lab.file, asset("lab.yaml")].filter((file) => isOpen(realPathOf(dirname(file)))));
   const repositories = new Set([join(root, ".git")]);
+  const links: string[] = [];
   const isSkipped = (folder: string) => skips(folder) || (folder !== root && own.includes(folder));
   for await (const { folder, entries, isGit } of walk(root, isSkipped, isThorough ? Infinity : 0)) {
     if (isGit) repositories.add(folder);
     for (const entry of entries) {
       if (entry.name === ".git") repositories.add(join(folder, entry.name));
+      if (entry.isSymbolicLink() && links.length < MAX_LINKS && (await leadsOut(root, join(folder, entry.name))))
+        links.push(join(folder, entry.name));
       if (entry.name === "lab.yaml") labFiles.add(join(folder, entry.name));
     }
   }
@@ -67,8 +74,14 @@ export async function findSettings(
   return {
     paths,
     labFiles: labs,
+    links,
     isCut: labFiles.size > MAX_FOUND || (!lab.config.git && repositories.size > MAX_FOUND),
   };
+}
+
+async function leadsOut(root: string, link: string): Promise<boolean> {
+  const text = await readlink(link).catch(() => "");
+  return isAbsolute(text) || join(relative(root, dirname(link)), text).split("/")[0] === "..";
 }
 
 async function filesOfLab(file: string): Promise<string[]> {

@@ -1,9 +1,10 @@
 import { once } from "node:events";
-import { createServer } from "node:http2";
+import { connect as connectSession, createServer } from "node:http2";
 import { connect } from "node:net";
 import { Duplex, PassThrough } from "node:stream";
 import type { Container } from "dockerode";
 import { AirlabError } from "../../../shared/error.ts";
+import { DOOR_SESSION } from "../../../shared/relay/paths.ts";
 import { splice } from "../../../shared/relay/splice.ts";
 import { startExec } from "../engine/container-box.ts";
 import { unframe } from "../engine/unframe.ts";
@@ -24,7 +25,41 @@ export async function bridge(
   socket: string,
   signal: AbortSignal,
 ): Promise<{ ended: Promise<unknown> }> {
-  const { stream } = await startExec(container, ["node", "/opt/airlab/bridge.mjs"], { hasInput: true });
+  const { ended } = await overStdio(container, "bridge", signal, (stdio) =>
+    createServer()
+      .on("stream", (each) => {
+        each.respond();
+        splice(each, connect(socket));
+      })
+      .emit("connection", stdio),
+  );
+  return { ended };
+}
+
+/** The other way round: connections from the host to the container's gateway. The lab can open none itself. */
+export async function openDoor(
+  container: Container,
+  signal: AbortSignal,
+): Promise<{ connect(): Duplex; ended: Promise<unknown> }> {
+  const { end: session, ended } = await overStdio(container, "door", signal, (stdio) =>
+    connectSession("http://door", {
+      ...DOOR_SESSION,
+      settings: { enablePush: false },
+      createConnection: () => stdio,
+    }).on("error", () => stdio.destroy()),
+  );
+  const closed = new Promise((resolve) => session.on("close", resolve));
+  return { connect: () => session.request({ ":method": "POST" }), ended: Promise.race([ended, closed]) };
+}
+
+/** Starts one of the container's programs, and gives its standard streams to the host's `end`. */
+async function overStdio<T>(
+  container: Container,
+  program: string,
+  signal: AbortSignal,
+  open: (stdio: Duplex) => T,
+): Promise<{ end: T; ended: Promise<unknown> }> {
+  const { stream } = await startExec(container, ["node", `/opt/airlab/${program}.mjs`], { hasInput: true });
   const [output, log] = [new PassThrough(), new PassThrough()];
   unframe(container, stream, output, log);
   const close = () => stream.destroy();
@@ -34,18 +69,13 @@ export async function bridge(
 
   const input = new PassThrough();
   input.pipe(stream);
-  createServer()
-    .on("stream", (each) => {
-      each.respond();
-      splice(each, connect(socket));
-    })
-    .emit("connection", Duplex.from({ readable: output, writable: input }).on("error", close));
+  const end = open(Duplex.from({ readable: output, writable: input }).on("error", close));
 
   const said = await Promise.race([once(log, "data", { signal: AbortSignal.timeout(START_WITHIN_MS) }), ended]).catch(
     () => "",
   );
   log.resume();
-  if (String(said).trim() === "listening" && !signal.aborted) return { ended };
+  if (String(said).trim() === "listening" && !signal.aborted) return { end, ended };
   close();
-  throw new AirlabError("The relay's bridge did not start in the ollama container.", "Run `airlab doctor`.");
+  throw new AirlabError(`The relay's ${program} did not start in the ollama container.`, "Run `airlab doctor`.");
 }

@@ -5,7 +5,7 @@ import { json } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import { messageOf } from "../../../shared/error.ts";
 import { refuse, send } from "../../../shared/relay/reply.ts";
-import { type Api, isCloudModel, type Upstream } from "../../provision/lab-file/server.ts";
+import { type Api, isCloudModel, socketOf, type Upstream } from "../../provision/lab-file/server.ts";
 import { screenRequest } from "./screen.ts";
 
 /** What the lab may ask for, and the form of its body. No other part of a request picks a URL. */
@@ -88,9 +88,18 @@ async function readBody(request: IncomingMessage): Promise<string | undefined> {
 }
 
 /** Not fetch, which gives up after 300 s of silence. No header of the lab's is passed on. */
-async function ask({ url, key }: Upstream, path: string, signal: AbortSignal, body?: string): Promise<IncomingMessage> {
+async function ask(upstream: Upstream, path: string, signal: AbortSignal, body?: string): Promise<IncomingMessage> {
+  const { key, connect } = upstream;
+  const socketPath = socketOf(upstream.url);
+  const url = socketPath ? "http://127.0.0.1/v1" : upstream.url;
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
-  const options = { method: body ? "POST" : "GET", headers, signal, agent: false };
+  const options = {
+    method: body ? "POST" : "GET",
+    headers,
+    signal,
+    socketPath,
+    ...(connect ? { createConnection: connect } : { agent: false }),
+  };
   const target = path.startsWith("/v1/") ? url + path.slice("/v1".length) : url.replace(/\/v1$/, "") + path;
   const sent = (url.startsWith("https:") ? https : http)(target, options);
   const [reply] = await once(sent.on("error", () => {}).end(body), "response");

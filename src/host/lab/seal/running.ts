@@ -1,10 +1,8 @@
-import { readdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { ifPresent, readText } from "../../../shared/system/files.ts";
 import type { Check } from "../../evidence.ts";
 import type { Home } from "../../home.ts";
 import type { Job } from "../../job.ts";
-import { recordSchema } from "../../provision/images/record.ts";
+import { readBuildRecords } from "../../provision/images/record.ts";
 import type { Lab } from "../../provision/lab-file/lab-file.ts";
 import { realPathOf } from "../../system/real-path.ts";
 import { requireApproved } from "../approval/review.ts";
@@ -16,8 +14,7 @@ import { spoolFolder } from "../journal/spool.ts";
 import { isWithinAny } from "../mounts/guards.ts";
 import type { Mount } from "../mounts/mount.ts";
 import { vetted } from "../mounts/plan.ts";
-import { declaredFolder } from "../relay/lasting.ts";
-import { emptyFolder } from "../relay/mount.ts";
+import { declaredFolder, emptyFolder } from "../relay/folders.ts";
 import { lockedDigests } from "../site.ts";
 import { mountVariables, ownFolders } from "../variables.ts";
 import { analyzeSeal } from "./analyze.ts";
@@ -48,7 +45,7 @@ export async function readSeal(
   const checks = analyzeSeal(facts, {
     images: await imagesOf(home, engine, facts),
     mounts: await permittedIn(home, running, mountsOf(facts), own),
-    relay: own ? declaredFolder(home, own) : record?.relay?.folder,
+    relay: own && !own.config.server ? undefined : (record?.relay?.folder ?? (own && declaredFolder(home, own))),
     device: record?.device ?? own?.config.device,
   });
   return { checks, mounts: mountsOf(facts) };
@@ -56,9 +53,7 @@ export async function readSeal(
 
 /** The images of whichever build of this home the lab runs most of. */
 async function imagesOf(home: Home, engine: Engine, facts: ContainerFacts[]): Promise<Record<string, string>> {
-  const read = async (name: string) => recordSchema.parse(JSON.parse(await readText(join(home.builds, name))));
-  const records = await Promise.allSettled(((await ifPresent(readdir(home.builds))) ?? []).map(read));
-  const builds = records.flatMap((record) => (record.status === "fulfilled" ? record.value : []));
+  const builds = await readBuildRecords(home);
   const all = await Promise.all(builds.map((build) => lockedDigests({ engine, build })));
   const fits = (images: Record<string, string>) =>
     facts.filter(({ service, image }) => images[service] === image).length;

@@ -4,6 +4,7 @@ import { baseUrl } from "../../provision/lab-file/server.ts";
 import { KEY_LINE } from "../../transfer/bundle/trust.ts";
 
 const SERVERS = "Write any, none, or a list of addresses, such as [http://127.0.0.1:11434].";
+const MOUNTS = "Write any, none, or a list of folders by their full paths, such as [/proj/ip, /opt/pdk].";
 const KEYS = "Write a list of public keys, each as the line in its .pub file.";
 const RETIRED = "Write a list of public keys, or of their fingerprints, such as SHA256:...";
 
@@ -27,6 +28,11 @@ export const policySchema = z.strictObject({
       ],
       { error: SERVERS },
     )
+    .default("any"),
+  mounts: z
+    .union([z.string().regex(/^(any|none)$/i, MOUNTS), z.array(z.string({ error: MOUNTS }).regex(/^\//, MOUNTS))], {
+      error: MOUNTS,
+    })
     .default("any"),
   labs: choice("any", "installed"),
   signatures: choice("optional", "required"),

@@ -1,3 +1,4 @@
+import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod";
 import { ifPresent, readText, writeAtomically } from "../../../shared/system/files.ts";
@@ -28,14 +29,27 @@ export type BuiltImage = z.output<typeof imageSchema>;
 /** The images that a lock, a Dockerfile and a policy were built into. The audit holds containers against it. */
 export type BuildRecord = z.output<typeof recordSchema>;
 
-const fileOf = (home: Home, key: string) => join(home.builds, `${shortHash(key)}.json`);
+export const recordFileOf = (home: Home, key: string): string => join(home.builds, `${shortHash(key)}.json`);
 
 export async function readBuildRecord(home: Home, key: string): Promise<BuildRecord | undefined> {
-  const file = fileOf(home, key);
+  const file = recordFileOf(home, key);
   const text = await ifPresent(readText(file));
   return text === undefined ? undefined : parseStored(text, recordSchema, file, "Run `airlab build`.");
 }
 
 export async function writeBuildRecord(home: Home, record: BuildRecord): Promise<void> {
-  await writeAtomically(fileOf(home, record.key), `${JSON.stringify(record, null, 2)}\n`);
+  await writeAtomically(recordFileOf(home, record.key), `${JSON.stringify(record, null, 2)}\n`);
+}
+
+/** Every record that can be read, the newest first. */
+export async function readBuildRecords(home: Home): Promise<BuildRecord[]> {
+  const read = async (file: string) => ({
+    record: recordSchema.parse(JSON.parse(await readText(file))),
+    time: (await stat(file)).mtimeMs,
+  });
+  const names = (await ifPresent(readdir(home.builds))) ?? [];
+  return (await Promise.allSettled(names.map((name) => read(join(home.builds, name)))))
+    .flatMap((result) => (result.status === "fulfilled" ? result.value : []))
+    .sort((a, b) => b.time - a.time)
+    .map(({ record }) => record);
 }

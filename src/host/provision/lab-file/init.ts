@@ -1,8 +1,9 @@
 import { mkdir } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { badInput } from "../../../shared/error.ts";
-import { exists, readText, writeAtomically } from "../../../shared/system/files.ts";
+import { exists, readText } from "../../../shared/system/files.ts";
 import { asset } from "../../assets.ts";
+import { writeUserFile } from "../../system/user-file.ts";
 
 const FILES = ["lab.yaml", "lab.lock.json", "compose.yaml"];
 
@@ -13,6 +14,6 @@ export async function initLab(folder: string): Promise<string[]> {
     if (await exists(target)) throw badInput(`${target} already exists.`, "Edit it, or name another folder.");
   }
   await mkdir(folder, { recursive: true });
-  for (const name of FILES) await writeAtomically(join(folder, name), await readText(asset(name)));
+  for (const name of FILES) await writeUserFile(join(folder, name), await readText(asset(name)));
   return targets;
 }

@@ -1,12 +1,12 @@
 import { readlink } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { ifPresent } from "../../../shared/system/files.ts";
-import type { Home } from "../../home.ts";
+import { type Home, sharedRoot } from "../../home.ts";
 import { realPathOf } from "../../system/real-path.ts";
 
-/** Where installed versions lie under the home. */
+/** Where installed versions lie under the home, or under a system install. */
 export function installPaths(home: Home): Record<"root" | "versions" | "current" | "trusted", string> {
-  const root = join(home.root, "installed");
+  const root = join(sharedRoot(home), "installed");
   return {
     root,
     versions: join(root, "versions"),

@@ -1,4 +1,5 @@
 import { basename, dirname, extname, join, resolve } from "node:path";
+import * as z from "zod";
 import { badInput } from "../../../shared/error.ts";
 import { exists } from "../../../shared/system/files.ts";
 import { readYamlFile } from "../../../shared/text/yaml-file.ts";
@@ -6,6 +7,8 @@ import { asset } from "../../assets.ts";
 import { findHome } from "../../home.ts";
 import { installedLabFile } from "./installed.ts";
 import { type LabConfig, labSchema } from "./lab-schema.ts";
+import { pathFrom } from "./run-settings.ts";
+import { socketOf } from "./server.ts";
 
 export interface Lab {
   file: string;
@@ -13,15 +16,44 @@ export interface Lab {
   /** Where the built-in lab's models are locked. Any other lab has them in `lockFile`. */
   modelsFile?: string;
   config: LabConfig;
+  /** The installed or built-in lab's file, if `file` only adds to that lab. The lock is then that lab's. */
+  base?: string;
 }
+
+/** The keys of a file that only adds to another lab. */
+export const ADDED_KEYS = ["format", "mounts", "limits", "server"];
 
 /** The lab that `--lab` names, else lab.yaml in `cwd`, else the installed one, else the built-in one. */
 export async function openLab(chosen?: string, cwd = process.cwd()): Promise<Lab> {
   const file = chosen === undefined ? await defaultFile(cwd) : resolve(cwd, chosen);
   if (!(await exists(file))) throw badInput(`${file} does not exist.`, "Check --lab, or make one with `airlab init`.");
-  const lab = { file, lockFile: lockFileOf(file), config: await readYamlFile(file, labSchema) };
-  return file === asset("lab.yaml") ? { ...lab, modelsFile: join(findHome().root, "models.lock.json") } : lab;
+  const config = await readYamlFile(file, labSchema);
+  config.mounts &&= config.mounts.map((typed) => pathFrom(file, typed));
+  const lab = { file, lockFile: lockFileOf(file), config };
+  if (file === asset("lab.yaml")) return { ...lab, modelsFile: join(findHome().root, "models.lock.json") };
+  return (await onlyAdds(lab)) ? addTo(await openLab(await usualFile()), lab) : lab;
 }
+
+async function onlyAdds({ file, lockFile, config }: Lab): Promise<boolean> {
+  const { mounts, limits, server } = config;
+  if (!(mounts || limits || server) || (server && !socketOf(server.url))) return false;
+  if (file === (await usualFile()) || (await exists(lockFile))) return false;
+  return Object.keys(await readYamlFile(file, z.looseObject({}))).every((key) => ADDED_KEYS.includes(key));
+}
+
+function addTo(base: Lab, { file, config: own }: Lab): Lab {
+  const { mounts = [], limits, server } = base.config;
+  if (own.server && server && !socketOf(server.url))
+    throw badInput(`${file} cannot replace the server of ${base.file}.`, "Take `server` out.");
+  const added = {
+    mounts: [...mounts, ...(own.mounts ?? [])],
+    limits: { ...limits, ...own.limits },
+    server: own.server ?? server,
+  };
+  return { ...base, file, base: base.file, config: { ...base.config, ...added } };
+}
+
+const usualFile = async (): Promise<string> => (await installedLabFile(findHome())) ?? asset("lab.yaml");
 
 function lockFileOf(file: string): string {
   return join(dirname(file), `${basename(file, extname(file))}.lock.json`);
@@ -34,5 +66,5 @@ async function defaultFile(cwd: string): Promise<string> {
     if (await exists(join(cwd, name)))
       throw badInput(`There is a ${name} here, but no lab.yaml.`, "Rename it to lab.yaml.");
   }
-  return (await installedLabFile(findHome())) ?? asset("lab.yaml");
+  return usualFile();
 }

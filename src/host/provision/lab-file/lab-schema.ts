@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { permissionsSchema } from "../../../shared/policy/permissions.ts";
 import { deviceSchema } from "./device.ts";
+import { runKeys } from "./run-settings.ts";
 import { serverSchema } from "./server.ts";
 import { suppliedKeys } from "./supplied.ts";
 import { targetKeys } from "./target.ts";
@@ -60,6 +61,7 @@ export const labSchema = z.strictObject({
     .transform((mode) => (mode === "writable" ? mode : undefined))
     .optional(),
   ...suppliedKeys,
+  ...runKeys,
 });
 
 export type LabConfig = z.output<typeof labSchema>;

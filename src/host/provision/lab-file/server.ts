@@ -1,3 +1,4 @@
+import type { Duplex } from "node:stream";
 import * as z from "zod";
 import { badInput } from "../../../shared/error.ts";
 
@@ -6,7 +7,7 @@ export type Api = z.output<typeof apiSchema>;
 
 /** The one server that a relay leads to. */
 export interface Upstream {
-  /** The base of its OpenAI-compatible routes, such as http://127.0.0.1:11434/v1. */
+  /** The base of its OpenAI-compatible routes, such as http://127.0.0.1:11434/v1, or its socket, as unix:/PATH. */
   url: string;
   /** Ollama also gets its own chat route, which can set the context and refuse a prompt that does not fit. */
   api: Api;
@@ -14,16 +15,26 @@ export interface Upstream {
   models?: string[];
   /** Sent as a bearer token. It never enters the lab. */
   key?: string;
+  /** Opens a connection, for a server that no address leads to. */
+  connect?(): Duplex;
 }
 
-const URL_FORM = "Write the server's address, such as http://127.0.0.1:11434, with no user name, password, ? or #.";
+const URL_FORM =
+  "Write the server's address, such as http://127.0.0.1:11434 or unix:/run/airlab/model.sock, with no user name, password, ? or #.";
 const NAMES = { error: "List the models that the lab may use there, such as [qwen3-coder:30b]." };
 
 /** Ollama passes a request for such a model on to its makers. */
 export const isCloudModel = (name: string): boolean => /[:-]cloud\s*(@.*)?$/i.test(name);
 
+/** The path in an address of the form unix:/PATH. A socket's may have only 107 bytes. */
+export function socketOf(url: string): string | undefined {
+  const [, path] = /^unix:\/*(\/[^/\p{Cc}]\P{Cc}*)$/iu.exec(url.trim()) ?? [];
+  return path && Buffer.byteLength(path) < 108 ? path : undefined;
+}
+
 /** An address with no path gets /v1, and one that ends in a route loses it. Undefined if it is no address. */
 export function baseUrl(typed: string): string | undefined {
+  if (socketOf(typed)) return `unix:${socketOf(typed)}`;
   if (!/^https?:\/\//i.test(typed.trim()) || !URL.canParse(typed)) return undefined;
   const { origin, pathname, username, password, search, hash } = new URL(typed);
   if (username || password || search || hash) return undefined;

@@ -2,14 +2,16 @@ import { stat } from "node:fs/promises";
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { badInput } from "../../../shared/error.ts";
-import { ifPresent, readText, writeAtomically } from "../../../shared/system/files.ts";
+import { ifPresent, readText } from "../../../shared/system/files.ts";
 import { hashOf } from "../../../shared/system/hash.ts";
 import { findHome } from "../../home.ts";
 import { addGranted, requireGranted } from "../../lab/approval/granted.ts";
 import { lockGrants, newSourceGrants } from "../../lab/approval/lock-grants.ts";
+import { writeUserFile } from "../../system/user-file.ts";
 import { parseStored } from "../../text/stored-json.ts";
 import type { Lab } from "../lab-file/lab-file.ts";
 import type { LabConfig } from "../lab-file/lab-schema.ts";
+import { socketOf } from "../lab-file/server.ts";
 import { type Package, type PackageSet, packageSchema } from "../packages/client.ts";
 import { PLATFORM_NAMES } from "../packages/platform.ts";
 import { whySuppliesStale } from "../supplies/lock.ts";
@@ -40,9 +42,18 @@ export interface Lock extends Omit<z.output<typeof lockSchema>, "sets"> {
 
 /**
  * Comments, layout and line ends do not count. Nor do empty settings, so that a lock stays fresh when a newer
- * airlab knows more keys, nor the image that the clients run in, which does not change what they fetch.
+ * airlab knows more keys, nor the image that the clients run in, which does not change what they fetch, nor the
+ * folders, limits and sockets of the machine that runs the lab.
  */
-export function configHash({ clients: _, ...config }: LabConfig): string {
+export function configHash(whole: LabConfig): string {
+  const server = whole.server && socketOf(whole.server.url) ? undefined : whole.server;
+  const config = {
+    ...whole,
+    ...(whole.server && { server }),
+    clients: undefined,
+    mounts: undefined,
+    limits: undefined,
+  };
   const isEmpty = (value: unknown) => typeof value === "object" && Object.values(value ?? {}).every(isEmpty);
   return hashOf(JSON.stringify(config, (_, value) => (isEmpty(value) ? undefined : value)));
 }
@@ -66,7 +77,7 @@ export async function readApprovedLock(lab: Lab): Promise<Lock | undefined> {
 export async function writeLock(lab: Lab, old: Lock | undefined, lock: Lock): Promise<void> {
   await requireGranted(findHome(), lab, newSourceGrants(lab, old, lock));
   await addGranted(findHome(), lab, lockGrants(lab, lock));
-  await writeAtomically(lab.lockFile, formatLock(lock));
+  await writeUserFile(lab.lockFile, formatLock(lock));
 }
 
 /** One package a line, so that a change reads well in a diff. */

@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
 import { realpath } from "node:fs/promises";
-import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { badInput } from "../../../shared/error.ts";
@@ -16,6 +15,7 @@ import { requireSpace } from "../../system/space.ts";
 import { tarStream } from "../../system/tar-stream.ts";
 import { installPaths } from "../lab-file/installed.ts";
 import type { Lab } from "../lab-file/lab-file.ts";
+import { pathFrom } from "../lab-file/run-settings.ts";
 import { isUrl } from "../lab-file/supplied.ts";
 import { adopt, storePath } from "../packages/store.ts";
 import { type Supply, titleOf } from "./supplies.ts";
@@ -26,7 +26,7 @@ const SETTLED_MS = 2000;
 const TOP = "airlab-folder";
 
 export function sourcePath(lab: Lab, { from }: Supply): string {
-  return resolve(dirname(lab.file), from.replace(/^~(?=\/|$)/, homedir()));
+  return pathFrom(lab.file, from);
 }
 
 /**
@@ -34,7 +34,7 @@ export function sourcePath(lab: Lab, { from }: Supply): string {
  * another machine's, and may mean something else here.
  */
 export async function findSource(home: Home, lab: Lab, supply: Supply): Promise<string | undefined> {
-  if (isUrl(supply.from) || isInside(installPaths(home).root, lab.file)) return undefined;
+  if (isUrl(supply.from) || isInside(installPaths(home).root, lab.base ?? lab.file)) return undefined;
   const path = await ifPresent(realpath(sourcePath(lab, supply)));
   if (!path) return undefined;
   for (const own of [await realpath(lab.file), (await ifPresent(realpath(home.root))) ?? home.root]) {

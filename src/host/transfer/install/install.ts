@@ -10,7 +10,6 @@ import { readSitePolicies } from "../../lab/site-policy/read.ts";
 import type { OpenBlob } from "../../provision/images/load.ts";
 import { writeBuildRecord } from "../../provision/images/record.ts";
 import { installPaths, versionPaths } from "../../provision/lab-file/installed.ts";
-import { exclusively } from "../../system/mutex.ts";
 import { digestOf, type Meter, startMeter, watched } from "../bundle/chunks.ts";
 import { blobsOf, type Manifest } from "../bundle/manifest.ts";
 import type { Signature } from "../bundle/open.ts";
@@ -22,7 +21,9 @@ import { wrongBase } from "./base.ts";
 import { mendPolicy, requirePolicyKept } from "./keep-policy.ts";
 import { commandIn, putOnPath } from "./launcher.ts";
 import type { Machine } from "./machine.ts";
+import { requireOneLab } from "./one-lab.ts";
 import { type PreflightOptions, preflight } from "./preflight.ts";
+import { installing } from "./system.ts";
 import { unpackVersion, zstdOf } from "./unpack.ts";
 import { type Installed, readInstalled, type Version } from "./versions.ts";
 
@@ -38,6 +39,8 @@ export interface Installation {
   command: string;
   /** When the command's folder is not on PATH: the start-up files that now put it there. */
   startupFiles?: string[];
+  /** The folder of an install for all users. */
+  system?: string;
   filesWritten: number;
   build: Manifest["build"];
   report: AuditReport;
@@ -56,9 +59,10 @@ export async function installBundle(
   const paths = installPaths(job.home);
   const version = { id: manifest.version, folder: join(paths.versions, manifest.version), manifest };
 
-  return exclusively(job, "install", async () => {
+  return installing(job, async () => {
     const installed = await readInstalled(job.home);
     await requirePolicyKept(job.home, manifest, signature);
+    await requireOneLab(job, manifest);
     await preflight(job, machine, { bundle, version, installed }, options);
     const record = (result: string) =>
       writeJournal(job, {
@@ -75,7 +79,14 @@ export async function installBundle(
       await machine.loadImages(job, version, blobOpener(job, machine, bundle, version, installed));
       await writeBuildRecord(job.home, manifest.build);
       const report = await machine.audit(job, version);
-      const result = { version: version.id, signature, filesWritten, build: manifest.build, report };
+      const result = {
+        version: version.id,
+        signature,
+        system: job.home.system,
+        filesWritten,
+        build: manifest.build,
+        report,
+      };
       if (report.verdict !== "air-gapped") {
         await record(`was found ${report.verdict}, and is not current`);
         return { ...result, isCurrent: false, command: versionPaths(version.folder).launcher };
@@ -87,7 +98,7 @@ export async function installBundle(
       await activate(
         job.home,
         version,
-        { packed: packed.filter(Boolean).sort().at(-1) ?? bundle.packed, signature },
+        { packed: packed.filter(Boolean).sort().at(-1) ?? bundle.packed, signature, command: commandIn(options.shell) },
         installed,
       );
       await record("is current");

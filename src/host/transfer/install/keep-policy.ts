@@ -1,12 +1,13 @@
 import { Exit } from "../../../shared/error.ts";
 import { writeAtomically } from "../../../shared/system/files.ts";
 import type { Home } from "../../home.ts";
-import { forbidden } from "../../lab/site-policy/enforce.ts";
+import { boundsMounts, forbidden } from "../../lab/site-policy/enforce.ts";
 import { BUNDLED_POLICY, bundledPolicy, ChangedPolicy, readSitePolicies } from "../../lab/site-policy/read.ts";
 import { partPath } from "../bundle/layout.ts";
 import type { Manifest } from "../bundle/manifest.ts";
 import type { Signature } from "../bundle/open.ts";
 import { listStick, readWhole } from "../bundle/stick.ts";
+import { servesTeams } from "./system.ts";
 
 /** Only an airlab that obeys a site policy ships this. */
 const OBEYS = "airlab/schemas/policy.schema.json";
@@ -17,10 +18,11 @@ export const policyHashOf = ({ files }: Manifest): string | undefined =>
 /** Refuses a version that would end a site policy. `signature` is that of its bundle, unless it is installed already. */
 export async function requirePolicyKept(home: Home, manifest: Manifest, signature?: Signature): Promise<void> {
   const policies = await readSitePolicies(home);
-  const [any] = policies;
-  if (any && !manifest.files.some(({ path }) => path === OBEYS))
+  const obeysAny = manifest.files.some(({ path }) => path === OBEYS);
+  const unknown = policies.find((policy) => !obeysAny || (boundsMounts(policy) && !servesTeams(manifest)));
+  if (unknown)
     throw forbidden(
-      any,
+      unknown,
       `would not be obeyed by the airlab of version ${manifest.version}`,
       "Install a newer bundle.",
       Exit.no,

@@ -1,12 +1,13 @@
-import { statfs } from "node:fs/promises";
 import { totalmem } from "node:os";
 import { $, which } from "zx/core";
 import type { Check } from "../../evidence.ts";
 import type { Job } from "../../job.ts";
 import { describeEngine } from "../../lab/engine/engine.ts";
 import { candidates } from "../../lab/engine/find-engine.ts";
+import { privatePaths } from "../../lab/engine/private-config.ts";
 import { AVX2_REMEDY } from "../../provision/lab-file/target.ts";
 import { PLATFORMS } from "../../provision/packages/platform.ts";
+import { unfitDisk } from "../../system/disk.ts";
 import { lacksAvx2 } from "../../system/processor.ts";
 import { formatBytes } from "../../text/bytes.ts";
 import type { Manifest } from "../bundle/manifest.ts";
@@ -23,32 +24,26 @@ export interface MachineFacts {
   /** Why this user cannot make the namespaces that the private engine needs. */
   namespaceFailure?: string;
   isRoot: boolean;
+  /** Where the private engine would keep its state. */
   home: string;
-  /** The kind of file system under the home, if overlay mounts cannot be made on it. */
+  /** The kind of file system there, if overlay mounts cannot be made on it. */
   unfitDisk?: string;
 }
-
-/** By the number that statfs gives. */
-const UNFIT_DISKS: Record<number, string> = {
-  26985: "NFS",
-  4283649346: "SMB",
-  4266872130: "SMB",
-  19780: "FAT",
-  538032816: "exFAT",
-  198183888: "Lustre",
-  1196443219: "GPFS",
-  16914839: "9P",
-};
 
 export async function readMachine({ home }: Job): Promise<MachineFacts> {
   let mayUsePrivate = false;
   let engine: string | undefined;
-  const places = candidates(process.env, async () => {
-    mayUsePrivate = true;
-    throw new Error("It is not started by looking.");
-  });
+  const places = candidates(
+    process.env,
+    async () => {
+      mayUsePrivate = true;
+      throw new Error("It is not started by looking.");
+    },
+    home.system,
+  );
   for (const place of places) engine ??= await place.open().then(describeEngine, () => undefined);
 
+  const { state } = privatePaths(home);
   const isRoot = process.getuid?.() === 0;
   const unshare = await which("unshare", { nothrow: true, path: `${process.env.PATH}:/usr/sbin:/usr/bin:/sbin:/bin` });
   const asUser = isRoot ? [] : ["--user", "--map-root-user"];
@@ -62,8 +57,8 @@ export async function readMachine({ home }: Job): Promise<MachineFacts> {
     hasUnshare: unshare !== null,
     namespaceFailure: trial && trial.exitCode !== 0 ? trial.stderr.trim() : undefined,
     isRoot,
-    home: home.root,
-    unfitDisk: UNFIT_DISKS[(await statfs(home.root)).type],
+    home: state,
+    unfitDisk: unfitDisk(state),
   };
 }
 
@@ -117,7 +112,8 @@ export function analyzeMachine(
       title: "Engine",
       ok: engineFaults.length === 0,
       detail: engineFaults.join(" ") || (facts.engine ?? "the private Podman"),
-      remedy: "Start Docker or Podman. Or unset AIRLAB_ENGINE, and set AIRLAB_HOME to a plain path on a local disk.",
+      remedy:
+        "Start Docker or Podman. Or unset AIRLAB_ENGINE, and set AIRLAB_HOME or AIRLAB_LOCAL_DISK to a plain path on a local disk.",
     },
     ...(isPrivate ? [namespaces] : []),
   ];

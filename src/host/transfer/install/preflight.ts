@@ -1,10 +1,9 @@
 import { access, constants } from "node:fs/promises";
-import { dirname } from "node:path";
 import { AirlabError, Exit } from "../../../shared/error.ts";
-import { exists } from "../../../shared/system/files.ts";
 import type { Check } from "../../evidence.ts";
-import type { Home } from "../../home.ts";
+import { type Home, sharedRoot } from "../../home.ts";
 import type { Job } from "../../job.ts";
+import { nearestExisting } from "../../system/disk.ts";
 import { FULL_DISK_REMEDY, freeBytes } from "../../system/space.ts";
 import { formatBytes } from "../../text/bytes.ts";
 import { blobsOf } from "../bundle/manifest.ts";
@@ -72,19 +71,18 @@ async function checkDisk(home: Home, version: Version, { all }: Installed, image
   const layers = blobsOf(build).filter(({ chain }) => chain && !loaded.some((blob) => blob.chain === chain));
   // Podman keeps what it is sent in a file until it has unpacked it.
   if (imagesInHome) for (const bytes of new Map(layers.map((l) => [l.chain, l.bytes])).values()) needed += 2 * bytes;
-  const free = await freeBytes(home.root);
+  const free = await freeBytes(sharedRoot(home));
   return {
     id: "disk",
     title: "Disk",
     ok: free >= needed,
-    detail: `The disk is too full: about ${formatBytes(needed)} is needed in ${home.root}, and ${formatBytes(free)} is free.`,
+    detail: `The disk is too full: about ${formatBytes(needed)} is needed in ${sharedRoot(home)}, and ${formatBytes(free)} is free.`,
     remedy: FULL_DISK_REMEDY,
   };
 }
 
 async function checkCommand(shell: Shell): Promise<Check> {
-  let folder = shell.binFolder;
-  while (!(await exists(folder))) folder = dirname(folder);
+  const folder = nearestExisting(shell.binFolder);
   const isWritable = await access(`${folder}/.`, constants.W_OK).then(
     () => true,
     () => false,

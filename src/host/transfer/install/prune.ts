@@ -1,25 +1,27 @@
-import { lstat, readdir, readlink, rm, stat } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { lstat, readdir, readlink, rm } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
 import { AirlabError } from "../../../shared/error.ts";
 import { ifPresent, listFiles, readText } from "../../../shared/system/files.ts";
 import { shortHash } from "../../../shared/system/hash.ts";
-import type { Home } from "../../home.ts";
+import { type Home, homeAt, sharedRoot } from "../../home.ts";
 import type { Job } from "../../job.ts";
 import { privatePaths } from "../../lab/engine/private-config.ts";
-import { HOST_SETS, programsFolder } from "../../lab/engine/private-install.ts";
+import { HOST_SETS, programsFolder, toolsFolder } from "../../lab/engine/private-install.ts";
 import { blobPath } from "../../provision/images/blobs.ts";
 import { IMAGE_NAMES } from "../../provision/images/names.ts";
 import type { BuildPlan } from "../../provision/images/plan.ts";
 import { recipeOf } from "../../provision/images/recipe.ts";
-import { type BuildRecord, recordSchema } from "../../provision/images/record.ts";
+import { type BuildRecord, readBuildRecords } from "../../provision/images/record.ts";
 import { currentIdOf, installPaths } from "../../provision/lab-file/installed.ts";
 import type { Lock } from "../../provision/lock/lock-file.ts";
 import { storePath } from "../../provision/packages/store.ts";
 import { exclusively } from "../../system/mutex.ts";
 import { blobsOf } from "../bundle/manifest.ts";
 import { storedHashes } from "../bundle/sources.ts";
+import { usesOf } from "./in-use.ts";
 import type { Machine } from "./machine.ts";
 import { PARTIAL } from "./place-file.ts";
+import { installing } from "./system.ts";
 import { engineFolderOf, type Installed, placeOf, readInstalled, type Version } from "./versions.ts";
 
 /** The lab that the command was run on, which is kept whether or not it was installed. */
@@ -36,7 +38,7 @@ export interface Pruned {
   bytes: number;
 }
 
-/** Frees what the current version, the previous one and the lab in hand do not need. */
+/** Frees what the current version, the previous one, the lab in hand and any user's running lab do not need. */
 export function prune(job: Job, machine: Machine, inHand?: LabInHand): Promise<Pruned> {
   const { home } = job;
   async function work(): Promise<Pruned> {
@@ -45,7 +47,12 @@ export function prune(job: Job, machine: Machine, inHand?: LabInHand): Promise<P
     if ((await currentIdOf(home)) !== current?.id) {
       throw new AirlabError("The current version is damaged, so what it needs is not known.", "Install it again.");
     }
-    const kept = [current, previous].filter((version) => version !== undefined);
+    const usual = [current, previous].filter((version) => version !== undefined);
+    const uses = await usesOf(home, installed.all);
+    // Versions share programs and images. A process that one of the usual two accounts for holds no other.
+    const served = new Set(uses.filter(({ version }) => usual.includes(version)).map(({ pid }) => pid));
+    const inUse = uses.filter(({ pid }) => !served.has(pid)).map(({ version }) => version);
+    const kept = [...new Set([...usual, ...inUse])];
     const builds = await buildsToKeep(home, kept, inHand);
     const stages = [...(inHand?.plan.stages.values() ?? [])];
     const tags = [...builds.flatMap(({ images }) => Object.values(images)), ...stages].map(({ tag }) => tag);
@@ -70,26 +77,24 @@ export function prune(job: Job, machine: Machine, inHand?: LabInHand): Promise<P
     }
     return { kept: kept.map(({ id }) => id), versions: versions.map((folder) => basename(folder)), images, bytes };
   }
-  return exclusively(job, "install", () => exclusively(job, "build", () => exclusively(job, "bundle", work)));
+  return installing(job, () => exclusively(job, "build", () => exclusively(job, "bundle", work)));
 }
 
 /** Where nothing is installed, the latest other build stands in for the previous version. */
 async function buildsToKeep(home: Home, kept: Version[], inHand?: LabInHand): Promise<BuildRecord[]> {
-  const found: { record: BuildRecord; time: number }[] = [];
-  for (const file of await others(home.builds, [])) {
-    const record = await readText(file)
-      .then((text) => recordSchema.parse(JSON.parse(text)))
-      .catch(() => undefined);
-    if (record) found.push({ record, time: (await stat(file)).mtimeMs });
-  }
-  const records = found.sort((a, b) => b.time - a.time).map(({ record }) => record);
+  const records = await readBuildRecords(home);
   const own = records.filter(({ key }) => key === inHand?.plan.key);
   const latest = records.filter((record) => !own.includes(record)).slice(0, 2 - own.length);
   return [...own, ...(kept.length > 0 ? kept.map(({ manifest }) => manifest.build) : latest)];
 }
 
 /** Weights and packages that only dropped versions brought, and what interrupted installs left of others. */
-async function sharedFiles(home: Home, { all }: Installed, kept: Version[], inHand?: LabInHand): Promise<string[]> {
+export async function sharedFiles(
+  home: Home,
+  { all }: Installed,
+  kept: Version[],
+  inHand?: LabInHand,
+): Promise<string[]> {
   const placesOf = (version: Version) =>
     version.manifest.files
       .filter(({ path }) => /^(models\/blobs|store)\//.test(path))
@@ -124,12 +129,13 @@ async function buildFiles(home: Home, builds: BuildRecord[], inHand?: LabInHand)
 }
 
 async function programFolders(home: Home, kept: Version[], inHand?: LabInHand): Promise<string[]> {
-  const started = await ifPresent(readlink(privatePaths(home).current));
-  return others(join(home.engine, "tools"), [
+  const { current } = privatePaths(homeAt(sharedRoot(home)));
+  const started = await ifPresent(readlink(current));
+  return others(toolsFolder(home), [
     ...kept.map(({ manifest }) => engineFolderOf(home, manifest)),
     ...(inHand ? HOST_SETS.map((set) => programsFolder(home, inHand.lock, set)) : []),
     // A private engine may be running from it.
-    ...(started ? [join(dirname(privatePaths(home).current), started)] : []),
+    ...(started ? [resolve(dirname(current), started)] : []),
   ]);
 }
 

@@ -2,21 +2,23 @@ import { AirlabError, Exit } from "../../../shared/error.ts";
 import type { Job } from "../../job.ts";
 import { writeJournal } from "../../lab/journal/append.ts";
 import { writeBuildRecord } from "../../provision/images/record.ts";
-import { exclusively } from "../../system/mutex.ts";
 import { activate } from "./activate.ts";
 import { requirePolicyKept } from "./keep-policy.ts";
 import type { Machine } from "./machine.ts";
+import { requireOneLab } from "./one-lab.ts";
 import { sizeOf } from "./place-file.ts";
+import { installing } from "./system.ts";
 import { placeOf, readInstalled } from "./versions.ts";
 
 /** Makes the previous version current again. The one that it replaces becomes the previous. */
 export function rollBack(job: Job, machine: Machine): Promise<{ version: string; replaced: string }> {
-  return exclusively(job, "install", async () => {
+  return installing(job, async () => {
     const installed = await readInstalled(job.home);
     const { current, previous } = installed;
     const remedy = "Install that version's bundle, with --allow-older.";
     if (!current || !previous?.record) throw new AirlabError("There is no previous version.", remedy, Exit.no);
     await requirePolicyKept(job.home, previous.manifest);
+    await requireOneLab(job, previous.manifest);
     const lost = (what: string) => new AirlabError(`The previous version, ${previous.id}, has lost ${what}.`, remedy);
 
     for (const file of previous.manifest.files) {

@@ -9,6 +9,7 @@ import type { AuditReport } from "../../audit/report/schema.ts";
 import type { Job } from "../../job.ts";
 import { type Engine, ifFound } from "../../lab/engine/engine.ts";
 import { findEngine } from "../../lab/engine/find-engine.ts";
+import { startPrivate } from "../../lab/engine/private-engine.ts";
 import { loadImages } from "../../provision/images/load.ts";
 import { versionPaths } from "../../provision/lab-file/installed.ts";
 import { readLock } from "../../provision/lock/lock-file.ts";
@@ -18,14 +19,14 @@ import { analyzeMachine, readMachine } from "./machine-facts.ts";
 import { pruneEngine } from "./prune-engine.ts";
 import type { Version } from "./versions.ts";
 
-export const thisMachine: Machine = {
+const machineOn = (find: typeof findEngine): Machine => ({
   async inspect(job, manifest) {
     const facts = await readMachine(job);
     return { checks: analyzeMachine(facts, manifest), imagesInHome: !facts.engine };
   },
 
   async loadImages(job, version, open) {
-    const engine = await engineFor(job, version);
+    const engine = await engineFor(find, job, version);
     await loadImages(job, engine, version.manifest.build, open);
     await holdImages(job.home, engine, version.manifest.build);
   },
@@ -34,7 +35,7 @@ export const thisMachine: Machine = {
   async *readLayer(job, holder, hash) {
     const bytes = holder.manifest.objects[hash]?.bytes;
     const image = Object.values(holder.manifest.build.images).find(({ layers }) => layers.some((l) => l.hash === hash));
-    const { docker } = await engineFor(job, holder);
+    const { docker } = await engineFor(find, job, holder);
     const saved = image && (await ifFound(docker.getImage(image.tag).get()));
     if (!saved) return;
     const layer = new PassThrough();
@@ -54,7 +55,7 @@ export const thisMachine: Machine = {
   },
 
   async dropImages(job, keep) {
-    const engine = await findEngine(job).catch(() => undefined);
+    const engine = await find(job).catch(() => undefined);
     if (!engine) job.progress({ type: "notice", text: "No engine answers, so only files are freed." });
     return engine ? pruneEngine(job.home, engine, keep) : [];
   },
@@ -76,10 +77,14 @@ export const thisMachine: Machine = {
     if ("error" in answer) throw new AirlabError(answer.error.message, answer.error.remedy);
     return answer;
   },
-};
+});
 
-async function engineFor(job: Job, { folder }: Version): Promise<Engine> {
+export const thisMachine = machineOn(findEngine);
+/** The same, whatever other engine answers. */
+export const privateMachine = machineOn(startPrivate);
+
+async function engineFor(find: typeof findEngine, job: Job, { folder }: Version): Promise<Engine> {
   const lock = await readLock(versionPaths(folder).lock);
   if (!lock) throw new AirlabError(`${folder} has lost its lock.`, "Install its bundle again.");
-  return findEngine(job, lock);
+  return find(job, lock);
 }

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import * as z from "zod";
 import { ifPresent, readText, writeAtomically } from "../../../shared/system/files.ts";
 import type { Home } from "../../home.ts";
+import { toolsFolder } from "../../lab/engine/private-install.ts";
 import { currentIdOf, installPaths, versionPaths } from "../../provision/lab-file/installed.ts";
 import { parseStored } from "../../text/stored-json.ts";
 import { flushFolder } from "../bundle/durable.ts";
@@ -18,6 +19,8 @@ const recordSchema = z.object({
   signature: z.object({ state: z.string(), key: z.string().optional() }).optional(),
   /** The hash of the site policy that it carries. */
   policy: z.string().optional(),
+  /** The link that its install put on PATH. */
+  command: z.string().optional(),
 });
 export type InstallRecord = z.output<typeof recordSchema>;
 
@@ -47,14 +50,14 @@ export async function readInstalled(home: Home): Promise<Installed> {
   return { all, current, previous: all.find(({ id, record }) => record && id === current?.record?.previous) };
 }
 
-export type InstalledStatus = { version: string } & Pick<InstallRecord, "signature">;
+export type InstalledStatus = { version: string; system?: string } & Pick<InstallRecord, "signature">;
 
 export async function installedStatus(home: Home): Promise<InstalledStatus | null> {
   const version = await currentIdOf(home);
   const record = await readText(versionPaths(installPaths(home).current).record)
     .then((text) => recordSchema.parse(JSON.parse(text)))
     .catch(() => undefined);
-  return version ? { version, signature: record?.signature } : null;
+  return version ? { version, system: home.system, signature: record?.signature } : null;
 }
 
 async function readVersion(id: string, folder: string): Promise<Version> {
@@ -90,5 +93,5 @@ export function placeOf(home: Home, { folder, manifest }: Version, { path }: Pic
 
 /** Where the private engine looks for this version's Podman. */
 export function engineFolderOf(home: Home, manifest: Manifest): string {
-  return join(home.engine, "tools", manifest.engine);
+  return join(toolsFolder(home), manifest.engine);
 }

@@ -54,8 +54,8 @@ export async function writeEdits(path: string, { snapshot, places }: ReadTask, e
       const draft = `${file}.${randomUUID().slice(0, 8)}.tmp`;
       drafts.set(draft, file);
       await writeFile(draft, content, { flush: true, mode: 0o600 });
-      // Only root may give a file away, and only root needs to.
-      await chown(draft, uid, gid).catch(() => {});
+      // Only root may give a file away. A colleague's file still keeps its group.
+      await chown(draft, process.getuid?.() === 0 ? uid : -1, gid).catch(() => {});
       await chmod(draft, mode);
     }
   } catch (error) {

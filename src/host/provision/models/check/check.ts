@@ -3,7 +3,8 @@ import type { Trial, TrialPlan } from "../../../../shared/model/trial.ts";
 import type { Check } from "../../../evidence.ts";
 import type { Job } from "../../../job.ts";
 import type { RunningLab } from "../../../lab/containers.ts";
-import { findLab } from "../../../lab/lasting.ts";
+import { findLabs } from "../../../lab/projects.ts";
+import { relayFolderOf } from "../../../lab/relay/folders.ts";
 import type { Site } from "../../../lab/site.ts";
 import { isCurrent } from "../../../lab/standing.ts";
 import { withThrowawayLab } from "../../../lab/throwaway.ts";
@@ -38,7 +39,7 @@ export async function checkModel(
   const profile = await readProfile(job.home.models, name);
   const work = (lab: RunningLab) => tryInLab(job, lab, { model: name, context: target.context, quick });
   // A second lab would load the weights a second time.
-  const running = await findLab(job, site.engine);
+  const running = (await findLabs(job, site.engine)).find(({ listed }) => !relayFolderOf(listed));
   const trial = await (running && !site.lab.config.server && (await isCurrent(running, site))
     ? work(running)
     : withThrowawayLab(job, site, { models: job.home.models, ownOllama: true }, work));

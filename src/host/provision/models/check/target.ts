@@ -1,6 +1,7 @@
 import { totalmem } from "node:os";
 import { badInput } from "../../../../shared/error.ts";
 import { runProgram } from "../../../system/program.ts";
+import { memoryIn } from "../../../text/bytes.ts";
 import type { LabConfig } from "../../lab-file/lab-schema.ts";
 import type { Target } from "./assess.ts";
 
@@ -11,10 +12,8 @@ export async function targetOf({ context, device }: LabConfig, stated?: string):
   return { context, device, memory: { bytes: own + (device === "nvidia" ? await gpuBytes() : 0), isStated: false } };
 }
 
-/** Memory is sold in binary units, whichever way they are written. */
 export function parseMemory(typed: string): number {
-  const [, number, unit = ""] = /^(\d{1,7}(?:\.\d+)?) *([mgt])(?:i?b)?$/.exec(typed.trim().toLowerCase()) ?? [];
-  if (Number(number) > 0) return Math.round(Number(number) * 1024 ** (2 + "mgt".indexOf(unit)));
+  if (memoryIn(typed) > 0) return memoryIn(typed);
   throw badInput(`"${typed}" is not an amount of memory.`, "Write a number and a unit, such as --memory 64GB.");
 }
 

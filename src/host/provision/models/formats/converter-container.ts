@@ -1,12 +1,13 @@
 import { chown } from "node:fs/promises";
 import { join } from "node:path";
 import type { Job } from "../../../job.ts";
+import { userInside } from "../../../lab/account.ts";
 import { listContainers, removeAbandoned, removeContainers } from "../../../lab/containers.ts";
 import type { RunResult } from "../../../lab/engine/box.ts";
 import { containerBox } from "../../../lab/engine/container-box.ts";
 import { Label } from "../../../lab/engine/labels.ts";
+import { createContainer } from "../../../lab/engine/shared-layers.ts";
 import { requireImages, type Site } from "../../../lab/site.ts";
-import { userInside } from "../../../lab/variables.ts";
 import { processStamp } from "../../../system/owner.ts";
 
 const NOBODY = { uid: 65534, gid: 65534 };
@@ -21,7 +22,7 @@ export async function runConverter(job: Job, site: Site, store: string, request:
     user = NOBODY;
     for (const folder of [store, join(store, "blobs")]) await chown(folder, user.uid, user.gid);
   }
-  const converter = await engine.docker.createContainer({
+  const converter = await createContainer(job.home, engine, {
     Image: build.images.ollama.tag,
     Cmd: ["sleep", "infinity"],
     User: `${user.uid}:${user.gid}`,

@@ -1,0 +1,28 @@
+import { existsSync, statfsSync } from "node:fs";
+import { dirname } from "node:path";
+
+/** By the number that statfs gives. */
+const UNFIT_DISKS: Record<number, string> = {
+  26985: "NFS",
+  4283649346: "SMB",
+  4266872130: "SMB",
+  19780: "FAT",
+  538032816: "exFAT",
+  198183888: "Lustre",
+  1196443219: "GPFS",
+  16914839: "9P",
+  12805120: "Ceph",
+  1397113167: "AFS",
+  1702057286: "FUSE",
+  61791: "eCryptfs",
+};
+
+/** The path itself, or else the nearest folder above it that exists. */
+export function nearestExisting(path: string): string {
+  return existsSync(path) ? path : nearestExisting(dirname(path));
+}
+
+/** The kind of file system that a path is on, or would be on, if an engine cannot keep its layers there. */
+export function unfitDisk(path: string): string | undefined {
+  return UNFIT_DISKS[statfsSync(nearestExisting(path)).type];
+}
