@@ -11,6 +11,7 @@ export const Type = {
   projector: "application/vnd.ollama.image.projector",
   template: "application/vnd.ollama.image.template",
   params: "application/vnd.ollama.image.params",
+  licence: "application/vnd.ollama.image.license",
 } as const;
 
 const layer = z.object({ mediaType: z.string(), digest: sha256Schema, size: z.number().int().nonnegative() });

@@ -7,7 +7,7 @@ import type { Lab } from "../lab-file/lab-file.ts";
 import { manifestPath } from "../lab-file/model-name.ts";
 import type { LockedModel } from "../lock/locked-model.ts";
 import { withIntake } from "./add.ts";
-import { formatManifest } from "./manifest.ts";
+import { formatManifest, Type } from "./manifest.ts";
 import { lockedModels } from "./record.ts";
 import { hubSource } from "./source.ts";
 import { fromHub } from "./sources/hub.ts";
@@ -59,7 +59,11 @@ async function obtain(intake: Intake, model: LockedModel): Promise<Staged[]> {
   if (from === "registry") return downloadBlobs(intake.job, source, model.blobs);
   if (from === "local" || template === "file")
     throw new AirlabError(`It was made from ${from === "local" ? source : "a template"} on another disk.`, again);
-  const { blobs } = await fromHub(intake, { ...hubSource(source), revision });
+  const found = await fromHub(intake, { ...hubSource(source), revision });
+  // An earlier airlab locked such a model without its licence.
+  const blobs = found.blobs.filter(
+    ({ type, hash }) => type !== Type.licence || model.blobs.some((b) => b.hash === hash),
+  );
   if (hashOf(formatManifest(blobs)) === model.manifest.hash) return blobs;
   throw new AirlabError(`${source} no longer gives the locked model, as happens with another Ollama or airlab.`, again);
 }

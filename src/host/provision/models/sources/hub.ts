@@ -1,6 +1,7 @@
 import { rm } from "node:fs/promises";
 import { basename } from "node:path";
 import { badInput } from "../../../../shared/error.ts";
+import { readText } from "../../../../shared/system/files.ts";
 import { hashFile } from "../../../../shared/system/hash.ts";
 import { nameFrom } from "../../lab-file/model-name.ts";
 import { download, type Remote, requireRoom } from "../download.ts";
@@ -8,6 +9,7 @@ import { assemble } from "../formats/assemble.ts";
 import { CONVERSION_ROOM, convert, requireConvertible } from "../formats/convert.ts";
 import { isGguf, isWeightsGguf, refuseSplit } from "../formats/gguf.ts";
 import { chooseFiles, isSafetensors } from "../formats/safetensors.ts";
+import { licenceLayers } from "../licence-files.ts";
 import { Type, totalBytes } from "../manifest.ts";
 import type { ModelSource } from "../source.ts";
 import { type Intake, refuseOptions } from "../stage.ts";
@@ -23,8 +25,9 @@ export async function fromHub(intake: Intake, source: ModelSource & { from: "hub
   const origin = { from: "hub" as const, source: variant ? `${repository}:${variant}` : repository, revision };
   const title = basename(repository).replace(/[-_.]gguf$/i, "");
   const paths = files.map(({ label }) => label);
+  const licences = await licenceLayers(intake, files, (remote) => textOf(intake, remote));
   if (!variant && (intake.quantize || !paths.some(isWeightsGguf))) {
-    const blobs = await fromSafetensors(intake, repository, files);
+    const blobs = [...(await fromSafetensors(intake, repository, files)), ...licences];
     return { ...origin, name: nameFrom(title, intake.quantize), blobs };
   }
   const chosen = chooseGguf(paths, repository, variant);
@@ -37,7 +40,13 @@ export async function fromHub(intake: Intake, source: ModelSource & { from: "hub
     weights.file = await download(intake.job, remote);
     if (remote.hash.startsWith("git:")) weights.hash = await hashFile(weights.file);
   }
-  return { ...origin, name: nameFrom(title, variantOf(chosen)), blobs: await assemble(intake, weights, chosen) };
+  const blobs = [...(await assemble(intake, weights, chosen)), ...licences];
+  return { ...origin, name: nameFrom(title, variantOf(chosen)), blobs };
+}
+
+async function textOf({ job }: Intake, remote: Remote): Promise<string> {
+  const file = await download(job, remote);
+  return readText(file).finally(() => rm(file));
 }
 
 const variantOf = (path: string) =>

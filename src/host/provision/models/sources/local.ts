@@ -1,13 +1,14 @@
 import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { badInput } from "../../../../shared/error.ts";
-import { exists, readText } from "../../../../shared/system/files.ts";
+import { exists, ifPresent, readText } from "../../../../shared/system/files.ts";
 import { requireSpace } from "../../../system/space.ts";
 import { blobPath, NAME_PATTERN, nameFrom } from "../../lab-file/model-name.ts";
 import { assemble } from "../formats/assemble.ts";
 import { CONVERSION_ROOM, convert } from "../formats/convert.ts";
 import { isWeightsGguf, readGguf, refuseSplit } from "../formats/gguf.ts";
 import { checkSafetensors, chooseFiles, isSafetensors } from "../formats/safetensors.ts";
+import { licenceLayers } from "../licence-files.ts";
 import { parseManifest, requireWeights, Type } from "../manifest.ts";
 import { type Intake, refuseOptions, stageFile } from "../stage.ts";
 import { hasBlob, manifestsIn, type Staged } from "../store.ts";
@@ -53,8 +54,18 @@ async function fromSafetensors(intake: Intake, folder: string, names: string[]):
     name: nameFrom(source, intake.quantize),
     from: "local",
     source,
-    blobs: await convert(intake, copies, folder),
+    blobs: [...(await convert(intake, copies, folder)), ...(await licencesIn(intake, folder, names))],
   };
+}
+
+/** Only for safetensors, whose folder is the model. What lies beside a GGUF file may be about anything. */
+async function licencesIn(intake: Intake, folder: string, names: string[]): Promise<Staged[]> {
+  const files: { label: string; bytes: number }[] = [];
+  for (const label of names) {
+    const info = await ifPresent(stat(join(folder, label)));
+    if (info?.isFile()) files.push({ label, bytes: info.size });
+  }
+  return licenceLayers(intake, files, ({ label }) => readText(join(folder, label)));
 }
 
 async function fromStore(intake: Intake, store: string, wanted?: string): Promise<Found> {
