@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { Command } from "commander";
 import { openBuilt } from "../src/host/lab/site.ts";
 import { exportBuild, exportBundle } from "../src/host/transfer/bundle/export.ts";
+import { manifestDigest } from "../src/host/transfer/bundle/oci.ts";
 import { trustedKeys } from "../src/host/transfer/install/admit.ts";
 import { action } from "./common/action.ts";
 import { printableLines } from "./common/output.ts";
@@ -17,7 +18,11 @@ export default new Command("export")
       const { images } = from
         ? await exportBundle(job, from, await trustedKeys(job, from, trust), file)
         : await exportBuild(job, (await openBuilt(job, await lab())).build, file);
-      const tags = Object.values(images).map(({ tag }) => tag);
-      return { json: { file, images: tags }, text: printableLines([`${file} holds:`, ...tags].join("\n  ")) };
+      const digests = Object.fromEntries(Object.values(images).map((image) => [image.tag, manifestDigest(image)]));
+      const lines = Object.entries(digests).map(([tag, digest]) => `${tag}  ${digest}`);
+      return {
+        json: { file, images: Object.keys(digests), digests },
+        text: printableLines([`${file} holds:`, ...lines].join("\n  ")),
+      };
     }),
   );

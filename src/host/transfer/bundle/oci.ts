@@ -2,14 +2,29 @@ import { rename, rm } from "node:fs/promises";
 import { hashOf, splitHash } from "../../../shared/system/hash.ts";
 import type { Job } from "../../job.ts";
 import { IMAGE_NAMES } from "../../provision/images/names.ts";
-import type { BuildRecord } from "../../provision/images/record.ts";
+import type { BuildRecord, BuiltImage } from "../../provision/images/record.ts";
 import { type TarEntry, tarBlocks } from "../../system/tar-blocks.ts";
 import { startMeter, watched } from "./chunks.ts";
 import { writeDurably } from "./durable.ts";
 import { blobsOf } from "./manifest.ts";
 
 const MEDIA = "application/vnd.oci.image";
+const MANIFEST = `${MEDIA}.manifest.v1+json`;
 const pathOf = (hash: string): string => `blobs/sha256/${splitHash(hash).hex}`;
+
+function imageManifest({ digest, configBytes, layers }: BuiltImage): string {
+  return JSON.stringify({
+    schemaVersion: 2,
+    mediaType: MANIFEST,
+    config: { mediaType: `${MEDIA}.config.v1+json`, digest, size: configBytes },
+    layers: layers.map(({ hash, bytes }) => ({ mediaType: `${MEDIA}.layer.v1.tar`, digest: hash, size: bytes })),
+  });
+}
+
+/** What a registry knows the image by. The image's own `digest` is that of its configuration. */
+export function manifestDigest(image: BuiltImage): string {
+  return hashOf(imageManifest(image));
+}
 
 /** Writes the images as an OCI archive, with the manifest.json that older Docker needs. `open` must check each blob. */
 export async function writeOciArchive(
@@ -19,18 +34,12 @@ export async function writeOciArchive(
   file: string,
 ): Promise<void> {
   const images = IMAGE_NAMES.map((name) => {
-    const { digest, configBytes, layers, tag } = build.images[name];
-    const mediaType = `${MEDIA}.manifest.v1+json`;
-    const text = JSON.stringify({
-      schemaVersion: 2,
-      mediaType,
-      config: { mediaType: `${MEDIA}.config.v1+json`, digest, size: configBytes },
-      layers: layers.map(({ hash, bytes }) => ({ mediaType: `${MEDIA}.layer.v1.tar`, digest: hash, size: bytes })),
-    });
+    const { digest, layers, tag } = build.images[name];
+    const text = imageManifest(build.images[name]);
     const annotations = { "io.containerd.image.name": tag, "org.opencontainers.image.ref.name": tag };
     return {
       text,
-      descriptor: { mediaType, digest: hashOf(text), size: text.length, annotations },
+      descriptor: { mediaType: MANIFEST, digest: hashOf(text), size: text.length, annotations },
       forDocker: { Config: pathOf(digest), RepoTags: [tag], Layers: layers.map(({ hash }) => pathOf(hash)) },
     };
   });
