@@ -3,13 +3,10 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { asset } from "../../src/host/assets.ts";
-import { readLock } from "../../src/host/provision/lock/lock-file.ts";
 import { auditOf } from "../../src/host/transfer/bundle/audited.ts";
-import { licencesIn } from "../../src/host/transfer/bundle/debian-licences.ts";
 import { neededLibraries } from "../../src/host/transfer/bundle/elf.ts";
 import { parsePartSize } from "../../src/host/transfer/bundle/part-size.ts";
 import { Refusal } from "../../src/host/transfer/bundle/problem.ts";
-import { formatSbom } from "../../src/host/transfer/bundle/sbom.ts";
 import { signerOf } from "../../src/host/transfer/bundle/ssh-signature.ts";
 import { formatSums, parseSums } from "../../src/host/transfer/bundle/sums.ts";
 import { parseKeys } from "../../src/host/transfer/bundle/trust.ts";
@@ -127,28 +124,9 @@ describe("the audit that a bundle carries", () => {
   test("a damaged report", async () => expect(await verdictFor("{")).toBe("none"));
 });
 
-test("the SBOM has every locked package once, with a purl, a hash and a licence", async () => {
-  const lock = await readLock(asset("lab.lock.json"));
-  const debianLicences = new Map([
-    ["bash", licencesIn("Files: *\nLicense: GPL-3+\n text\n\nLicense: BSD\nLicense: GPL-3+\n")],
-  ]);
-  const libraries = [{ name: "@a/b", version: "1.0.0", license: "MIT" }];
-  const facts = { lock, build: { images: {} }, debianLicences, modelLicences: new Map(), libraries };
-  const { bomFormat, components } = JSON.parse(formatSbom(facts));
-  const locked = Object.values(lock.sets).flatMap(({ packages }) => packages.map(({ hash }) => hash.split(":")[1]));
-  expect(bomFormat).toBe("CycloneDX");
-  expect(components.flatMap(({ hashes }) => hashes?.[0].content ?? []).sort()).toEqual([...new Set(locked)].sort());
-  expect(components[0]).toMatchObject({ purl: "pkg:npm/%40a/b@1.0.0", licenses: [{ expression: "MIT" }] });
-  expect(components.find(({ name }) => name === "bash")).toMatchObject({
-    purl: expect.stringMatching(/^pkg:deb\/debian\/bash@[\w.%-]+\?arch=amd64$/),
-    licenses: [{ license: { name: "BSD" } }, { license: { name: "GPL-3+" } }],
-  });
-  expect(licencesIn("See /usr/share/common-licenses/GPL-2.")).toEqual(["GPL-2"]);
-});
-
-test.skipIf(process.platform !== "linux")("a program's libraries are read from it (needs Linux)", async () => {
-  expect(await neededLibraries("/bin/sh")).toContain("libc.so.6");
-  expect(await neededLibraries(asset("lab.yaml"))).toEqual([]);
+test.skipIf(process.platform !== "linux")("a program's libraries are read from it (needs Linux)", () => {
+  expect(neededLibraries("/bin/sh")).toContain("libc.so.6");
+  expect(neededLibraries(asset("lab.yaml"))).toEqual([]);
 });
 
 test("preflight finds each problem of a machine, and all at once", () => {

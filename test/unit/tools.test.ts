@@ -28,7 +28,6 @@ import { hashSource } from "../../src/host/provision/supplies/local-source.ts";
 import { lockSupplies, whySuppliesStale } from "../../src/host/provision/supplies/lock.ts";
 import { suppliesOf } from "../../src/host/provision/supplies/supplies.ts";
 import { shellQuote } from "../../src/host/text/shell-quote.ts";
-import { formatSbom } from "../../src/host/transfer/bundle/sbom.ts";
 import { storedHashes } from "../../src/host/transfer/bundle/sources.ts";
 import { hashOf } from "../../src/shared/system/hash.ts";
 import { parseYaml } from "../../src/shared/text/yaml-file.ts";
@@ -37,6 +36,7 @@ import { expectOnly } from "../../src/workbench/workload/exercise-lsp.ts";
 import { folderWith } from "../support/folders.ts";
 import { testJob } from "../support/home.ts";
 import { modelServer } from "../support/model-server.ts";
+import { sbomOf } from "../support/sbom.ts";
 
 const parse = (yaml) => parseYaml(yaml, labSchema, "lab.yaml");
 const toolFrom = (from, more = "") => `tools:\n  t:\n    from: ${from}\n    smoke: t\n    ${more}\n`;
@@ -198,7 +198,7 @@ test("a bundle's sources and its SBOM have each supply", async () => {
   const supplies = await (await labWith(toolFrom("source"))).lock();
   const [lock, { hash }] = [{ sets: {}, supplies }, supplies["tool:t"]];
   expect([...storedHashes(lock)]).toEqual([hash]);
-  const { components } = JSON.parse(formatSbom({ lock, build: { images: {} }, libraries: [] }));
+  const { components } = sbomOf({ lock });
   expect(components).toMatchObject([{ name: "t", hashes: [{ content: hash.replace("sha256:", "") }] }]);
 });
 

@@ -18,13 +18,13 @@ import { formatLock } from "../../provision/lock/lock-file.ts";
 import { isNative } from "../../provision/packages/platform.ts";
 import { auditOf } from "./audited.ts";
 import { type BundledFile, type Contents, sourceOf } from "./contents.ts";
-import { debianLicences } from "./debian-licences.ts";
 import { isLitter } from "./layout.ts";
 import { blobsOf } from "./manifest.ts";
 import { gatherModels } from "./models.ts";
 import type { ObjectSource } from "./pack-object.ts";
 import { engineFiles, requireZstd, runtimeFiles } from "./programs.ts";
-import { formatSbom } from "./sbom.ts";
+import { gatherSbomFacts } from "./sbom/facts.ts";
+import { formatSbom } from "./sbom/format.ts";
 import { storeFiles } from "./sources.ts";
 
 export interface GatherOptions {
@@ -58,7 +58,9 @@ export async function gatherContents(
   const engine = await unpackPrograms(job, lock, "conda/engine", run);
   const blobs = await imageBlobs(home, build);
   const models = await gatherModels(home, lock, lab.config);
-  const layers = blobsOf(build).flatMap(({ chain, hash }) => (chain ? [blobPath(home, hash)] : []));
+  const programs = [...(await runtimeFiles(runtime)), ...(await engineFiles(engine))];
+  // The locked zstd gives the same parts on every machine that can run it.
+  const zstd = isNative(lock.platform) ? join(runtime, "bin", "zstd") : await requireZstd();
   // Line ends differ between checkouts of one lab, and mean nothing.
   const textOf = async (file: string) => (await readText(file)).replaceAll("\r\n", "\n");
   return {
@@ -72,26 +74,18 @@ export async function gatherContents(
     files: [
       ...(await ownFiles()),
       ...(await policyFile(policy ?? (await bundledPolicy(home)))),
-      ...(await runtimeFiles(runtime)),
-      ...(await engineFiles(engine)),
+      ...programs,
       ...models.files,
       ...(sources ? await storeFiles(home, lock) : []),
     ],
-    sbom: formatSbom({
-      lock,
-      build,
-      debianLicences: debianLicences([...new Set(layers)]),
-      modelLicences: models.licences,
-      libraries: JSON.parse(await readText(asset("dist/libraries.json"))),
-    }),
+    sbom: formatSbom(await gatherSbomFacts(job, { lab, lock, build }, programs, zstd)),
     audit,
     report,
     memoryBytes: models.memoryBytes,
     engine: basename(engine),
     platform: lock.platform,
     needsAvx2: needsAvx2(lab.config),
-    // The locked zstd gives the same parts on every machine that can run it.
-    zstd: isNative(lock.platform) ? join(runtime, "bin", "zstd") : await requireZstd(),
+    zstd,
   };
 }
 

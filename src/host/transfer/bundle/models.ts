@@ -1,20 +1,18 @@
 import { join } from "node:path";
-import { readText } from "../../../shared/system/files.ts";
 import type { Home } from "../../home.ts";
 import type { LabConfig } from "../../provision/lab-file/lab-schema.ts";
-import { blobPath } from "../../provision/lab-file/model-name.ts";
 import type { Lock } from "../../provision/lock/lock-file.ts";
 import { modelFiles } from "../../provision/lock/locked-model.ts";
 import { estimateMemory } from "../../provision/models/check/assess.ts";
 import { readProfile } from "../../provision/models/check/profile.ts";
 import { type BundledFile, sourceOf } from "./contents.ts";
 
-/** The locked models' files, the first line of each one's licence, and the memory that the largest needs. */
+/** The locked models' files, and the memory that the largest needs. */
 export async function gatherModels(
   home: Home,
   lock: Lock,
   { context, device }: LabConfig,
-): Promise<{ files: BundledFile[]; licences: Map<string, string>; memoryBytes: number }> {
+): Promise<{ files: BundledFile[]; memoryBytes: number }> {
   const remedy = "Run `airlab fetch`, or add the model again.";
   const files: BundledFile[] = [];
   for (const { path, hash } of modelFiles(lock)) {
@@ -23,15 +21,11 @@ export async function gatherModels(
       path: `models/${path}`,
     });
   }
-  const licences = new Map<string, string>();
   let memoryBytes = 0;
-  for (const { name, blobs } of lock.models ?? []) {
+  for (const { name } of lock.models ?? []) {
     // Weights on a GPU take none of the memory that preflight can count.
     const needed = device === "nvidia" ? 0 : estimateMemory(await readProfile(home.models, name), context).total;
     memoryBytes = Math.max(memoryBytes, needed);
-    const licence = blobs.find(({ type }) => type.endsWith(".license"));
-    const [title] = licence ? (await readText(join(home.models, blobPath(licence.hash)))).trim().split("\n") : [];
-    if (title) licences.set(name, title.trim().slice(0, 200));
   }
-  return { files, licences, memoryBytes };
+  return { files, memoryBytes };
 }

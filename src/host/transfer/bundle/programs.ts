@@ -37,7 +37,7 @@ export async function requireZstd(): Promise<string> {
 async function withLibraries(folder: string, programs: string[]): Promise<string[]> {
   const paths = new Set(programs);
   for (const path of paths) {
-    for (const name of await neededLibraries(join(folder, path))) {
+    for (const name of neededLibraries(join(folder, path))) {
       if (await exists(join(folder, "lib", basename(name)))) paths.add(`lib/${basename(name)}`);
     }
   }
