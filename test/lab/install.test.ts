@@ -2,12 +2,17 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { readEntries } from "../../src/host/lab/journal/segments.ts";
+import { createSpool, removeSpool, spoolFolder } from "../../src/host/lab/journal/spool.ts";
 import { partPath } from "../../src/host/transfer/bundle/layout.ts";
 import { partsOf } from "../../src/host/transfer/bundle/manifest.ts";
 import { readBase } from "../../src/host/transfer/bundle/since.ts";
 import { prune } from "../../src/host/transfer/install/prune.ts";
 import { rollBack } from "../../src/host/transfer/install/rollback.ts";
-import { listFiles } from "../../src/shared/system/files.ts";
+import { checkSystem } from "../../src/host/transfer/install/system.ts";
+import { uninstall } from "../../src/host/transfer/install/uninstall.ts";
+import { listFiles, writeAtomically } from "../../src/shared/system/files.ts";
+import { HEARTBEAT } from "../../src/shared/traffic/spool.ts";
 import { bundleBench, flipBit, manifestIn, stamps, wholeCurrent } from "../support/bundle-bench.ts";
 import { NOT_ROOT } from "../support/docker.ts";
 import { read } from "../support/folders.ts";
@@ -177,6 +182,55 @@ describe("updates", () => {
     fs.writeFileSync(join(bench.job.home.models, "manifests/host/library/tiny/mine"), hash);
     expect((await prune(bench.job, folderMachine())).versions).toHaveLength(1);
     expect(fs.existsSync(join(bench.job.home.root, path))).toBe(true);
+  });
+});
+
+describe("uninstalling", () => {
+  test("removes what bundles brought, and keeps the user's work, models and start-up files", async () => {
+    const bench = await bundleBench();
+    const { job, shell } = bench;
+    const remove = () => uninstall(job, folderMachine(), { shell: { ...shell, binFolder: "/absent" } });
+    await expect(remove()).rejects.toMatchObject({ exitCode: 1, message: expect.stringContaining("Nothing is") });
+    const latin = Buffer.from("# caf\xe9\r\nset history=9", "latin1");
+    fs.mkdirSync(shell.userHome);
+    fs.writeFileSync(join(shell.userHome, ".cshrc"), latin);
+    for (const weights of ["a", "b"]) await bench.install(await bench.make(weights, { weights }));
+    const { path, hash } = weightsOf(manifestIn(join(bench.root, "a")));
+    const own = { "models/manifests/host/library/tiny/mine": hash, "workspaces/w/home/note": "" };
+    for (const [name, text] of Object.entries(own)) await writeAtomically(join(job.home.root, name), text);
+
+    expect(await remove()).toMatchObject({ removed: [join(shell.binFolder, "airlab")] });
+    const left = (await listFiles(job.home.root)).filter((name) => !/^(journal|stand-in)\//.test(name));
+    expect(left).toEqual([path, ...Object.keys(own)]);
+    expect(fs.readFileSync(join(shell.userHome, ".cshrc"))).toEqual(latin);
+    expect((await readEntries(job.home, 0)).at(-1)).toMatchObject({ kind: "install", result: "is being removed" });
+  });
+});
+
+describe("a version from before teams", () => {
+  test("is not installed for all users, nor is any in a folder that others can change", async () => {
+    const bench = await bundleBench();
+    const manifest = manifestIn(await bench.make("old"));
+    fs.chmodSync(bench.root, 0o777);
+    const checks = await checkSystem(join(bench.root, "lib/airlab"), manifest);
+    expect(checks).toMatchObject([
+      { id: "prefix", ok: false, detail: `Others than you and root can change ${bench.root}.` },
+      { id: "system", ok: false },
+    ]);
+  });
+
+  test("is not rolled back to while several labs are up", async () => {
+    const bench = await bundleBench();
+    for (const policy of ["a", "b"]) await bench.install(await bench.make(policy, { policy }));
+    const record = { format: 1, purpose: "work", starter: "", engine: "", file: "", settings: "", mounts: [] };
+    const spools = ["one", "two"].map((name) => spoolFolder(bench.job.home, name));
+    for (const spool of spools) {
+      await createSpool(spool, record);
+      fs.writeFileSync(join(spool, `${HEARTBEAT}1`), "");
+    }
+    await expect(rollBack(bench.job, folderMachine())).rejects.toThrow("knows of only one");
+    await removeSpool(spools[0]);
+    await rollBack(bench.job, folderMachine());
   });
 });
 

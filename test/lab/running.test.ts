@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { $ } from "zx";
 import { asset } from "../../src/host/assets.ts";
@@ -26,17 +27,18 @@ describe("the lab that stays up", () => {
     expect(await run).toMatchObject({ exitCode: 5, stdout: expect.stringContaining("31 101") });
   });
 
-  test("a busy lab is not moved, and Ctrl-C ends the command inside it", async () => {
-    const [cwd, other] = [folderWith(), folderWith()];
+  test("a busy lab is not restarted, and Ctrl-C ends the command inside it", async () => {
+    const cwd = folderWith();
+    const changed = ["--lab", join(folderWith({ "lab.yaml": "limits: { cpus: 1 }\n" }), "lab.yaml"), "exec", "true"];
     const sleeper = startAirlab(["exec", "--", "sh", "-c", "echo started; sleep 600"], { cwd });
     await until(() => sleeper.seen.stdout.includes("started"));
-    expect(await sh("true", { cwd: other })).toMatchObject({
+    expect(await airlab(changed, { cwd })).toMatchObject({
       exitCode: 3,
       stderr: expect.stringMatching(/in use \(.*sleep/),
     });
     sleeper.child.kill("SIGINT");
     expect((await sleeper.done).exitCode).toBe(130);
-    expect((await sh("true", { cwd: other })).exitCode).toBe(0);
+    expect((await airlab(changed, { cwd })).exitCode).toBe(0);
   });
 
   test("watch and status show an attempt made during ordinary work", async () => {

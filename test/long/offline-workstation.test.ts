@@ -1,5 +1,5 @@
 import * as fs from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { $ } from "zx";
 import { asset } from "../../src/host/assets.ts";
@@ -14,11 +14,13 @@ import { holdImages } from "../../src/host/transfer/install/holds.ts";
 import { thisMachine } from "../../src/host/transfer/install/this-machine.ts";
 import { readInstalled } from "../../src/host/transfer/install/versions.ts";
 import { hashOf } from "../../src/shared/system/hash.ts";
+import { makeTeam } from "../support/accounts.ts";
 import { airlab } from "../support/cli.ts";
 import { NOT_ROOT, startDocker } from "../support/docker.ts";
 import { labFolder } from "../support/folders.ts";
 import { BUILT_HOME, TEST_HOME, testJob } from "../support/home.ts";
 import { testSite } from "../support/site.ts";
+import { debianTool } from "../support/tools.ts";
 
 const UNUSED_UID = 47_123;
 const DESIGN = "module tb; initial begin $display(\"sum %0d\", 8'd20 + 8'd22); $finish; end endmodule\n";
@@ -35,13 +37,20 @@ async function bundle(name, ...flags) {
 }
 
 /** A machine with an empty home and no uplink, that sees neither the checkout nor the store, and has only coreutils. */
-function workstation(name, { uid = 0, engine = "private" } = {}) {
+function workstation(name, { uid = 0, gid = uid, groups = [], engine = "private", path = [] } = {}) {
   const home = at(name);
-  fs.mkdirSync(home);
-  fs.chownSync(home, uid, uid);
+  fs.mkdirSync(home, { recursive: true });
+  fs.chownSync(home, uid, gid);
   const hide = 'for _ in 1 2 3; do mount -t tmpfs none "$1" || exit; shift; done; exec "$@"';
-  const user = uid === 0 ? [] : ["setpriv", `--reuid=${uid}`, `--regid=${uid}`, "--clear-groups"];
-  const env = ["env", "-i", `HOME=${home}`, `PATH=${at("tools")}`, `AIRLAB_ENGINE=${engine}`];
+  const user = uid === 0 ? [] : ["setpriv", `--reuid=${uid}`, `--regid=${gid}`, `--groups=${[gid, ...groups]}`];
+  const env = [
+    "env",
+    "-i",
+    `HOME=${home}`,
+    `PATH=${[at("tools"), ...path].join(":")}`,
+    `AIRLAB_LOCAL_DISK=${at("local")}`,
+    `AIRLAB_ENGINE=${engine}`,
+  ];
   const inside = [
     "unshare",
     "--net",
@@ -78,11 +87,23 @@ async function installAndSimulate({ home, state, run, json }) {
   return installed;
 }
 
+/** A folder of a group that is not the user's first, with a colleague's file in it. */
+async function expectWorkInGroup({ run, json }, uid, gid, mode) {
+  const folder = fs.mkdtempSync(at("group-"));
+  await $`touch ${folder}/theirs && chown -R 1:${gid} ${folder} && chmod 660 ${folder}/theirs && chmod ${mode} ${folder}`;
+  const wrote = await run(`cd ${folder} && umask 027 && airlab exec -- sh -c 'echo more >> theirs && touch new'`);
+  expect(wrote.exitCode, wrote.stderr).toBe(0);
+  expect(fs.statSync(join(folder, "new"))).toMatchObject({ uid, gid, mode: 0o100640 });
+  const { checks } = await json(`cd ${folder} && airlab doctor`);
+  expect(checks.find(({ id }) => id === "workspace").detail).toContain(`wrote a file in ${folder}`);
+}
+
 describe.skipIf(NOT_ROOT)("a bare workstation (needs root, for namespaces)", () => {
   beforeAll(async () => {
     root = fs.mkdtempSync("/tmp/airlab-bare-");
     fs.chmodSync(root, 0o755);
     fs.mkdirSync(at("tools"));
+    await $`install -d -m 1777 ${at("local")}`;
     for (const name of "sh cat chmod cut dirname head mkdir readlink rm sha256sum tr uname".split(" ")) {
       fs.symlinkSync(`/usr/bin/${name}`, at("tools", name));
     }
@@ -134,17 +155,57 @@ describe.skipIf(NOT_ROOT)("a bare workstation (needs root, for namespaces)", () 
     expect(fs.readFileSync(join(machine.home, "design/tb.sv"), "utf8")).toBe(DESIGN);
   });
 
-  test("as an ordinary user", async () => {
+  test("as an account with no line in /etc/passwd, who then uninstalls", async () => {
     const machine = workstation("user", { uid: UNUSED_UID });
     onTestFinished(machine.down);
     expect((await installAndSimulate(machine)).audit.engine).toMatch(/private Podman .* rootless/);
+
+    await machine.run("cd design && airlab exec -- sh -c 'echo mine > ~/note'");
+    expect((await machine.json("airlab uninstall")).removed).toEqual([join(machine.home, ".local/bin/airlab")]);
+    expect((await $`find ${machine.home} -name note -exec cat {} +`).stdout).toBe("mine\n");
+    expect(Number.parseInt(await $`du -sm ${machine.home}`, 10)).toBeLessThan(20);
+  });
+
+  test("as an account from useradd, with a range of ids, a home on a network disk, and a group", async () => {
+    const { gid: team, users, remove } = await makeTeam(root, ["disk"]);
+    onTestFinished(remove);
+    const { uid, gid, login, home } = users.disk;
+    expect(fs.readFileSync("/etc/subuid", "utf8")).toContain(login);
+    // A FUSE disk stands in for NFS. It cannot hold an engine's layers either.
+    const [bindfs, fuse] = await Promise.all(["bindfs", "libfuse2"].map(debianTool));
+    const env = { LD_LIBRARY_PATH: ["lib", "usr/lib"].map((lib) => join(fuse, lib, "x86_64-linux-gnu")).join(":") };
+    fs.mkdirSync(at("mounted"));
+    await $({ env, shell: "/bin/sh", prefix: "" })`${bindfs}/usr/bin/bindfs ${home} ${at("mounted")}`;
+    onTestFinished(() => $`umount --lazy ${at("mounted")}`);
+
+    const account = { uid, gid };
+    const before = workstation("mounted", account);
+    onTestFinished(before.down);
+    await installAndSimulate(before);
+    expect(fs.readdirSync(join(before.state, "engine"))).toEqual(["tools"]);
+    expect(fs.readdirSync(at("local"))).toEqual([expect.stringContaining(`airlab-${uid}-`)]);
+
+    // The user joins the group while a lab is up, and has newuidmap from then on.
+    const path = [join(await debianTool("uidmap"), "usr/bin")];
+    const after = workstation("mounted", { ...account, groups: [team], path });
+    await $`install -d -m 2770 -g ${team} ${at("joined")}`;
+    const stale = await after.run(`cd ${at("joined")} && airlab doctor`);
+    expect(stale).toMatchObject({ exitCode: 1, stdout: expect.stringMatching(/cannot write.*`airlab down`/s) });
+    await after.run("airlab down");
+    await before.run("airlab doctor");
+    for (const mode of ["2770", "2775"]) await expectWorkInGroup(after, uid, team, mode);
+    await after.json("airlab uninstall");
+    expect(fs.readdirSync(at("local", fs.readdirSync(at("local"))[0]))).toEqual([]);
   });
 
   test("into Docker, which also reads the OCI archive, and keeps another home's images", async () => {
     const { address, engine, stop } = await startDocker();
-    const machine = workstation("docker", { engine: address });
+    const socket = address.replace("unix://", "");
+    await $`chgrp ${UNUSED_UID} ${socket} ${dirname(socket)} && chmod g+rx ${dirname(socket)}`;
+    const machine = workstation("docker", { uid: UNUSED_UID, groups: [UNUSED_UID + 1], engine: address });
     onTestFinished(() => machine.down().finally(stop));
     expect((await installAndSimulate(machine)).audit.engine).toMatch(/^Docker/);
+    await expectWorkInGroup(machine, UNUSED_UID, UNUSED_UID + 1, "2770");
     await machine.down();
 
     const { build } = await readBase(at("stick"));

@@ -3,7 +3,7 @@ import { inodeOf, readText } from "../../shared/system/files.ts";
 import { asset } from "../assets.ts";
 import type { Home } from "../home.ts";
 import type { ImageName } from "../provision/images/names.ts";
-import type { Limits } from "../provision/lab-file/run-settings.ts";
+import type { LabLimits } from "../provision/lab-file/run-settings.ts";
 import { addGroups, mapOwners } from "./account.ts";
 import type { ComposeFile } from "./compose/compose-file.ts";
 import { containerOptions, mountSettings } from "./compose/container-options.ts";
@@ -24,7 +24,7 @@ export interface LaunchPlan extends LaunchOptions {
   terms: SealTerms;
   spool: string;
   mapOwners: boolean;
-  limits?: Limits;
+  limits?: LabLimits;
 }
 
 /** What the engine is asked for, for one service. */

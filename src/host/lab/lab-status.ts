@@ -2,7 +2,7 @@ import { messageOf } from "../../shared/error.ts";
 import type { NetworkAttempt } from "../../shared/traffic/snapshot.ts";
 import type { Check } from "../evidence.ts";
 import type { Job } from "../job.ts";
-import type { Limits } from "../provision/lab-file/run-settings.ts";
+import type { LabLimits } from "../provision/lab-file/run-settings.ts";
 import { type FoundLab, serviceOf } from "./containers.ts";
 import { noteOnLimits, unenforced } from "./limits.ts";
 import type { Mount } from "./mounts/mount.ts";
@@ -25,7 +25,7 @@ export interface LabStatus {
   sealed: Check[];
   mounts: Mount[];
   /** Those that it was started with, and whether the kernel holds it to all of them. */
-  limits: (Limits & { enforced: boolean }) | null;
+  limits: (LabLimits & { enforced: boolean }) | null;
   /** Those made since the lab came up. Null when the sentinel cannot say. */
   attempts: NetworkAttempt[] | null;
 }

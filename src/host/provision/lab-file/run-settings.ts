@@ -40,7 +40,7 @@ export const runKeys = {
     .optional(),
 };
 
-export type Limits = NonNullable<z.output<typeof runKeys.limits>>;
+export type LabLimits = NonNullable<z.output<typeof runKeys.limits>>;
 
 /** A path as a settings file has it: from that file's folder, or from the user's home after ~. */
 export function pathFrom(file: string, typed: string): string {

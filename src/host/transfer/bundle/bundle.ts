@@ -23,6 +23,7 @@ export interface BundleOptions extends GatherOptions {
 /** Bundles a built lab. Every option is checked before anything is written. */
 export async function makeBundle(job: Job, lab: Lab, folder: string, options: BundleOptions = {}): Promise<Written> {
   const { sign, since, partSize, policy } = options;
+  if (lab.base) throw badInput(`${lab.file} only adds to ${lab.base}.`, "Give --lab that lab, or a whole one.");
   const partBytes = partSize === undefined ? undefined : parsePartSize(partSize);
   if (sign !== undefined) await requireSigningKey(sign, folder);
   if (policy !== undefined) await requireFitPolicy(job, lab, policy, sign);
