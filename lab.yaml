@@ -29,6 +29,10 @@ packages:
 #   url: http://127.0.0.1:11434
 #   models: [qwen3-coder:30b]
 
+# Further folders that the lab can read, and the most that it may use. See docs/running.md.
+# mounts: [/proj/ip, ../pdk]
+# limits: { memory: 16GB, cpus: 4 }
+
 # .git/hooks and .git/config are read-only in the lab. See docs/approval.md.
 # git: writable
 

@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { homeAt } from "../../src/host/home.ts";
 import { readEntries } from "../../src/host/lab/journal/segments.ts";
 import { createSpool, removeSpool, spoolFolder } from "../../src/host/lab/journal/spool.ts";
 import { partPath } from "../../src/host/transfer/bundle/layout.ts";
@@ -212,7 +213,10 @@ describe("a version from before teams", () => {
     const bench = await bundleBench();
     const manifest = manifestIn(await bench.make("old"));
     fs.chmodSync(bench.root, 0o777);
-    const checks = await checkSystem(join(bench.root, "lib/airlab"), manifest);
+    const checks = await checkSystem(
+      { ...bench.job, home: homeAt(bench.job.home.root, join(bench.root, "lib/airlab")) },
+      manifest,
+    );
     expect(checks).toMatchObject([
       { id: "prefix", ok: false, detail: `Others than you and root can change ${bench.root}.` },
       { id: "system", ok: false },

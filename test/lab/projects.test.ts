@@ -1,6 +1,6 @@
 import * as fs from "node:fs";
 import { join } from "node:path";
-import { afterEach, expect, test } from "vitest";
+import { afterEach, expect, onTestFinished, test } from "vitest";
 import { $ } from "zx";
 import { airlab, sh, startAirlab, until } from "../support/cli.ts";
 import { NOT_ROOT } from "../support/docker.ts";
@@ -107,3 +107,13 @@ test.skipIf(NOT_ROOT)(
     expect(await written()).toMatchObject({ ok: false, detail: expect.stringContaining("Permission denied") });
   },
 );
+
+test.skipIf(NOT_ROOT)("a disk inside a listed folder is read-only too (needs root, to mount one)", async () => {
+  const pdk = folderWith({ "a disk/hidden": "" });
+  await $`mount -t tmpfs none ${pdk}/${"a disk"}`;
+  onTestFinished(() => $`umount --lazy ${pdk}/${"a disk"}`);
+  fs.writeFileSync(join(pdk, "a disk/cells"), "cells\n");
+  const cwd = folderWith({ "lab.yaml": `mounts: [${pdk}]\n` });
+  const tried = await sh(`cd '${pdk}/a disk' && cat cells && touch new`, { cwd });
+  expect(tried).toMatchObject({ stdout: "cells\n", stderr: expect.stringContaining("Read-only file system") });
+});

@@ -46,6 +46,8 @@ const RESULTS = {
   solve: () => expect(readFileSync(join(root, "counter/counter.sv"), "utf8")).toBe(REPAIRED),
   bundle: (made) => expect(made).toMatchObject({ audit: "air-gapped", signed: true }),
   verify: (found) => expect(found).toMatchObject({ ok: true, signature: { state: "trusted" } }),
+  uninstall: ({ versions }) =>
+    expect([versions.length, readdirSync(join(root, "leaver")).includes("installed")]).toEqual([2, false]),
   install({ audit, isCurrent }) {
     expectFullAudit(audit);
     expect([isCurrent, audit.engine]).toEqual([true, expect.stringContaining("private Podman")]);

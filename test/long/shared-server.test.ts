@@ -83,8 +83,11 @@ describe.skipIf(NOT_ROOT)("a server that a team shares (needs root, to make acco
     await bundle("first");
 
     const line = `sh ${at("first/install.sh")} --trust ${at("key.pub")} --json --system`;
-    const hidden = await admin.onHost(`chmod 700 . && ${line} ./opt`);
-    expect(hidden).toMatchObject({ exitCode: 3, stderr: expect.stringContaining("Other users cannot enter") });
+    const { exitCode, stderr } = await admin.onHost(`chmod 700 . && mkdir -m 777 open && ${line} open/opt`);
+    expect([exitCode, stderr]).toEqual([
+      3,
+      expect.stringMatching(/not everyone may.*Others than you and root can change/s),
+    ]);
     const installed = await admin.onHost(`${line} '${prefix}'`);
     expect(installed.exitCode, `${installed.stderr}\n${installed.stdout}`).toBe(0);
     expect(installed.json).toMatchObject({ verdict: "air-gapped", isCurrent: true, command, system });

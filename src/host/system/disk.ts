@@ -1,5 +1,6 @@
 import { existsSync, statfsSync } from "node:fs";
 import { dirname } from "node:path";
+import { ifPresent, readText } from "../../shared/system/files.ts";
 
 /** By the number that statfs gives. */
 const UNFIT_DISKS: Record<number, string> = {
@@ -25,4 +26,12 @@ export function nearestExisting(path: string): string {
 /** The kind of file system that a path is on, or would be on, if an engine cannot keep its layers there. */
 export function unfitDisk(path: string): string | undefined {
   return UNFIT_DISKS[statfsSync(nearestExisting(path)).type];
+}
+
+/** Where disks are mounted, each before those inside it. Only Linux says. */
+export async function mountPoints(): Promise<string[]> {
+  const table = (await ifPresent(readText("/proc/self/mounts"))) ?? "";
+  return [...table.matchAll(/^\S+ (\S+) (?!autofs )/gm)]
+    .map(([, path = ""]) => path.replace(/\\([0-7]{3})/g, (_, code) => String.fromCharCode(Number.parseInt(code, 8))))
+    .sort();
 }

@@ -84,6 +84,11 @@ export function tourOf(root, bin) {
       return runThere("rollback");
     },
     prune: () => runThere("prune"),
+    // From a copy, so that the workstation's home can still be looked at.
+    uninstall() {
+      cpSync(at("workstation/installed"), at("leaver/installed"), { recursive: true, verbatimSymlinks: true });
+      return airlab(["uninstall", "--json"], { ...there, bin, env: { ...there.env, AIRLAB_HOME: at("leaver") } });
+    },
 
     // With no lab.yaml at hand, these lock the model in the home.
     async "model add"() {

@@ -1,4 +1,5 @@
-import { relative, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
 import { badInput } from "../../../shared/error.ts";
 import { exists } from "../../../shared/system/files.ts";
 import { isInside } from "../../../shared/system/inside.ts";
@@ -7,6 +8,7 @@ import { isState } from "../../home.ts";
 import type { Job } from "../../job.ts";
 import type { Lab } from "../../provision/lab-file/lab-file.ts";
 import { suppliesOf } from "../../provision/supplies/supplies.ts";
+import { mountPoints } from "../../system/disk.ts";
 import { realPathOf } from "../../system/real-path.ts";
 import type { Purpose } from "../journal/entry.ts";
 import type { Mount } from "./mount.ts";
@@ -48,7 +50,16 @@ export async function ownPathMounts(job: Job, lab: Lab, workspace: string, purpo
       ([outer, its]) =>
         outer !== target && isInside(outer, target) && realPathOf(resolve(its, relative(outer, target))) === source,
     );
-  return [...sources]
-    .filter(([target, source]) => !isShown(target, source))
-    .map(([target, source]) => ({ service: "workbench", source, target, writable: false }));
+  const outermost = [...sources].filter(([target, source]) => !isShown(target, source));
+  // An engine brings along the disks that are mounted inside a folder, and leaves them writable.
+  const disks = outermost.length > 0 ? await mountPoints() : [];
+  const withDisks = outermost.flatMap(([target, source]) =>
+    [
+      source,
+      ...disks.filter(
+        (disk) => isInside(source, disk) && !isInside(realPathOf(job.home.root), disk) && existsSync(disk),
+      ),
+    ].map((each) => [join(target, relative(source, each)), each] as const),
+  );
+  return [...new Map(withDisks)].map(([target, source]) => ({ service: "workbench", source, target, writable: false }));
 }

@@ -23,7 +23,7 @@ async function changingImages<T>(job: Job, change: (keeper: Job) => Promise<T>):
 const systemMachine: Machine = {
   async inspect(job, manifest) {
     const { checks } = await thisMachine.inspect(job, manifest);
-    return { checks: [...checks, ...(await checkSystem(sharedRoot(job.home), manifest))], imagesInHome: true };
+    return { checks: [...checks, ...(await checkSystem(job, manifest))], imagesInHome: true };
   },
 
   async loadImages(job, version, open) {

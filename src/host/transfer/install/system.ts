@@ -53,13 +53,17 @@ export function installing<T>(job: Job, work: () => Promise<T>): Promise<T> {
   return exclusively({ ...job, home: homeAt(sharedRoot(job.home)) }, "install", work);
 }
 
-export async function checkSystem(system: string, manifest: Manifest): Promise<Check[]> {
+export async function checkSystem({ home, progress }: Job, manifest: Manifest): Promise<Check[]> {
+  const system = sharedRoot(home);
   const faults: string[] = [];
   for (let folder = nearestExisting(system), isTop = false; !isTop; folder = dirname(folder)) {
     isTop = folder === "/";
     const { mode, uid, gid } = await stat(folder);
-    // A folder that only a group may enter keeps the install to that group.
-    if ((mode & 0o001) === 0 && ((mode & 0o010) === 0 || gid === 0)) faults.push(`Other users cannot enter ${folder}.`);
+    if ((mode & 0o001) === 0)
+      progress({
+        type: "notice",
+        text: `Only those who may enter ${folder} can use this install, and not everyone may.`,
+      });
     const isOpen = mode & 0o1000 ? folder === system : mode & 0o002 || (mode & 0o020 && gid !== 0);
     if (isOpen || ![0, process.getuid?.()].includes(uid)) faults.push(`Others than you and root can change ${folder}.`);
   }
