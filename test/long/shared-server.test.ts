@@ -116,7 +116,6 @@ describe.skipIf(NOT_ROOT)("a server that a team shares (needs root, to make acco
     for (const [name, text] of Object.entries(COUNTER)) fs.writeFileSync(join(chip, "bob", name), text);
     expect((await bob.run(["check", "bob", "--json"], chip)).json.verdict).toBe("fail");
     const bytes = Number.parseInt(await $`du -sx --block-size=1 ${team.users.bob.home}`, 10);
-    console.log(`One user's home has ${bytes} bytes.`);
     expect(bytes).toBeLessThan(100e6);
   });
 
@@ -149,6 +148,7 @@ describe.skipIf(NOT_ROOT)("a server that a team shares (needs root, to make acco
       stderr: expect.stringContaining(`The lab can read ${at("proj/ip")}.`),
     });
     await json(bob, ["approve", "--yes"], other);
+    expect((await json(bob, ["lock"], other)).changes).toEqual([]);
     const reads = `cat ip/core.v ${at("proj/ip/core.v")} && ! touch ip/new`;
     expect(await bob.inLab(reads, other)).toMatchObject({ exitCode: 0, stdout: "// core\n// core\n" });
 

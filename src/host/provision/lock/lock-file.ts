@@ -77,7 +77,8 @@ export async function readApprovedLock(lab: Lab): Promise<Lock | undefined> {
 export async function writeLock(lab: Lab, old: Lock | undefined, lock: Lock): Promise<void> {
   await requireGranted(findHome(), lab, newSourceGrants(lab, old, lock));
   await addGranted(findHome(), lab, lockGrants(lab, lock));
-  await writeUserFile(lab.lockFile, formatLock(lock));
+  // It may be a system install's, which its users cannot write.
+  if (!lab.base || formatLock(lock) !== (old && formatLock(old))) await writeUserFile(lab.lockFile, formatLock(lock));
 }
 
 /** One package a line, so that a change reads well in a diff. */
