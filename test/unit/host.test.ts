@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { readHost } from "../../src/host/audit/host.ts";
 import { analyzeHost } from "../../src/host/audit/host-analysis.ts";
 import { collectHostFacts } from "../../src/host/audit/host-facts.ts";
+import { filesOf, PLACEHOLDERS } from "../support/placeholders.ts";
 
 const HEADER = "Iface\tDestination\tGateway \tFlags\tRefCnt\tUse\tMetric\tMask\t\tMTU\tWindow\tIRTT\n";
 const ZERO = "0".repeat(32);
@@ -21,6 +22,13 @@ const radio = (soft) => ({
   "sys/class/rfkill/rfkill0/soft": soft,
   "sys/class/rfkill/rfkill0/hard": "0\n",
 });
+
+const placeholders = {
+  "proc/net/dev": Object.keys(PLACEHOLDERS)
+    .map((name) => `${name}: 0\n`)
+    .join(""),
+  ...filesOf(PLACEHOLDERS, "sys/class/net/"),
+};
 
 async function audit(files, sources = {}) {
   const root = await mkdtemp(join(tmpdir(), "airlab-host-"));
@@ -62,6 +70,8 @@ test.each([
     },
     ["air-gapped"],
   ],
+  ["the kernel's placeholders", placeholders, ["air-gapped"]],
+  ["a live link named like one", { ...placeholders, "sys/class/net/sit0/carrier": "1\n" }, ["connected", "sit0"]],
   ["an interface that cannot be read", { "proc/net/dev": "tun0: 0\n" }, ["inconclusive", "tun0 (state unknown)"]],
   [
     "a gateway",

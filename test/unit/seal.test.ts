@@ -10,8 +10,15 @@ import { parseKernelFacts } from "../../src/host/lab/seal/facts.ts";
 import { mountsOf } from "../../src/host/lab/seal/mounts.ts";
 import { findSocket } from "../../src/host/lab/seal/sockets.ts";
 import { folderWith } from "../support/folders.ts";
+import { filesOf, PLACEHOLDERS } from "../support/placeholders.ts";
 
-const kernel = { uid: 1000, capabilities: "0000000000000000", noNewPrivileges: true, interfaces: ["lo"] };
+const kernel = {
+  uid: 1000,
+  capabilities: "0000000000000000",
+  noNewPrivileges: true,
+  interfaces: ["lo"],
+  placeholders: [],
+};
 const container = (service, own) => ({
   service,
   id: `${service}-id`,
@@ -92,6 +99,7 @@ test("the kernel's facts are read whole, or not at all", () => {
     capabilities: "00ff",
     noNewPrivileges: true,
     interfaces: ["lo", "eth0"],
+    placeholders: [],
   });
   fc.assert(
     fc.property(
@@ -101,6 +109,35 @@ test("the kernel's facts are read whole, or not at all", () => {
     ),
     { seed: 1 },
   );
+});
+
+function kernelWith(links) {
+  const rows = Object.keys(links).map((name) => `${name}: 0 0\n`);
+  const files = Object.entries(filesOf(links)).map(([path, text]) => `/sys/class/net/${path} ${text}`);
+  return parseKernelFacts(
+    `Uid:\t5\nCapBnd:\t0\nNoNewPrivs:\t1\nface |bytes\nlo: 0 0\n${rows.join("")}${files.join("")}`,
+  );
+}
+
+test("the kernel's placeholders leave the lab sealed, unless a mount could have forged them", () => {
+  const kernel = kernelWith(PLACEHOLDERS);
+  expect(kernel.placeholders).toEqual(Object.keys(PLACEHOLDERS));
+  expect(failures({ sentinel: { kernel }, ollama: { kernel }, workbench: { kernel } })).toEqual([]);
+  const mounts = [{ source: "/project", target: "/sys/class" }];
+  expect(failures({ sentinel: { kernel, mounts } })).toEqual(["loopback-only"]);
+});
+
+test.each([
+  ["is up", "tunl0", { flags: "0x81" }],
+  ["has a far end", "sit0", { broadcast: "c0:00:02:01" }],
+  ["has an address", "gretap0", { address: "02:00:00:00:00:01" }],
+  ["has a peer", "erspan0", { iflink: "3" }],
+  ["is of another kind", "gre0", { type: "65534" }],
+  ["hides its state", "ip6tnl0", { flags: "" }],
+  ["has another name", "tunl1", PLACEHOLDERS.tunl0],
+])("an interface that is like a placeholder, but %s, breaks the seal", (_, name, change) => {
+  const kernel = kernelWith({ ...PLACEHOLDERS, [name]: { ...PLACEHOLDERS[name], ...change } });
+  expect(failures({ workbench: { kernel } })).toEqual(["loopback-only"]);
 });
 
 test("a socket is found at any depth, but not through a link", async () => {

@@ -35,18 +35,19 @@ export function analyzeSeal(containers: ContainerFacts[], { images, mounts, rela
   const joinsSentinel = (mode = "") =>
     !!sentinel && [`container:${sentinel.id}`, `container:${sentinel.name}`].includes(mode);
   const allowed = (container: ContainerFacts) => (container === sentinel ? SENTINEL_CAPABILITIES : []);
+  const placeholders = sentinel?.kernel?.placeholders.join(", ");
 
   const rules: SealRule[] = [
     {
       id: "loopback-only",
       title: "Loopback is the only interface",
-      detail: "The sentinel has no network, and the other containers share its namespace.",
+      detail: `The sentinel has no network, and the other containers share its namespace.${placeholders ? ` The kernel's tunnel placeholders (${placeholders}) are down, and lead nowhere.` : ""}`,
       remedy: RESTORE,
       faults: (c) => [
         !(c === sentinel ? c.networkMode === "none" : joinsSentinel(c.networkMode)) &&
           `has the network mode "${c.networkMode}"`,
         ...c.networks.map((network) => `is attached to the network ${network}`),
-        ...(c.kernel?.interfaces ?? []).map((name) => name !== "lo" && `has the interface ${name}`),
+        ...otherInterfaces(c).map((name) => `has the interface ${name}`),
       ],
     },
     {
@@ -137,4 +138,10 @@ export function analyzeSeal(containers: ContainerFacts[], { images, mounts, rela
       ? { ...check, ok: true }
       : { ...check, ok: false, detail: `${found.join("; ")}.`, remedy };
   });
+}
+
+/** Only /sys tells a placeholder from a device of the same name, so none is excused where a mount could stand in for it. */
+function otherInterfaces({ kernel, mounts }: ContainerFacts): string[] {
+  const isCovered = mounts.some(({ target }) => /^\/sys(\/|$)/.test(target));
+  return kernel?.interfaces.filter((name) => name !== "lo" && (isCovered || !kernel.placeholders.includes(name))) ?? [];
 }

@@ -1,6 +1,7 @@
 import type Dockerode from "dockerode";
 import { RELAY_MOUNT, SOCKET_NAME } from "../../../shared/relay/paths.ts";
 import { exists } from "../../../shared/system/files.ts";
+import { isPlaceholder, LINK_FILES, LINKS_FOLDER } from "../../../shared/traffic/interfaces.ts";
 import { containerBox } from "../engine/container-box.ts";
 import { devicesOf } from "../engine/gpu.ts";
 import { findSocket } from "./sockets.ts";
@@ -33,6 +34,8 @@ export interface KernelFacts {
   capabilities: string;
   noNewPrivileges: boolean;
   interfaces: string[];
+  /** Those of them that the container's /sys shows to be the kernel's idle placeholders. */
+  placeholders: string[];
 }
 
 /** Reads what the engine will run, or runs. `searched` remembers the mounts that were already walked. */
@@ -74,10 +77,14 @@ async function readRelayFolder(folder: string): Promise<{ socket?: string; hasRe
   return { socket: await findSocket(folder, relay), hasRelay: await exists(relay) };
 }
 
-/** Shell built-ins only, so that it works in any image that has a shell. */
-const READ_KERNEL = 'for f in /proc/self/status /proc/net/dev; do while read -r line; do echo "$line"; done < $f; done';
+/** Shell built-ins only, so that it works in any image that has a shell. echo would obey a backslash in a name. */
+const READ_KERNEL = `
+  for f in /proc/self/status /proc/net/dev; do while read -r line; do printf '%s\\n' "$line"; done < $f; done
+  for f in ${LINK_FILES.map((file) => `${LINKS_FOLDER}/*/${file}`).join(" ")}; do
+    read -r line < "$f" && printf '%s %s\\n' "$f" "$line"
+  done`;
 
-/** What a process in the running container really has. It reads two files, and sends nothing. */
+/** What a process in the running container really has. It reads files of the kernel, and sends nothing. */
 export async function readKernel(container: Dockerode.Container, signal: AbortSignal): Promise<KernelFacts> {
   const { stdout, stderr } = await containerBox(container, signal).run(["sh", "-c", READ_KERNEL], {
     timeoutMs: 60_000,
@@ -94,5 +101,7 @@ export function parseKernelFacts(text: string): KernelFacts | undefined {
   );
   if (!uid || !capabilities || devices === undefined) return undefined;
   const interfaces = [...devices.matchAll(/^([^\s:]+):/gm)].map(([, name = ""]) => name);
-  return { uid: Number(uid), capabilities, noNewPrivileges: noNewPrivileges === "1", interfaces };
+  const files = new Map([...devices.matchAll(/^(\/\S+) (\S+)$/gm)].map(([, path, value]) => [path, value]));
+  const placeholders = interfaces.filter((name) => isPlaceholder(name, (path) => files.get(path)));
+  return { uid: Number(uid), capabilities, noNewPrivileges: noNewPrivileges === "1", interfaces, placeholders };
 }
