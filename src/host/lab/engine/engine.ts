@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import Dockerode from "dockerode";
+import { showHostPaths } from "./desktop-client.ts";
 
 /** A Docker or Podman that has answered. */
 export interface Engine {
@@ -12,6 +13,16 @@ export interface Engine {
   isRootless: boolean;
   /** airlab started it, under AIRLAB_HOME. */
   isPrivate: boolean;
+  /** Its containers run in a virtual machine, which has the host's files at other paths. */
+  isDesktop: boolean;
+  /** Docker keeps its images in containerd, and not in its classic store. */
+  hasContainerdStore: boolean;
+}
+
+interface EngineInfo {
+  OperatingSystem?: string;
+  SecurityOptions?: string[];
+  DriverStatus?: [string, string][];
 }
 
 const ANSWER_WITHIN_MS = 15_000;
@@ -42,17 +53,29 @@ export async function connect(address: string, isPrivate = false): Promise<Engin
       kind: "podman",
       version: `${headers["libpod-api-version"]}`,
       isRootless: process.getuid?.() !== 0,
+      isDesktop: false,
+      hasContainerdStore: false,
     };
   }
   const { Version, Os, Components } = await ask<Dockerode.DockerVersion>("/version");
   if (Os !== "linux") throw new Error(`it runs ${Os} containers, not Linux ones`);
   const kind = Components?.some(({ Name }) => Name.includes("Podman")) ? "podman" : "docker";
-  const { SecurityOptions } = await ask<{ SecurityOptions?: string[] }>("/info");
-  return { ...common, kind, version: Version, isRootless: SecurityOptions?.includes("name=rootless") ?? false };
+  const { OperatingSystem, SecurityOptions, DriverStatus } = await ask<EngineInfo>("/info");
+  const isDesktop = OperatingSystem?.startsWith("Docker Desktop") ?? false;
+  if (isDesktop) showHostPaths(docker);
+  return {
+    ...common,
+    kind,
+    version: Version,
+    isRootless: SecurityOptions?.includes("name=rootless") ?? false,
+    isDesktop,
+    hasContainerdStore: DriverStatus?.some(([, value]) => value === "io.containerd.snapshotter.v1") ?? false,
+  };
 }
 
-export function describeEngine({ kind, version, isRootless, isPrivate }: Engine): string {
-  return `${isPrivate ? "private " : ""}${kind === "podman" ? "Podman" : "Docker"} ${version}${isRootless ? ", rootless" : ""}`;
+export function describeEngine({ kind, version, isRootless, isPrivate, isDesktop }: Engine): string {
+  const name = `${isPrivate ? "private " : ""}${kind === "podman" ? "Podman" : "Docker"} ${version}`;
+  return `${name}${isRootless ? ", rootless" : ""}${isDesktop ? ", in Docker Desktop" : ""}`;
 }
 
 export function statusOf(error: unknown): number | undefined {
