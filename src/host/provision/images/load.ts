@@ -5,6 +5,7 @@ import type { Job } from "../../job.ts";
 import { type Engine, ifFound } from "../../lab/engine/engine.ts";
 import { readRecords } from "../../lab/engine/records.ts";
 import { type TarEntry, tarBlocks } from "../../system/tar-blocks.ts";
+import { idsOf, manifestOf } from "./manifests.ts";
 import { IMAGE_NAMES, repositoryOf } from "./names.ts";
 import type { BuildRecord, BuiltImage } from "./record.ts";
 
@@ -26,17 +27,14 @@ export async function loadImages(job: Job, engine: Engine, record: BuildRecord, 
 }
 
 /** The engine's id for the image, if its tag there names this very image. */
-export async function idInEngine(engine: Engine, { tag, digest, layers }: BuiltImage): Promise<string | undefined> {
-  const found = await ifFound(engine.docker.getImage(tag).inspect());
-  // Docker's containerd store, which has descriptors, names an image by a manifest of its own making.
-  const hasSameLayers =
-    found && "Descriptor" in found && found.RootFS.Layers?.join() === layers.map(({ hash }) => hash).join();
-  return found?.Id === digest || hasSameLayers ? found?.Id : undefined;
+export async function idInEngine(engine: Engine, image: BuiltImage): Promise<string | undefined> {
+  const found = await ifFound(engine.docker.getImage(image.tag).inspect());
+  return idsOf(image).find((id) => id === found?.Id);
 }
 
 export async function load({ signal }: Job, engine: Engine, image: BuiltImage, open: OpenBlob): Promise<void> {
-  const present = await layersPresent(engine, image);
-  const nameOf = (hash: string, ending: string) => `${splitHash(hash).hex}.${ending}`;
+  // containerd takes each file for what it holds, so an empty one cannot stand for a layer there.
+  const present = engine.hasContainerdStore ? 0 : await layersPresent(engine, image);
   const file = (path: string, size: number, content: TarEntry["content"]): TarEntry => ({
     path,
     type: "File",
@@ -44,12 +42,9 @@ export async function load({ signal }: Job, engine: Engine, image: BuiltImage, o
     size,
     content,
   });
-  const layerNames = image.layers.map(({ hash }) => nameOf(hash, "tar"));
-  const manifest = Buffer.from(
-    JSON.stringify([{ Config: nameOf(image.digest, "json"), RepoTags: [image.tag], Layers: layerNames }]),
-  );
+  const { nameOf, texts } = engine.hasContainerdStore ? ociLayout(image) : dockerLayout(image);
   async function* entries(): AsyncGenerator<TarEntry> {
-    yield file("manifest.json", manifest.length, [manifest]);
+    for (const [path, text] of Object.entries(texts)) yield file(path, text.length, [Buffer.from(text)]);
     yield file(nameOf(image.digest, "json"), image.configBytes, await open(image.digest));
     for (const [index, { hash, bytes }] of image.layers.entries()) {
       // Engines want a file for every layer, but do not read one that they have.
@@ -74,6 +69,35 @@ export async function load({ signal }: Job, engine: Engine, image: BuiltImage, o
   }
 }
 
+/** What an archive calls a blob, and the files that describe the image. */
+interface Layout {
+  nameOf(hash: string, ending: string): string;
+  texts: Record<string, string>;
+}
+
+function dockerLayout({ digest, tag, layers }: BuiltImage): Layout {
+  const nameOf = (hash: string, ending: string) => `${splitHash(hash).hex}.${ending}`;
+  const entry = {
+    Config: nameOf(digest, "json"),
+    RepoTags: [tag],
+    Layers: layers.map(({ hash }) => nameOf(hash, "tar")),
+  };
+  return { nameOf, texts: { "manifest.json": JSON.stringify([entry]) } };
+}
+
+/** It brings its own manifest, so the image's id is known beforehand, whatever else the store holds. */
+function ociLayout(image: BuiltImage): Layout {
+  const nameOf = (hash: string) => `blobs/sha256/${splitHash(hash).hex}`;
+  const { text, descriptor } = manifestOf(image, "oci");
+  const manifests = [{ ...descriptor, annotations: { "io.containerd.image.name": image.tag } }];
+  const texts = {
+    "oci-layout": JSON.stringify({ imageLayoutVersion: "1.0.0" }),
+    "index.json": JSON.stringify({ schemaVersion: 2, manifests }),
+    [nameOf(descriptor.digest)]: text,
+  };
+  return { nameOf, texts };
+}
+
 /** How many of the image's lowest layers the engine has, in another of airlab's images. */
 async function layersPresent({ docker }: Engine, { layers }: BuiltImage): Promise<number> {
   const isOwn = (tag: string) => IMAGE_NAMES.some((name) => tag.startsWith(`${repositoryOf(name)}:`));
@@ -81,7 +105,7 @@ async function layersPresent({ docker }: Engine, { layers }: BuiltImage): Promis
   let most = 0;
   for (const { Id } of own) {
     const other = await ifFound(docker.getImage(Id).inspect());
-    if (!other || "Descriptor" in other) continue;
+    if (!other) continue;
     const differsAt = layers.findIndex(({ hash }, index) => other.RootFS.Layers?.[index] !== hash);
     most = Math.max(most, differsAt < 0 ? layers.length : differsAt);
   }
