@@ -1,10 +1,12 @@
-import { chownSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { chownSync, existsSync, mkdtempSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { $, which } from "zx";
+import { diagnoseGpu } from "../../src/host/lab/doctor/gpu.ts";
 import { programsFolder } from "../../src/host/lab/engine/private-install.ts";
 import { readRecords } from "../../src/host/lab/engine/records.ts";
+import { withThrowawayLab } from "../../src/host/lab/throwaway.ts";
 import { blobPath, writeBlob } from "../../src/host/provision/images/blobs.ts";
 import { inlineFile } from "../../src/host/provision/images/context.ts";
 import { planBuild } from "../../src/host/provision/images/plan.ts";
@@ -69,6 +71,18 @@ describe.skipIf(NOT_ROOT)("on Debian's Docker (needs root)", () => {
     );
     expect(json).toMatchObject({ verdict: "air-gapped", engine: expect.stringMatching(/^Docker/) });
   });
+
+  test.skipIf(existsSync("/dev/nvidiactl"))(
+    "a lab for a GPU starts without one (needs a machine without one)",
+    async () => {
+      const { site } = await testSite();
+      const job = testJob(env.AIRLAB_HOME);
+      const lab = { ...site.lab, config: { ...site.lab.config, device: "nvidia" } };
+      const found = await withThrowawayLab(job, { ...site, lab, engine: docker.engine }, {}, diagnoseGpu);
+      expect(found).toMatchObject({ ok: false, detail: expect.stringContaining("no GPU") });
+      expect(job.events).toContainEqual({ type: "notice", text: expect.stringContaining("will run on the CPU") });
+    },
+  );
 
   test("under sudo, files belong to the workspace's owner, and a leak is caught", async () => {
     const cwd = folderWith();

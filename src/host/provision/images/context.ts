@@ -7,7 +7,7 @@ import type { ContextFile } from "../../system/tar-stream.ts";
 import type { LabConfig } from "../lab-file/lab-schema.ts";
 import { type Lock, packagesOf, setsOf } from "../lock/lock-file.ts";
 import type { SetName } from "../lock/requests.ts";
-import { OPTIONAL_SETS } from "../lock/requests.ts";
+import { OLLAMA_CPU, OPTIONAL_SETS } from "../lock/requests.ts";
 import type { Package } from "../packages/client.ts";
 import { checkedPath } from "../packages/store.ts";
 import { supplyFiles } from "../supplies/context.ts";
@@ -62,10 +62,11 @@ async function shipped(from: string, to: string, executable = false): Promise<Co
 }
 
 function packageFiles(home: Home, set: SetName, packages: Package[]): ContextFile[] {
-  const folder = `packages/${set}`;
+  // Ollama's two builds go into one prefix. Their back ends have other names, and the program is built the same way.
+  const folder = `packages/${set === OLLAMA_CPU ? "conda/ollama" : set}`;
   const archives = [...new Map(packages.map((pkg) => [pkg.file, pkg])).values()];
   return [
-    { path: folder, hash: "" },
+    { path: `packages/${set}`, hash: "" },
     ...archives.map((pkg) => ({
       path: `${folder}/${pkg.file}`,
       hash: pkg.hash,

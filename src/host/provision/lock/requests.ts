@@ -12,8 +12,11 @@ export type Requests = Record<SetName, string[]>;
 /** Every other Debian set holds only what it adds to this one. */
 export const DEBIAN_BASE: SetName = "debian/base";
 
+/** Ollama's CPU build, in a lab that runs its CUDA build. That one lacks the tuned CPU back ends. */
+export const OLLAMA_CPU: SetName = "conda/ollama-cpu";
+
 /** Sets that the first locks do not have. Such a lock still builds, without them, until `airlab lock` adds them. */
-export const OPTIONAL_SETS: SetName[] = ["conda/slang"];
+export const OPTIONAL_SETS: SetName[] = ["conda/slang", OLLAMA_CPU];
 
 export function sourceOf(set: SetName): PackageSource {
   return set.split("/")[0] as PackageSource;
@@ -39,6 +42,7 @@ export async function requestsOf(config: LabConfig): Promise<Requests> {
     ],
     "conda/slang": ["slang-verilog=11"],
     "conda/ollama": [`ollama=${versions.ollama}=${device === "nvidia" ? "cuda" : "cpu"}_*`],
+    ...(device === "nvidia" && { [OLLAMA_CPU]: [`ollama=${versions.ollama}=cpu_*`] }),
     "conda/extra": lower(packages.conda),
     // Podman needs libsqlite, and its package does not say so.
     "conda/engine": ["podman=5.8", "libsqlite", "docker-compose=5"],

@@ -17,7 +17,7 @@ import {
   setsOf,
   writeLock,
 } from "./lock-file.ts";
-import { DEBIAN_BASE, requestsOf, type SetName, sourceOf } from "./requests.ts";
+import { DEBIAN_BASE, OLLAMA_CPU, requestsOf, type SetName, sourceOf } from "./requests.ts";
 
 export interface LockChange {
   set: SetName;
@@ -64,8 +64,14 @@ export async function updateLock(
     const prefer = peers.flatMap((peer) => packagesOf(old, peer)).filter((pkg) => !isUpdated(pkg));
     const base = (sourceOf(set) === "debian" && lock.sets[DEBIAN_BASE]?.packages) || [];
     const baseSpecs = base.map((pkg) => `${pkg.name}=${pkg.version}`);
-    const closure = await clients[sourceOf(set)].resolve([...baseSpecs, ...request], prefer);
-    const packages = closure.filter((pkg) => !base.some(({ hash }) => hash === pkg.hash));
+    // A back end fits only its own release, and a version such as 0.17 matches several.
+    const cuda = set === OLLAMA_CPU && packagesOf(lock, "conda/ollama").find(({ name }) => name === "ollama");
+    const specs = cuda ? [`ollama==${cuda.version}=cpu_*`] : [...baseSpecs, ...request];
+    const closure = await clients[sourceOf(set)].resolve(specs, prefer);
+    // Ollama's CPU build is installed beside the CUDA one, which brings the libraries that both need.
+    const isOwn = (pkg: Package) =>
+      set === OLLAMA_CPU ? pkg.name === "ollama" : !base.some(({ hash }) => hash === pkg.hash);
+    const packages = closure.filter(isOwn);
     const order = (pkg: Package) => `${pkg.name} ${pkg.path}`;
     return { request, packages: packages.sort((a, b) => (order(a) < order(b) ? -1 : 1)) };
   }
