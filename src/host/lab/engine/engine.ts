@@ -7,6 +7,8 @@ export interface Engine {
   docker: Dockerode;
   kind: "docker" | "podman";
   version: string;
+  /** Of the machine that its containers run on, by Debian's name. */
+  architecture: string;
   /** In the form that DOCKER_HOST takes. */
   address: string;
   /** Root in its containers is an ordinary user on the host. */
@@ -52,12 +54,13 @@ export async function connect(address: string, isPrivate = false): Promise<Engin
       ...common,
       kind: "podman",
       version: `${headers["libpod-api-version"]}`,
+      architecture: process.arch === "x64" ? "amd64" : process.arch,
       isRootless: process.getuid?.() !== 0,
       isDesktop: false,
       hasContainerdStore: false,
     };
   }
-  const { Version, Os, Components } = await ask<Dockerode.DockerVersion>("/version");
+  const { Version, Os, Arch, Components } = await ask<Dockerode.DockerVersion>("/version");
   if (Os !== "linux") throw new Error(`it runs ${Os} containers, not Linux ones`);
   const kind = Components?.some(({ Name }) => Name.includes("Podman")) ? "podman" : "docker";
   const { OperatingSystem, SecurityOptions, DriverStatus } = await ask<EngineInfo>("/info");
@@ -67,6 +70,7 @@ export async function connect(address: string, isPrivate = false): Promise<Engin
     ...common,
     kind,
     version: Version,
+    architecture: Arch,
     isRootless: SecurityOptions?.includes("name=rootless") ?? false,
     isDesktop,
     hasContainerdStore: DriverStatus?.some(([, value]) => value === "io.containerd.snapshotter.v1") ?? false,

@@ -6,9 +6,17 @@ import { PLATFORMS, type Platform } from "../packages/platform.ts";
 import { inlineFile } from "./context.ts";
 import type { Stage } from "./stages.ts";
 
+/**
+ * What the engine is told that a stage is for. With the containerd store, Docker does not unpack a loaded image of
+ * another platform, and its builder then fails on it. Emulation goes by the program, so there a stage passes as native.
+ */
+export function stageArchitecture(engine: Engine, platform: Platform): string {
+  return engine.kind === "docker" ? engine.architecture : PLATFORMS[platform].debian;
+}
+
 /** Has the engine build one stage, whose parents exist, with networking off. */
 export async function buildStage(engine: Engine, stage: Stage, platform: Platform, signal: AbortSignal): Promise<void> {
-  const { node, debian, title } = PLATFORMS[platform];
+  const architecture = stageArchitecture(engine, platform);
   // A missing or damaged package should be named before the engine is asked for anything.
   const files = [];
   for (const file of stage.files) {
@@ -21,9 +29,11 @@ export async function buildStage(engine: Engine, stage: Stage, platform: Platfor
     nocache: true,
     forcerm: true,
     abortSignal: signal,
-    ...(process.arch !== node && { platform: `linux/${debian}` }),
+    ...(architecture !== engine.architecture && { platform: `linux/${architecture}` }),
     // Podman would otherwise save an image after each instruction.
     ...(engine.kind === "podman" && { layers: false }),
+    // Under SELinux, a confined step could not run from the private engine's store, which has the home's label.
+    ...(engine.isPrivate && { securityopt: JSON.stringify(["label=disable"]) }),
   });
 
   const failure = await readRecords(output);
@@ -31,7 +41,7 @@ export async function buildStage(engine: Engine, stage: Stage, platform: Platfor
   if (failure === undefined) return;
   if (/exec format error/i.test(failure)) {
     throw new AirlabError(
-      `The engine cannot run ${title} programs, which building a ${platform} lab needs.`,
+      `The engine cannot run ${PLATFORMS[platform].title} programs, which building a ${platform} lab needs.`,
       "Turn on emulation (Docker Desktop has it; on Linux, install qemu-user-static), or build on such a machine.",
     );
   }

@@ -12,6 +12,7 @@ import { FIXED_TIME } from "../../system/tar-blocks.ts";
 import { tarStream } from "../../system/tar-stream.ts";
 import { PLATFORMS, type Platform } from "../packages/platform.ts";
 import { blobPath, type StoredBlob, writeBlob } from "./blobs.ts";
+import { stageArchitecture } from "./build-stage.ts";
 import { type BuiltLayerRecipe, exportLayer, rememberedLayer } from "./layer.ts";
 import { load, loadImages } from "./load.ts";
 import { IMAGE_NAMES, type ImageName, repositoryOf } from "./names.ts";
@@ -55,7 +56,7 @@ export async function assembleImages(job: Job, engine: Engine, plan: BuildPlan, 
         "files" in layer ? await writeBlob(job.home, tarStream(layer.files)) : (built.get(layer.key) as StoredBlob),
       );
     }
-    images[name] = await describeImage(job.home, plan.platform, name, recipe, layers);
+    images[name] = await describeImage(job.home, PLATFORMS[plan.platform].debian, name, recipe, layers);
   }
   const distinct = new Map(
     Object.values(images).flatMap(({ layers }) => layers.map((layer) => [layer.hash, layer] as const)),
@@ -97,7 +98,7 @@ async function buildLayers(
     inner.signal.throwIfAborted();
     const image = await describeImage(
       job.home,
-      platform,
+      stageArchitecture(engine, platform),
       "workbench",
       recipe,
       keys.map((key) => layers.get(key) as StoredBlob),
@@ -119,13 +120,13 @@ async function buildLayers(
 
 async function describeImage(
   home: Home,
-  platform: Platform,
+  architecture: string,
   name: ImageName,
   recipe: ImageRecipe,
   layers: StoredBlob[],
 ): Promise<BuiltImage> {
   const config = {
-    architecture: PLATFORMS[platform].debian,
+    architecture,
     os: "linux",
     created: FIXED_TIME,
     config: recipe.config,
