@@ -1,4 +1,5 @@
-import type Dockerode from "dockerode";
+import { posix } from "node:path";
+import Dockerode from "dockerode";
 import { RELAY_MOUNT, SOCKET_NAME } from "../../../shared/relay/paths.ts";
 import { exists } from "../../../shared/system/files.ts";
 import { isPlaceholder, LINK_FILES, LINKS_FOLDER } from "../../../shared/traffic/interfaces.ts";
@@ -45,8 +46,12 @@ export async function readContainer(
   searched = new Map<string, Promise<string | undefined>>(),
 ): Promise<ContainerFacts> {
   const { Id, Name, Image, HostConfig: host, Mounts, NetworkSettings } = await container.inspect();
-  // A volume that an image declares is new and empty, and has a random name.
-  const mounts = Mounts.filter(({ Type, Name }) => Type !== "tmpfs" && !/^[0-9a-f]{64}$/.test(Name ?? ""));
+  // A volume that an image declares is new and empty, and has a random name. Any other can be given such a name too.
+  const unnamed = Mounts.filter(({ Name }) => /^[0-9a-f]{64}$/.test(Name ?? ""));
+  const image = unnamed.length > 0 ? await new Dockerode.Image(container.modem, Image).inspect() : undefined;
+  const declared = Object.keys(image?.Config.Volumes ?? {}).map((path) => posix.resolve("/", path));
+  const own = unnamed.filter(({ Destination }) => declared.includes(posix.resolve("/", Destination)));
+  const mounts = Mounts.filter((mount) => mount.Type !== "tmpfs" && !own.includes(mount));
   for (const { Source } of mounts) if (!searched.has(Source)) searched.set(Source, findSocket(Source));
   return {
     service,
