@@ -152,8 +152,9 @@ runs node
 
 # Node takes this process over, so that signals reach it, and removes its own copy as it ends.
 cat > "$work/start.mjs" << 'END'
-import { rmSync } from "node:fs";
-process.on("exit", () => rmSync(import.meta.dirname, { recursive: true, force: true }));
+import { spawnSync } from "node:child_process";
+// On NFS, a program that runs cannot be removed. rm then leaves an empty folder, and Node's rmSync tries for ever.
+process.on("exit", () => spawnSync("rm", ["-rf", import.meta.dirname], { stdio: "ignore" }));
 await import("./airlab/dist/cli.mjs");
 END
 exec "$work/runtime/bin/node" "$work/start.mjs" install "$bundle" "$@"

@@ -13,6 +13,7 @@ import { readBase } from "../../src/host/transfer/bundle/since.ts";
 import { holdImages } from "../../src/host/transfer/install/holds.ts";
 import { thisMachine } from "../../src/host/transfer/install/this-machine.ts";
 import { readInstalled } from "../../src/host/transfer/install/versions.ts";
+import { listFiles } from "../../src/shared/system/files.ts";
 import { hashOf } from "../../src/shared/system/hash.ts";
 import { makeTeam } from "../support/accounts.ts";
 import { airlab } from "../support/cli.ts";
@@ -79,7 +80,9 @@ async function installAndSimulate({ home, state, run, json }) {
   expect((await run("command -v node docker podman zstd ssh-keygen")).stdout).toBe("");
   const installed = await json(`sh ${at("stick/install.sh")} --trust ${at("key.pub")}`);
   expect(installed).toMatchObject({ verdict: "air-gapped", isCurrent: true, version: made.version });
-  expect(fs.readdirSync(join(state, "installed")).sort()).toEqual(["current", "trusted.pub", "versions"]);
+  // On a network disk, the installer's empty folders stay until the next install.
+  const tops = (await listFiles(join(state, "installed"))).map((path) => path.split("/")[0]);
+  expect([...new Set(tops)]).toEqual(["current", "trusted.pub", "versions"]);
   await run("mkdir design");
   fs.writeFileSync(join(home, "design/tb.sv"), DESIGN);
   const simulated = await run("cd design && airlab exec -- sh -c 'iverilog -g2012 -o tb tb.sv && vvp tb'");

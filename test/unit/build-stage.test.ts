@@ -23,8 +23,3 @@ test("Podman is told of another platform, and Docker is not", async () => {
   expect((await requestTo({ kind: "podman" })).platform).toBe("linux/amd64");
   expect(await requestTo({ kind: "docker" })).not.toHaveProperty("platform");
 });
-
-test("only the private engine builds with SELinux labels off", async () => {
-  expect(JSON.parse((await requestTo({ kind: "podman", isPrivate: true })).securityopt)).toEqual(["label=disable"]);
-  for (const kind of ["podman", "docker"]) expect(await requestTo({ kind })).not.toHaveProperty("securityopt");
-});

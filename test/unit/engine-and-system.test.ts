@@ -3,11 +3,13 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { explain } from "../../scripts/common/explain.ts";
+import { homeAt } from "../../src/host/home.ts";
 import { candidates, firstThatAnswers } from "../../src/host/lab/engine/find-engine.ts";
+import { configurePrivate, privatePaths } from "../../src/host/lab/engine/private-config.ts";
 import { exclusively } from "../../src/host/system/mutex.ts";
 import { lacksAvx2 } from "../../src/host/system/processor.ts";
 import { withScratch } from "../../src/host/system/scratch.ts";
-import { folderWith } from "../support/folders.ts";
+import { folderWith, read } from "../support/folders.ts";
 import { testJob } from "../support/home.ts";
 
 const noPrivate = () => Promise.reject(new Error("no user namespaces"));
@@ -63,4 +65,10 @@ test.each([
   ["Features\t: fp asimd\n", false],
 ])("a processor with %j lacks AVX2: %s", async (cpuinfo, lacks) => {
   expect(await lacksAvx2(`${folderWith({ cpuinfo })}/cpuinfo`)).toBe(lacks);
+});
+
+test("the private engine labels no container, since under SELinux none could run from the home", async () => {
+  const paths = { ...privatePaths(homeAt(folderWith({ "engine/current/bin/runc": "" }))), run: folderWith() };
+  const { CONTAINERS_CONF } = await configurePrivate(paths);
+  expect(read(CONTAINERS_CONF).split("[network]")[0]).toMatch(/^label = false$/m);
 });

@@ -26,10 +26,10 @@ import type { Purpose } from "./journal/entry.ts";
 import { createSpool, spoolFolder } from "./journal/spool.ts";
 import { ensureForwarder } from "./journal/syslog.ts";
 import { noteOnLimits, orWithoutLimits, unenforced } from "./limits.ts";
-import { pinned, requireSameFiles } from "./mounts/guards.ts";
-import type { Mount } from "./mounts/mount.ts";
+import { type Guard, pinned, requireSameFiles } from "./mounts/guards.ts";
 import { planMounts, recordOf } from "./mounts/plan.ts";
 import { reportReach } from "./mounts/reach.ts";
+import { needsBridge } from "./relay/bridge.ts";
 import { emptyFolder } from "./relay/folders.ts";
 import type { SealTerms } from "./seal/analyze.ts";
 import { type ContainerFacts, readKernel } from "./seal/facts.ts";
@@ -94,9 +94,8 @@ async function start(job: Job, { engine, lab: labFile }: Site, plan: LaunchPlan)
   const { terms, relay, spool, mounts } = plan;
   const containers = {} as Containers;
   try {
-    const isWorkspace = ({ source, target }: Mount) =>
-      target === "/workspace" && source === plan.folders.workspace && !isState(job.home, realPathOf(source));
-    const pins = await Promise.all([...mounts.all.filter(isWorkspace), ...mounts.listed].map(pinned));
+    // An engine in a virtual machine numbers the files anew.
+    const pins = needsBridge(engine) ? [] : await pinsOf(job, plan);
     for (const name of IMAGE_NAMES) {
       job.signal.throwIfAborted();
       containers[name] = await createContainer(job.home, engine, await requestFor(name, plan, engine, job.home));
@@ -129,7 +128,7 @@ async function start(job: Job, { engine, lab: labFile }: Site, plan: LaunchPlan)
       run("workbench", async () => {
         const [lapsed] = await Promise.all([
           unenforced(lab.boxes.workbench, labFile.config.limits),
-          requireSameFiles(lab.boxes.workbench, [...pins, ...mounts.guards], plan.image !== undefined),
+          requireSameFiles(lab.boxes.workbench, pins, plan.image !== undefined),
           plan.purpose === "work" && reportReach(job, engine, lab, mounts.links),
         ]);
         for (const text of noteOnLimits(lapsed)) job.progress({ type: "notice", text });
@@ -148,7 +147,16 @@ async function start(job: Job, { engine, lab: labFile }: Site, plan: LaunchPlan)
   }
 }
 
-/** It listens within moments, and holds the first requests until Ollama answers. This reads the kernel's table, and sends nothing. */
+/** The mounts whose sources lie where another lab may write, each with the file that it must show. */
+async function pinsOf({ home }: Job, { mounts, folders }: LaunchPlan): Promise<Guard[]> {
+  const workspace = mounts.all.filter(
+    ({ source, target }) =>
+      target === "/workspace" && source === folders.workspace && !isState(home, realPathOf(source)),
+  );
+  return [...(await Promise.all([...workspace, ...mounts.listed].map(pinned))), ...mounts.guards];
+}
+
+/** The gateway listens within moments, and holds the first requests until Ollama answers. This sends it nothing. */
 async function waitForGateway(ollama: Box): Promise<void> {
   const port = Number(new URL(OLLAMA_URL).port).toString(16).toUpperCase();
   const wait = `until grep -q ':${port} 00000000:0000 0A' /proc/net/tcp; do sleep 0.02; done`;

@@ -39,7 +39,7 @@ export function withThrowawayLab<T>(
       const way = relay && { folder: relay.folder, url: relay.url };
       const lab = await launch(job, site, { purpose: "trial", ...options, folders, project, labels, relay: way });
       try {
-        await relay?.connect(lab.containers.ollama, job.signal);
+        await relay?.connect(site.engine, lab.containers.ollama, job.signal);
         return await work(lab);
       } finally {
         await removeContainers(lab.containers);

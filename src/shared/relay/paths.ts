@@ -5,5 +5,3 @@ export const SOCKET_NAME = "relay.sock";
 export const BRIDGED_SOCKET = "/tmp/relay.sock";
 /** A file beside the socket. The container then leaves Ollama stopped, and speaks the API that the file names. */
 export const IN_USE_NAME = "in-use";
-/** In megabytes. Node's default would refuse new streams while one long prompt is on its way. */
-export const DOOR_SESSION = { maxSessionMemory: 1000 };

@@ -52,6 +52,8 @@ default_sysctls = []
 log_driver = "k8s-file"
 log_size_max = 20000000
 http_proxy = false
+# Under SELinux, a confined container could not run from a store that has the home's label.
+label = false
 base_hosts_file = "none"
 [network]
 network_backend = "netavark"

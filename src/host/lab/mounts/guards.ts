@@ -5,7 +5,6 @@ import { AirlabError } from "../../../shared/error.ts";
 import { isInside } from "../../../shared/system/inside.ts";
 import { realPathOf } from "../../system/real-path.ts";
 import type { Box } from "../engine/box.ts";
-import { needsBridge } from "../relay/bridge.ts";
 import type { Mount } from "./mount.ts";
 
 /** Opens a path without reading it. Node has no name for it. */
@@ -68,7 +67,6 @@ export function isWithinAny({ service, source, target, writable }: Mount, outers
 
 /** A mount whose source has no link in its path, with the file that is there now. */
 export async function pinned(mount: Mount): Promise<Guard> {
-  if (needsBridge()) return { ...mount, inode: "" };
   const handle = await open(mount.source, O_PATH);
   try {
     if ((await readlink(`/proc/self/fd/${handle.fd}`)) !== mount.source) throw replaced(mount);
@@ -84,8 +82,7 @@ const replaced = ({ source }: Mount) =>
 /** Another lab on the same folder could put a link in a mount's place just before the engine mounts it. */
 export async function requireSameFiles(workbench: Box, guards: Guard[], isForeign = false): Promise<void> {
   const own = guards.filter(({ service }) => service === "workbench");
-  // An engine in a virtual machine numbers the files anew.
-  if (own.length === 0 || needsBridge()) return;
+  if (own.length === 0) return;
   const { stdout, exitCode } = await workbench.run(["stat", "--format=%i", ...own.map(({ target }) => target)], {
     timeoutMs: 60_000,
   });

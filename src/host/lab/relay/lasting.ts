@@ -85,12 +85,13 @@ export async function serveRelay(job: Job, lab: Lab): Promise<void> {
       await writeJournal(job, { kind: "relay", state: "started", url: server.url });
       await writeAtomically(state, JSON.stringify({ format: 1, stamp: processStamp(), ...server }));
       job.progress({ type: "step", text: `Relaying inference to ${server.url}` });
+      const isBridged = needsBridge(await findRunningEngine(job));
       const bridged = new Set<string>();
       while (!job.signal.aborted && (await exists(socket))) {
         await requireAllowedServer(job.home, server.url);
         // A lab may not be up yet, or may be restarting.
-        if (needsBridge()) await bridgeToLabs(job, folder, path, bridged).catch(() => {});
-        await sleep(needsBridge() ? 1000 : 5000, undefined, job).catch(() => {});
+        if (isBridged) await bridgeToLabs(job, folder, path, bridged).catch(() => {});
+        await sleep(isBridged ? 1000 : 5000, undefined, job).catch(() => {});
       }
     }).finally(
       async () =>

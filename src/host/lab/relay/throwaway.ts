@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Container } from "dockerode";
 import type { LabConfig } from "../../provision/lab-file/lab-schema.ts";
 import { declaredUpstream, endpointUpstream } from "../../provision/lab-file/server.ts";
+import type { Engine } from "../engine/engine.ts";
 import { bridge, needsBridge } from "./bridge.ts";
 import { prepareFolder, withRelay } from "./listen.ts";
 
@@ -16,7 +17,7 @@ export interface OwnRelay {
   folder: string;
   url: string;
   /** To be called once the ollama container runs. */
-  connect(container: Container, signal: AbortSignal): Promise<unknown>;
+  connect(engine: Engine, container: Container, signal: AbortSignal): Promise<unknown>;
 }
 
 /** Serves the relay of one throwaway lab from this process, if the lab has one. */
@@ -35,7 +36,7 @@ export async function withOwnRelay<T>(
     work({
       folder,
       url: upstream.url,
-      connect: async (container, signal) => needsBridge() && bridge(container, socket, signal),
+      connect: async (engine, container, signal) => needsBridge(engine) && bridge(container, socket, signal),
     }),
   );
 }

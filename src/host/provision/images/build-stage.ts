@@ -32,8 +32,6 @@ export async function buildStage(engine: Engine, stage: Stage, platform: Platfor
     ...(architecture !== engine.architecture && { platform: `linux/${architecture}` }),
     // Podman would otherwise save an image after each instruction.
     ...(engine.kind === "podman" && { layers: false }),
-    // Under SELinux, a confined step could not run from the private engine's store, which has the home's label.
-    ...(engine.isPrivate && { securityopt: JSON.stringify(["label=disable"]) }),
   });
 
   const failure = await readRecords(output);

@@ -1,6 +1,7 @@
 import { rename, rm } from "node:fs/promises";
-import { hashOf, splitHash } from "../../../shared/system/hash.ts";
+import { splitHash } from "../../../shared/system/hash.ts";
 import type { Job } from "../../job.ts";
+import { manifestOf } from "../../provision/images/manifests.ts";
 import { IMAGE_NAMES } from "../../provision/images/names.ts";
 import type { BuildRecord, BuiltImage } from "../../provision/images/record.ts";
 import { type TarEntry, tarBlocks } from "../../system/tar-blocks.ts";
@@ -8,22 +9,12 @@ import { startMeter, watched } from "./chunks.ts";
 import { writeDurably } from "./durable.ts";
 import { blobsOf } from "./manifest.ts";
 
-const MEDIA = "application/vnd.oci.image";
-const MANIFEST = `${MEDIA}.manifest.v1+json`;
+const INDEX = "application/vnd.oci.image.index.v1+json";
 const pathOf = (hash: string): string => `blobs/sha256/${splitHash(hash).hex}`;
-
-function imageManifest({ digest, configBytes, layers }: BuiltImage): string {
-  return JSON.stringify({
-    schemaVersion: 2,
-    mediaType: MANIFEST,
-    config: { mediaType: `${MEDIA}.config.v1+json`, digest, size: configBytes },
-    layers: layers.map(({ hash, bytes }) => ({ mediaType: `${MEDIA}.layer.v1.tar`, digest: hash, size: bytes })),
-  });
-}
 
 /** What a registry knows the image by. The image's own `digest` is that of its configuration. */
 export function manifestDigest(image: BuiltImage): string {
-  return hashOf(imageManifest(image));
+  return manifestOf(image, "oci").descriptor.digest;
 }
 
 /** Writes the images as an OCI archive, with the manifest.json that older Docker needs. `open` must check each blob. */
@@ -35,15 +26,15 @@ export async function writeOciArchive(
 ): Promise<void> {
   const images = IMAGE_NAMES.map((name) => {
     const { digest, layers, tag } = build.images[name];
-    const text = imageManifest(build.images[name]);
+    const { text, descriptor } = manifestOf(build.images[name], "oci");
     const annotations = { "io.containerd.image.name": tag, "org.opencontainers.image.ref.name": tag };
     return {
       text,
-      descriptor: { mediaType: MANIFEST, digest: hashOf(text), size: text.length, annotations },
+      descriptor: { ...descriptor, annotations },
       forDocker: { Config: pathOf(digest), RepoTags: [tag], Layers: layers.map(({ hash }) => pathOf(hash)) },
     };
   });
-  const index = { schemaVersion: 2, mediaType: `${MEDIA}.index.v1+json`, manifests: images.map((i) => i.descriptor) };
+  const index = { schemaVersion: 2, mediaType: INDEX, manifests: images.map((i) => i.descriptor) };
   const texts = {
     "oci-layout": JSON.stringify({ imageLayoutVersion: "1.0.0" }),
     "index.json": JSON.stringify(index),

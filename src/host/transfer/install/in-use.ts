@@ -29,9 +29,10 @@ export async function usesOf(home: Home, versions: Version[]): Promise<VersionUs
     // Only a container has an image for its root.
     const root = /^\d+ \d+ \S+ \S+ \/ .*/m.exec(mounts ?? "")?.[0] ?? "";
     for (const [at, version] of versions.entries()) {
-      const runsProgram = [version.folder, engineFolderOf(home, version.manifest)].some(
-        (folder) => program && isInside(folder, program),
-      );
+      // A conmon stays for a while after its command has ended. A container that still runs shows by its root.
+      const runsProgram =
+        !program?.endsWith("/conmon") &&
+        [version.folder, engineFolderOf(home, version.manifest)].some((folder) => program && isInside(folder, program));
       if (runsProgram || marks[at]?.some((mark) => root.includes(mark)))
         uses.push({ version, pid, uid: Number(/^Uid:\s+(\d+)/m.exec(status ?? "")?.[1]) });
     }

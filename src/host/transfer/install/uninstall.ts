@@ -1,6 +1,9 @@
-import { rm, rmdir } from "node:fs/promises";
+import { spawn } from "node:child_process";
+import { rename, rm, rmdir } from "node:fs/promises";
+import type { Socket } from "node:net";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { $ } from "zx/core";
 import { AirlabError, Exit } from "../../../shared/error.ts";
 import { exists } from "../../../shared/system/files.ts";
 import { type Home, homeAt } from "../../home.ts";
@@ -61,9 +64,21 @@ export async function uninstall(
     const removed: string[] = [];
     for (const command of commands) if (await takeOffPath(home, command, shell)) removed.push(command);
     if (home.system) removed.push(...(await removeSystem(home.system)));
-    else await removeTree(installPaths(home).root);
+    else await removeOwnCode(installPaths(home).root);
     return { versions: installed.all.map(({ id }) => id), removed, kept: home.root };
   });
+}
+
+/** On NFS, the folders of a program that still runs cannot be removed, so they go as this process ends. */
+async function removeOwnCode(folder: string): Promise<void> {
+  const gone = `${folder}.${process.pid}`;
+  await rename(folder, gone);
+  if ((await $({ nothrow: true, quiet: true })`rm -rf ${gone}`).ok) return;
+  const waiter = spawn("sh", ["-c", 'read -r _; sleep 1; rm -rf "$0"', gone], {
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  for (const handle of [waiter, waiter.stdin as Socket]) handle.unref();
 }
 
 async function requireUnused(home: Home, versions: Version[], force?: boolean): Promise<void> {

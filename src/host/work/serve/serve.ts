@@ -7,7 +7,6 @@ import type { Job } from "../../job.ts";
 import type { RunningLab } from "../../lab/containers.ts";
 import { followLog } from "../../lab/engine/log.ts";
 import { writeJournal } from "../../lab/journal/append.ts";
-import { openDoor } from "../../lab/relay/bridge.ts";
 import { isListening } from "../../lab/relay/lasting.ts";
 import { relayServer } from "../../lab/relay/server.ts";
 import type { Site } from "../../lab/site.ts";
@@ -15,7 +14,10 @@ import { withThrowawayLab } from "../../lab/throwaway.ts";
 import { parseLogLine } from "../../lab/traffic/client.ts";
 import { describeAttempt } from "../../lab/traffic/describe-attempt.ts";
 import { socketOf } from "../../provision/lab-file/server.ts";
+import { connectThroughDoor } from "./door.ts";
 
+/** Each is a process in the lab while its request waits. */
+const MAX_CONNECTIONS = 100;
 const USUAL_SOCKET = "/run/airlab/model.sock";
 
 /** A lab with its own Ollama, which sees none of the host's folders. */
@@ -41,16 +43,21 @@ export function serveModels(job: Job, site: Site, socket: string): Promise<void>
   return withThrowawayLab(job, site, { purpose: "serve", models: job.home.models }, async (lab) => {
     const over = new AbortController();
     const signal = AbortSignal.any([job.signal, over.signal]);
-    const door = await openDoor(lab.containers.ollama, signal);
+    const { ollama } = lab.containers;
     // Whoever reaches the socket is screened as a lab is, so no user can pull, create or unload a model.
-    const server = relayServer({ url: "http://127.0.0.1:11434/v1", api: "ollama", connect: door.connect });
+    const server = relayServer({
+      url: "http://127.0.0.1:11434/v1",
+      api: "ollama",
+      connect: () => connectThroughDoor(ollama),
+    });
+    server.maxConnections = MAX_CONNECTIONS;
     try {
       await rm(socket, { force: true });
       await once(server.listen(socket), "listening");
       await chmod(socket, 0o666);
       await writeJournal(job, { kind: "relay", state: "started", url });
       job.progress({ type: "step", text: `Serving the models of a sealed lab at ${url}` });
-      await Promise.race([door.ended, refuseAttempts(lab, signal)]).catch(
+      await Promise.race([ollama.wait({ abortSignal: signal }), refuseAttempts(lab, signal)]).catch(
         (error) => job.signal.aborted || Promise.reject(error),
       );
       if (!job.signal.aborted) throw new AirlabError("The model lab has stopped.", "Run this again.");
