@@ -15,7 +15,11 @@ export default new Command("approve")
       const folder = options.workspace ?? ".";
       // So that a task here is covered before it was ever refused.
       await readTask(job, [folder], { forAgent: true }).catch(() => {});
-      const { changes, accept } = await findWaiting(job, await openLab(options.lab), folder);
+      const { changes, accept } = await findWaiting(
+        job,
+        await openLab(options.lab, undefined, options.workspace),
+        folder,
+      );
       if (changes.length === 0) return { json: { approved: true, changes }, text: "Nothing waits for approval." };
 
       const shown = [

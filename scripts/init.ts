@@ -10,9 +10,9 @@ export default new Command("init")
     action(async ({ job, args: [folder = "."] }) => {
       await requireOwnLabsAllowed(job.home);
       const files = await initLab(folder);
-      return {
-        json: { files },
-        text: `Wrote ${files.join(", ")}.\nEdit lab.yaml if you like, then run \`airlab setup\` there.`,
-      };
+      const next = job.home.system
+        ? "This airlab does not build. To add mounts or limits to its lab, keep only a lab.yaml with just those."
+        : "Edit lab.yaml if you like, then run `airlab setup` there.";
+      return { json: { files }, text: `Wrote ${files.join(", ")}.\n${next}` };
     }),
   );

@@ -17,7 +17,7 @@ export default new Command("status")
   .option("--check", "exit 1 on a broken seal or an attempt, and 3 if one could have gone unseen")
   .action(
     action<{ check?: boolean }>(async ({ job, options }) => {
-      const status = await readStatus(job, await openLab(options.lab), options);
+      const status = await readStatus(job, await openLab(options.lab, undefined, options.workspace), options);
       const text = printableLines(
         [...ofSettings(status), ...ofLabs(status), ...ofJournal(status), ...status.notes].join("\n"),
       );

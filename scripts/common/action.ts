@@ -39,7 +39,7 @@ export function action<Options = object>(
   return async function () {
     const options = this.optsWithGlobals<Call<Options>["options"]>();
     const job = createJob({ progress: progressPrinter(), signal: interruption() });
-    const lab = async () => requireApproved(job, await openLab(options.lab));
+    const lab = async () => requireApproved(job, await openLab(options.lab, undefined, options.workspace));
     // Others on the machine must not read it. A command that needs it says so if it cannot be made.
     await mkdir(job.home.root, { recursive: true, mode: 0o700 }).catch(() => {});
     try {

@@ -76,6 +76,11 @@ test("a link out of the project gets a note, and leads somewhere once its folder
   const reads = await sh(`cat ip/core.v pdk/cells.v ${root}/ip/core.v && ! touch ip/new pdk/new`, { cwd });
   expect(reads).toMatchObject({ exitCode: 0, stdout: "core\ncells\ncore\n" });
   expect(reads.stderr).not.toContain("dangle");
+  fs.mkdirSync(join(cwd, "rtl"));
+  expect(await sh("cat ../ip/core.v", { cwd: join(cwd, "rtl") })).toMatchObject({ stdout: "core\n", stderr: "" });
+  await airlab(["down"]);
+  await airlab(["up", "--workspace", cwd]);
+  expect((await sh("cat ip/core.v", { cwd: folderWith() })).stdout).toBe("core\n");
 
   const status = await json(["status"], cwd);
   expect(status.sealed.filter(({ ok }) => !ok)).toEqual([]);

@@ -44,6 +44,22 @@ describe("a lab.yaml that only adds", () => {
     async (text) => expect(requireFreshLock(await labOf(text))).rejects.toThrow("has no lock yet"),
   );
 
+  test("counts below its folder, unless anyone could have left it there, or a lab is named", async () => {
+    const root = folderWith({
+      "lab.yaml": "limits: { cpus: 2 }",
+      "rtl/a": "",
+      "net/lab.yaml": "topology: {}",
+      "net/x/a": "",
+    });
+    const limitsIn = async (...call) => (await openLab(...call)).config.limits;
+    expect(await limitsIn(undefined, join(root, "rtl"))).toEqual({ cpus: 2 });
+    expect(await limitsIn(undefined, folderWith(), root)).toEqual({ cpus: 2 });
+    expect(await limitsIn(asset("lab.yaml"), join(root, "rtl"))).toBeUndefined();
+    expect(await limitsIn(undefined, join(root, "net/x"))).toBeUndefined();
+    fs.chmodSync(root, 0o1777);
+    expect(await limitsIn(undefined, join(root, "rtl"))).toBeUndefined();
+  });
+
   test("and in a whole lab those keys leave the lock fresh", async () => {
     const folder = labFolder({
       "lab.yaml": (text) => `${text}mounts: [~/ip, ../pdk]\nlimits: { memory: 1.5G }\n${SOCKET}`,

@@ -3,7 +3,9 @@ import { AirlabError } from "../../shared/error.ts";
 import { exists } from "../../shared/system/files.ts";
 import { isInside } from "../../shared/system/inside.ts";
 import type { Job } from "../job.ts";
+import { withAdditions } from "../provision/lab-file/lab-file.ts";
 import { exclusively } from "../system/mutex.ts";
+import { requireApproved } from "./approval/review.ts";
 import { readComposeFile } from "./compose/compose-file.ts";
 import { type FoundLab, foundLab, listContainers, type RunningLab, removeAbandoned } from "./containers.ts";
 import type { Engine } from "./engine/engine.ts";
@@ -30,13 +32,15 @@ export function pathInside(lab: RunningLab, folder: string): string | undefined 
 }
 
 /** The lab of `chosen`, or else the one that `labFor` picks, or else one on the current folder; started if need be. */
-export async function ensureLab(job: Job, site: Site, chosen?: string): Promise<RunningLab> {
+export async function ensureLab(job: Job, opened: Site, chosen?: string): Promise<RunningLab> {
   const { home } = job;
   const wanted = await resolveWorkspace(home, chosen ?? ".");
   return exclusively(job, "lab", async () => {
-    const labs = await findLabs(job, site.engine);
+    const labs = await findLabs(job, opened.engine);
     const lab = labFor(labs, wanted, chosen !== undefined);
     const workspace = lab?.workspace ?? wanted;
+    // From outside a project, the command has not seen what that project adds.
+    const site = { ...opened, lab: await requireApproved(job, await withAdditions(opened.lab, workspace)) };
     if (lab?.isWhole && (await isAsAsked(job, site, lab)) && !(await needsNewGuards(job, site, lab))) {
       await openHistory(job, workspace);
       await Promise.all([ensureRelay(job, site.lab), ensureForwarder(home), markUsed(home, workspace)]);

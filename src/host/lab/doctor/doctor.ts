@@ -61,7 +61,7 @@ export async function diagnose(job: Job, labFile?: string, workspace?: string): 
   const lab = await check(
     "lab",
     "Lab file",
-    async () => requireApproved(job, await openLab(labFile)),
+    async () => requireApproved(job, await openLab(labFile, undefined, workspace)),
     ({ file }) => file,
   );
   const lock =
