@@ -26,7 +26,7 @@ test("each project has a lab of its own, which status lists and down takes singl
 
   const status = await airlab(["status", "--check", "--json"], { cwd: a });
   expect(status.exitCode).toBe(1);
-  expect(status.json).toMatchObject({ workspace: a, attempts: [], earlier: [] });
+  expect(status.json).toMatchObject({ workspace: a, attempts: [], earlier: [{ host: "b.invalid" }] });
   expect(status.json.labs).toMatchObject([{ workspace: b, attempts: [{ host: "b.invalid" }] }, { workspace: a }]);
   expect((await airlab(["status"], { cwd: a })).stdout.match(/^Lab +up, on .*/gm)).toHaveLength(2);
 

@@ -71,8 +71,9 @@ export async function readStatus(
   const unseen = await unseenEntries(home);
   // It reads all of the journal, so only on request.
   const isAltered = !!check && !(await requireWholeJournal(job).catch(noting));
+  const since = meant && readings[found.indexOf(meant)]?.since;
   const isOfThisRun = ({ lab: name, time }: AttemptEntry) =>
-    readings.some(({ since }, at) => since && found[at]?.spool?.folder.endsWith(name) && Date.parse(time) >= since);
+    since && meant?.spool?.folder.endsWith(name) && Date.parse(time) >= since;
 
   const status: Omit<Status, "notes"> = {
     lab: lab.file,

@@ -33,9 +33,13 @@ export async function coverSharedLayers(home: Home, { isRootless }: Engine): Pro
     const ownLink = layer.slice(0, link.length).toUpperCase();
     for (const folder of ["diff/etc", "diff/run", "../l"])
       await mkdir(join(own, folder), { recursive: true, mode: 0o755 });
-    await symlink(join("..", layer, "diff"), join(own, "../l", ownLink)).catch(
-      (error) => errorCode(error) === "EEXIST" || Promise.reject(error),
-    );
+    const addLink = (name: string, to: string) =>
+      symlink(join("..", to, "diff"), join(own, "..", name)).catch(
+        (error) => errorCode(error) === "EEXIST" || Promise.reject(error),
+      );
+    await addLink(`l/${ownLink}`, layer);
+    // These lead nowhere, so the shared ones count. Once those are pruned, Podman needs them to list and remove a container.
+    for (const name of lowers.split(":")) await addLink(name, "shared");
     await writeAtomically(join(own, "link"), ownLink);
     await writeAtomically(join(own, "lower"), lowers);
   }
