@@ -2,7 +2,8 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { afterEach, describe, expect, test } from "vitest";
 import { $ } from "zx";
-import { findLab, removeLab } from "../../src/host/lab/lasting.ts";
+import { removeLabs } from "../../src/host/lab/lasting.ts";
+import { findLabs } from "../../src/host/lab/projects.ts";
 import { readNamespace, sendCanaries } from "../../src/host/lab/traffic/client.ts";
 import { airlab } from "../support/cli.ts";
 import { NOT_ROOT } from "../support/docker.ts";
@@ -11,12 +12,12 @@ import { filesOf, PLACEHOLDERS } from "../support/placeholders.ts";
 import { testSite } from "../support/site.ts";
 
 const { job, site } = await testSite();
-afterEach(() => removeLab(job, site.engine));
+afterEach(() => removeLabs(job, site.engine));
 
 /** A lab that is up, with a veth pair in its namespace. Both ends stay inside it. */
 async function labWithPair(name, peer) {
   await airlab(["up"], { cwd: folderWith() });
-  const { containers, boxes } = await findLab(job, site.engine);
+  const [{ containers, boxes }] = await findLabs(job, site.engine);
   const pids = await Promise.all(Object.values(containers).map(async (each) => (await each.inspect()).State.Pid));
   await $`nsenter --net --target ${pids[0]} ip link add ${name} type veth peer name ${peer}`;
   return { boxes, pids };

@@ -27,5 +27,6 @@ test("its files are the user's, it is not root, and history survives down", asyn
   expect((await airlab(["down", "--json"])).json.engineStopped).toBe(true);
   expect(existsSync(privatePaths(testJob().home).run)).toBe(false);
   expect(await status()).toMatchObject({ state: "down", engine: null });
-  expect((await sh("cat ~/note", { cwd: workspace })).stdout).toBe("kept\n");
+  const again = await sh("cat ~/note", { cwd: workspace });
+  expect(again.stdout, again.stderr).toBe("kept\n");
 });

@@ -1,12 +1,12 @@
 import { afterEach, expect, test } from "vitest";
-import { removeLab } from "../../src/host/lab/lasting.ts";
+import { removeLabs } from "../../src/host/lab/lasting.ts";
 import { airlab, sh } from "../support/cli.ts";
 import { desktopBefore, IN_MACHINE } from "../support/desktop.ts";
 import { folderWith, labFolder } from "../support/folders.ts";
 import { testSite } from "../support/site.ts";
 
 const { job, site } = await testSite();
-afterEach(() => removeLab(job, site.engine));
+afterEach(() => removeLabs(job, site.engine));
 
 async function onDesktop(inMachine, { distro = "", system } = {}) {
   return { AIRLAB_ENGINE: await desktopBefore(site.engine.address, inMachine, system), WSL_DISTRO_NAME: distro };

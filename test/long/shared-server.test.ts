@@ -228,6 +228,7 @@ describe.skipIf(NOT_ROOT)("a server that a team shares (needs root, to make acco
     expect(await busy.done).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/Verilator.*\nmine\n$/) });
 
     for (const user of [ann, bob]) expect(await runsVersion(user, chip)).toBe(3);
+    expect((await json(admin, ["prune"])).versions).toEqual([]);
     // As after a reboot, this user still has the containers of the first version.
     const processes = await $`ps -u ${team.users.cho.uid} -o pid=`.lines();
     await $({ nothrow: true, quiet: true })`kill -KILL ${processes.map(Number)}`;

@@ -2,7 +2,7 @@ import { readdir, readlink } from "node:fs/promises";
 import { readText } from "../../../shared/system/files.ts";
 import { isInside } from "../../../shared/system/inside.ts";
 import type { Home } from "../../home.ts";
-import { marksOfImage } from "./shared-images.ts";
+import { linkOfImage } from "./shared-images.ts";
 import { engineFolderOf, type Version } from "./versions.ts";
 
 /** A process, of any user, that runs a program or an image of a version. */
@@ -16,9 +16,9 @@ export interface VersionUse {
 export async function usesOf(home: Home, versions: Version[]): Promise<VersionUse[]> {
   const { system } = home;
   if (!system) return [];
-  const marksOf = async ({ manifest }: Version) =>
-    (await Promise.all(Object.values(manifest.build.images).map(({ digest }) => marksOfImage(system, digest)))).flat();
-  const marks = await Promise.all(versions.map(marksOf));
+  const linksOf = ({ manifest }: Version) =>
+    Promise.all(Object.values(manifest.build.images).map(({ digest }) => linkOfImage(system, digest)));
+  const links = await Promise.all(versions.map(linksOf));
   const uses: VersionUse[] = [];
   for (const pid of (await readdir("/proc")).map(Number).filter((each) => each > 0 && each !== process.pid)) {
     const [program, mounts, status] = await Promise.all(
@@ -33,7 +33,7 @@ export async function usesOf(home: Home, versions: Version[]): Promise<VersionUs
       const runsProgram =
         !program?.endsWith("/conmon") &&
         [version.folder, engineFolderOf(home, version.manifest)].some((folder) => program && isInside(folder, program));
-      if (runsProgram || marks[at]?.some((mark) => root.includes(mark)))
+      if (runsProgram || links[at]?.some((link) => link && root.includes(link)))
         uses.push({ version, pid, uid: Number(/^Uid:\s+(\d+)/m.exec(status ?? "")?.[1]) });
     }
   }

@@ -47,9 +47,9 @@ async function shareList(storage: string, shared: string, kind: "layers" | "imag
   await writeFile(lock, randomBytes(64), { flag: (await exists(lock)) ? "r+" : "w" });
 }
 
-/** The words, one of which a mount of the image has among its options. Empty if the install lacks the image. */
-export async function marksOfImage(system: string, digest: string): Promise<string[]> {
+/** The random name by which a mount of the image has its top layer, here and in no other store. */
+export async function linkOfImage(system: string, digest: string): Promise<string | undefined> {
   const storage = storageOf(system);
   const top = (await readList(storage, "images")).find(({ id }) => digest.endsWith(`:${id}`))?.layer;
-  return top ? [top, await readText(join(storage, "overlay", top, "link"))] : [];
+  return top && readText(join(storage, "overlay", top, "link"));
 }
