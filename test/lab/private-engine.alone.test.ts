@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { $ } from "zx";
 import { privatePaths } from "../../src/host/lab/engine/private-config.ts";
 import { airlab, sh } from "../support/cli.ts";
 import { folderWith } from "../support/folders.ts";
@@ -26,6 +27,10 @@ test("its files are the user's, it is not root, and history survives down", asyn
 
   expect((await airlab(["down", "--json"])).json.engineStopped).toBe(true);
   expect(existsSync(privatePaths(testJob().home).run)).toBe(false);
+  const commands = await $`ps -e -ww -o args=`.lines();
+  expect(
+    commands.filter((line) => line.includes(privatePaths(testJob().home).run) && line.includes("--exec ")),
+  ).toEqual([]);
   expect(await status()).toMatchObject({ state: "down", engine: null });
   const again = await sh("cat ~/note", { cwd: workspace });
   expect(again.stdout, again.stderr).toBe("kept\n");

@@ -4,16 +4,17 @@ import { join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { $ } from "zx/core";
 import { AirlabError } from "../../../shared/error.ts";
-import { exists, ifPresent, listFiles, readText } from "../../../shared/system/files.ts";
+import { exists, ifPresent, readText } from "../../../shared/system/files.ts";
 import type { Home } from "../../home.ts";
 import type { Job } from "../../job.ts";
 import type { Lock } from "../../provision/lock/lock-file.ts";
 import { exclusively, isHeld } from "../../system/mutex.ts";
-import { bootId, isRunning, processStamp } from "../../system/owner.ts";
+import { bootId, processStamp } from "../../system/owner.ts";
 import { lastLines } from "../../system/program.ts";
 import { connect, type Engine, statusOf } from "./engine.ts";
 import { configurePrivate, type PrivatePaths, privatePaths } from "./private-config.ts";
 import { unpackPrograms } from "./private-install.ts";
+import { endCleanups, endPause, endProcess } from "./private-processes.ts";
 
 const START_WITHIN_MS = 60_000;
 
@@ -122,25 +123,11 @@ export function stopPrivate(job: Job): Promise<boolean> {
 }
 
 async function clearRunFolder(paths: PrivatePaths): Promise<void> {
-  if ((await recorded(paths, "boot")) === bootId()) {
-    // Rootless Podman keeps its namespaces alive with a pause process.
-    for (const file of (await listFiles(paths.run).catch(() => [])).filter((name) => name.endsWith("pause.pid"))) {
-      const pid = Number(await readText(join(paths.run, file)));
-      const environment = await readText(`/proc/${pid}/environ`).catch(() => "");
-      if (environment.includes("_PODMAN_PAUSE=1")) process.kill(pid, "SIGKILL");
-    }
-  }
+  if ((await recorded(paths, "boot")) === bootId()) await endPause(paths.run);
+  await endCleanups(paths.run);
   // As root, Podman leaves its storage folder mounted on itself.
   if (process.getuid?.() === 0) await $({ nothrow: true, quiet: true })`umount ${join(paths.storage, "overlay")}`;
-  await rm(paths.run, { recursive: true, force: true });
-}
-
-async function endProcess(stamp: string | undefined): Promise<void> {
-  for (let waited = 0; stamp && isRunning(stamp); waited += 50) {
-    // It leads its own process group.
-    if (waited % 5000 === 0) process.kill(-Number.parseInt(stamp, 10), waited === 0 ? "SIGTERM" : "SIGKILL");
-    await sleep(50);
-  }
+  await rm(paths.run, { recursive: true, force: true, maxRetries: 5 });
 }
 
 function recorded(paths: PrivatePaths, name: "service" | "boot" | "groups"): Promise<string | undefined> {
