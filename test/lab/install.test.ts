@@ -1,8 +1,11 @@
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import * as fs from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { homeAt } from "../../src/host/home.ts";
+import { privatePaths } from "../../src/host/lab/engine/private-config.ts";
 import { readEntries } from "../../src/host/lab/journal/segments.ts";
 import { createSpool, removeSpool, spoolFolder } from "../../src/host/lab/journal/spool.ts";
 import { partPath } from "../../src/host/transfer/bundle/layout.ts";
@@ -199,6 +202,17 @@ describe("uninstalling", () => {
     const { path, hash } = weightsOf(manifestIn(join(bench.root, "a")));
     const own = { "models/manifests/host/library/tiny/mine": hash, "workspaces/w/home/note": "" };
     for (const [name, text] of Object.entries(own)) await writeAtomically(join(job.home.root, name), text);
+
+    // An engine that is still at work: it answers, and has a container.
+    const { run, socket, current } = privatePaths(job.home);
+    for (const folder of [run, current]) fs.mkdirSync(folder, { mode: 0o700 });
+    const engine = createServer(({ url }, response) => response.end(url.includes("filters") ? "[]" : "[{}]"));
+    await once(engine.listen(socket), "listening");
+    vi.stubEnv("AIRLAB_ENGINE", "private");
+    onTestFinished(() => void vi.unstubAllEnvs());
+    await expect(remove()).rejects.toThrow("still runs");
+    engine.close().closeAllConnections();
+    fs.rmSync(run, { recursive: true });
 
     expect(await remove()).toMatchObject({ removed: [join(shell.binFolder, "airlab")] });
     const left = (await listFiles(job.home.root)).filter((name) => !/^(journal|stand-in)\//.test(name));

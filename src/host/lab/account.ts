@@ -60,7 +60,10 @@ export async function mappingOwnersIfNeeded<T>(
   return work(false);
 }
 
-/** Swaps root and the stand-in in each writable mount, and in those at `targets`. A file of an id that is left out could not be written. */
+/**
+ * Swaps root and the stand-in in each writable mount, and in those at `targets`. A file of an id that is left out could
+ * not be written.
+ */
 export function mapOwners({ HostConfig: host = {} }: ContainerCreateOptions, targets: string[]): void {
   const swap = (id: number) => `0-${id}-1#1-1-${id - 1}#${id}-0-1#${id + 1}-${id + 1}-${LAST_ID - id}`;
   const idmap = `idmap=uids=${swap(STAND_IN.uid)};gids=${swap(STAND_IN.gid)}`;
@@ -69,7 +72,10 @@ export function mapOwners({ HostConfig: host = {} }: ContainerCreateOptions, tar
   host.Mounts = host.Mounts?.filter((mount) => !mapped?.includes(mount));
 }
 
-/** Runs a command with the caller's umask. Through a shell, a missing one is also "not found", with 127, on every engine. */
+/**
+ * Runs a command with the caller's umask. Through a shell, a missing one is also "not found", with 127, on every
+ * engine.
+ */
 export function withUmask(command: string[]): string[] {
   return ["sh", "-c", `umask ${process.umask().toString(8).padStart(3, "0")}; exec "$@"`, "airlab", ...command];
 }

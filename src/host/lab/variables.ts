@@ -23,7 +23,10 @@ export interface Folders {
 
 const NOBODY = "65534:65534";
 
-/** The Compose project of the lab that stays up on a workspace. Without one, the start of the home's other projects' names. */
+/**
+ * The Compose project of the lab that stays up on a workspace. Without one, the start of the home's other projects'
+ * names.
+ */
 export function projectOf(home: Home, workspace?: string): string {
   const ids = [home.root, workspace ?? []].flat().map((path) => shortHash(hashOf(path)).slice(0, 8));
   return ["airlab", ...ids].join("-");

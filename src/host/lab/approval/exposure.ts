@@ -55,7 +55,10 @@ export class Exposure {
 
   constructor(private readonly home: Home) {}
 
-  /** The innermost folder that a lab has mounted, or else the outermost that a team can write, of those that hold this path, which has no links. */
+  /**
+   * The innermost folder that a lab has mounted, or else the outermost that a team can write, of those that hold this
+   * path, which has no links.
+   */
   around(real: string): string | undefined {
     if (!this.#around.has(real)) this.#around.set(real, this.#find(real));
     return this.#around.get(real);

@@ -20,7 +20,8 @@ import type { Variables } from "./interpolate.ts";
 
 /**
  * The variables with which plain Compose starts the lab on a workspace. What compose.yaml cannot say for every
- * workspace, which is the guards, the spool, the user's groups, lab.yaml's mounts and limits, and a GPU, goes into files under the home that the variables name.
+ * workspace, which is the guards, the spool, the user's groups, lab.yaml's mounts and limits, and a GPU, goes into
+ * files under the home that the variables name.
  */
 export async function composeVariables(job: Job, site: Site, workspace: string): Promise<Variables> {
   const { home } = job;

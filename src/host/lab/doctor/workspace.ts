@@ -16,7 +16,10 @@ import type { Site } from "../site.ts";
 
 const WRITE = 'cd /workspace && made=$(mktemp .airlab-doctor.XXXXXX) && echo written > "$made" && rm "$made"';
 
-/** Writes a file in a folder as the workbench would. Nothing but that one line runs, so the folder stays one that no lab has had. */
+/**
+ * Writes a file in a folder as the workbench would. Nothing but that one line runs, so the folder stays one that no lab
+ * has had.
+ */
 export async function tryWorkspace(job: Job, { engine, build }: Site, workspace: string): Promise<string> {
   if (isSystemFolder(workspace) || isState(job.home, workspace)) return `not tried, since no lab may have ${workspace}`;
   await access(workspace, constants.W_OK).catch(() => {

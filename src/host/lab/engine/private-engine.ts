@@ -94,7 +94,10 @@ async function spawnService(paths: PrivatePaths): Promise<ReturnType<typeof spaw
 
 const ownGroups = (): string => JSON.stringify([process.getgid?.(), process.getgroups?.().sort()]);
 
-/** A rootless engine gives each lab the groups that it was started with. One that is idle can start again with the caller's. */
+/**
+ * A rootless engine gives each lab the groups that it was started with. One that is idle can start again with the
+ * caller's.
+ */
 export async function takeOnGroups(job: Job, { isPrivate, isRootless }: Engine): Promise<void> {
   if (!isPrivate || !isRootless || (await recorded(privatePaths(job.home), "groups")) === ownGroups()) return;
   if (!(await isHeld(job.home, "build")) && (await stopPrivate(job))) return void (await startPrivate(job));

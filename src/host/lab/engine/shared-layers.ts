@@ -38,7 +38,8 @@ export async function coverSharedLayers(home: Home, { isRootless }: Engine): Pro
         (error) => errorCode(error) === "EEXIST" || Promise.reject(error),
       );
     await addLink(`l/${ownLink}`, layer);
-    // These lead nowhere, so the shared ones count. Once those are pruned, Podman needs them to list and remove a container.
+    // These lead nowhere, so the shared ones count. Once those are pruned, Podman needs them to list and remove a
+    // container.
     for (const name of lowers.split(":")) await addLink(name, "shared");
     await writeAtomically(join(own, "link"), ownLink);
     await writeAtomically(join(own, "lower"), lowers);

@@ -20,7 +20,9 @@ export function accessRemedy({ isPrivate, isRootless }: Engine): string {
   return `${cause}. With AIRLAB_ENGINE=private, the lab has exactly your rights.`;
 }
 
-/** Tells the user where a lab that has just started can do less in the workspace than they can. `links` are those in it. */
+/**
+ * Tells the user where a lab that has just started can do less in the workspace than they can. `links` are those in it.
+ */
 export async function reportReach(job: Job, engine: Engine, lab: RunningLab, links: string[]): Promise<void> {
   const { workspace } = lab;
   const leads = await Promise.all(links.map((link) => realpath(link).catch(() => undefined)));

@@ -140,7 +140,9 @@ export function analyzeSeal(containers: ContainerFacts[], { images, mounts, rela
   });
 }
 
-/** Only /sys tells a placeholder from a device of the same name, so none is excused where a mount could stand in for it. */
+/**
+ * Only /sys tells a placeholder from a device of the same name, so none is excused where a mount could stand in for it.
+ */
 function otherInterfaces({ kernel, mounts }: ContainerFacts): string[] {
   const isCovered = mounts.some(({ target }) => /^\/sys(\/|$)/.test(target));
   return kernel?.interfaces.filter((name) => name !== "lo" && (isCovered || !kernel.placeholders.includes(name))) ?? [];

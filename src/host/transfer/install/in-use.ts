@@ -12,7 +12,10 @@ export interface VersionUse {
   uid: number;
 }
 
-/** Each user has an engine of their own, so only the kernel knows. Anyone but root sees others' labs, and not their programs. */
+/**
+ * Each user has an engine of their own, so only the kernel knows. Anyone but root sees others' labs, and not their
+ * programs.
+ */
 export async function usesOf(home: Home, versions: Version[]): Promise<VersionUse[]> {
   const { system } = home;
   if (!system) return [];

@@ -8,7 +8,8 @@ import { listIn, readList } from "../../lab/engine/shared-layers.ts";
 import { runProgram } from "../../system/program.ts";
 
 // The images of a system install lie in the storage of a private Podman that only loads them. Podman keeps its lists
-// for its owner alone, and rewrites them as it works, so users' engines read copies of the lists, and the layers themselves.
+// for its owner alone, and rewrites them as it works, so users' engines read copies of the lists, and the layers
+// themselves.
 
 const storageOf = (system: string): string => privatePaths(homeAt(system)).storage;
 

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
-import { rename, rm, rmdir } from "node:fs/promises";
+import { readdir, rename, rm, rmdir } from "node:fs/promises";
 import type { Socket } from "node:net";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { $ } from "zx/core";
 import { AirlabError, Exit } from "../../../shared/error.ts";
@@ -10,7 +10,7 @@ import { type Home, homeAt } from "../../home.ts";
 import type { Job } from "../../job.ts";
 import { takeDown } from "../../lab/down.ts";
 import { privatePaths } from "../../lab/engine/private-config.ts";
-import { stopPrivate } from "../../lab/engine/private-engine.ts";
+import { hasStarted, stopPrivate } from "../../lab/engine/private-engine.ts";
 import { writeJournal } from "../../lab/journal/append.ts";
 import { readBuildRecords, recordFileOf } from "../../provision/images/record.ts";
 import { installPaths } from "../../provision/lab-file/installed.ts";
@@ -20,7 +20,7 @@ import { usesOf } from "./in-use.ts";
 import { commandIn, type Shell, takeOffPath } from "./launcher.ts";
 import type { Machine } from "./machine.ts";
 import { sharedFiles } from "./prune.ts";
-import { installing, unitOf } from "./system.ts";
+import { installing, prefixOf, unitOf } from "./system.ts";
 import { engineFolderOf, type Installed, readInstalled, type Version } from "./versions.ts";
 
 const GRACE_MS = 15_000;
@@ -48,6 +48,8 @@ export async function uninstall(
     const installed = await readInstalled(home);
     await takeDown(job);
     if (home.system) await stopPrivate({ ...job, home: homeAt(home.system) });
+    else if (await hasStarted(home))
+      throw new AirlabError("A check, solve or audit still runs.", "Let it end, and run this again.", Exit.no);
     await requireUnused(home, installed.all, force);
     for (const { id, record } of installed.all) {
       const { state = "none", key } = record?.signature ?? {};
@@ -108,9 +110,11 @@ async function removeSystem(system: string): Promise<string[]> {
   const unit = unitOf(system);
   await rm(unit, { force: true });
   await removeTree(system);
-  const folders = [dirname(unit), dirname(dirname(unit)), dirname(system), join(system, "../../bin")];
-  // The prefix may be one that other programs share.
-  for (const folder of folders) await rmdir(folder).catch(() => {});
+  const prefix = prefixOf(system);
+  // In a prefix such as /usr/local, an empty bin is not airlab's to remove.
+  const isOwn = (await readdir(prefix)).every((name) => ["bin", "lib"].includes(name));
+  for (const folder of ["lib/systemd/system", "lib/systemd", ...(isOwn ? ["lib", "bin"] : [])])
+    await rmdir(join(prefix, folder)).catch(() => {});
   return [unit, system];
 }
 

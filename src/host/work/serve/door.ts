@@ -3,7 +3,10 @@ import type { Container } from "dockerode";
 import { startExec } from "../../lab/engine/container-box.ts";
 import { unframe } from "../../lab/engine/unframe.ts";
 
-/** A connection to the gateway in a sealed lab, over the standard streams of one command there. The lab can open none itself. */
+/**
+ * A connection to the gateway in a sealed lab, over the standard streams of one command there. The lab can open none
+ * itself.
+ */
 export function connectThroughDoor(ollama: Container): Duplex {
   const [output, input] = [new PassThrough(), new PassThrough()];
   const connection = Duplex.from({ readable: output, writable: input });
