@@ -7,7 +7,6 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { homeAt } from "../../src/host/home.ts";
 import { privatePaths } from "../../src/host/lab/engine/private-config.ts";
 import { readEntries } from "../../src/host/lab/journal/segments.ts";
-import { createSpool, removeSpool, spoolFolder } from "../../src/host/lab/journal/spool.ts";
 import { partPath } from "../../src/host/transfer/bundle/layout.ts";
 import { partsOf } from "../../src/host/transfer/bundle/manifest.ts";
 import { readBase } from "../../src/host/transfer/bundle/since.ts";
@@ -16,7 +15,6 @@ import { rollBack } from "../../src/host/transfer/install/rollback.ts";
 import { checkSystem } from "../../src/host/transfer/install/system.ts";
 import { uninstall } from "../../src/host/transfer/install/uninstall.ts";
 import { listFiles, writeAtomically } from "../../src/shared/system/files.ts";
-import { HEARTBEAT } from "../../src/shared/traffic/spool.ts";
 import { bundleBench, flipBit, manifestIn, stamps, wholeCurrent } from "../support/bundle-bench.ts";
 import { NOT_ROOT } from "../support/docker.ts";
 import { read } from "../support/folders.ts";
@@ -235,20 +233,6 @@ describe("a version from before teams", () => {
       { id: "prefix", ok: false, detail: `Others than you and root can change ${bench.root}.` },
       { id: "system", ok: false },
     ]);
-  });
-
-  test("is not rolled back to while several labs are up", async () => {
-    const bench = await bundleBench();
-    for (const policy of ["a", "b"]) await bench.install(await bench.make(policy, { policy }));
-    const record = { format: 1, purpose: "work", starter: "", engine: "", file: "", settings: "", mounts: [] };
-    const spools = ["one", "two"].map((name) => spoolFolder(bench.job.home, name));
-    for (const spool of spools) {
-      await createSpool(spool, record);
-      fs.writeFileSync(join(spool, `${HEARTBEAT}1`), "");
-    }
-    await expect(rollBack(bench.job, folderMachine())).rejects.toThrow("knows of only one");
-    await removeSpool(spools[0]);
-    await rollBack(bench.job, folderMachine());
   });
 });
 

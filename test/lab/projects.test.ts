@@ -2,12 +2,15 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, onTestFinished, test } from "vitest";
 import { $ } from "zx";
+import { leaveOneLab } from "../../src/host/transfer/install/one-lab.ts";
 import { airlab, sh, startAirlab, until } from "../support/cli.ts";
 import { NOT_ROOT } from "../support/docker.ts";
 import { folderWith } from "../support/folders.ts";
+import { testJob } from "../support/home.ts";
 import { modelServer } from "../support/model-server.ts";
 import { ANSWER, labWithServer, post, streamAnswer } from "../support/relay.ts";
 
+const WAITS = "echo started; until [ -e go ]; do sleep 0.1; done";
 const json = async (args, cwd) => (await airlab(["--json", ...args], { cwd })).json;
 const workspaces = async (cwd) => (await json(["status"], cwd)).labs.map(({ workspace }) => workspace);
 
@@ -15,7 +18,7 @@ afterEach(() => airlab(["down"]));
 
 test("each project has a lab of its own, which status lists and down takes singly or all at once", async () => {
   const [a, b, elsewhere] = [folderWith({ "rtl/a": "" }), folderWith({ b: "" }, "設計 b-"), folderWith()];
-  const busy = startAirlab(["exec", "--", "sh", "-c", "echo started; until [ -e go ]; do sleep 0.1; done"], { cwd: a });
+  const busy = startAirlab(["exec", "--", "sh", "-c", WAITS], { cwd: a });
   await until(() => busy.seen.stdout.includes("started"));
   // The first call needs no retry, though Ollama has only just been started.
   const asks = `node -e 'fetch("http://127.0.0.1:11434/api/version").then((r) => r.text()).then(console.log)'`;
@@ -37,6 +40,20 @@ test("each project has a lab of its own, which status lists and down takes singl
   await sh("true", { cwd: elsewhere });
   expect((await json(["down"])).stopped).toEqual([elsewhere, a]);
   expect(await workspaces(a)).toEqual([]);
+});
+
+test("a version that knows of only one lab is left with one, and no busy lab is stopped for it", async () => {
+  const folders = [folderWith(), folderWith()];
+  const runs = folders.map((cwd) => startAirlab(["exec", "--", "sh", "-c", WAITS], { cwd }));
+  await until(() => runs.every(({ seen }) => seen.stdout.includes("started")));
+  const goBack = () => leaveOneLab(testJob(), { version: "old", files: [] });
+  await expect(goBack()).rejects.toThrow("2 are in use");
+  fs.writeFileSync(join(folders[1], "go"), "");
+  await runs[1].done;
+  await goBack();
+  expect(await workspaces()).toEqual([folders[0]]);
+  fs.writeFileSync(join(folders[0], "go"), "");
+  expect((await runs[0].done).exitCode).toBe(0);
 });
 
 test("an audit is of every lab that is up", async () => {

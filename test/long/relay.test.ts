@@ -4,6 +4,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { findLabs } from "../../src/host/lab/projects.ts";
+import { folderOf } from "../../src/host/lab/relay/folders.ts";
 import { runningRelay } from "../../src/host/lab/relay/lasting.ts";
 import { withThrowawayLab } from "../../src/host/lab/throwaway.ts";
 import { writeProbeModel } from "../../src/host/provision/models/tiny-gguf.ts";
@@ -64,7 +65,8 @@ test("the relay serves OpenCode from up to down, outlives a crash, and needs lab
   expect(status).toMatchObject({ relay: { url: `${server.url}/v1`, running: true }, attempts: [] });
   expect(status.sealed.filter(({ ok }) => !ok)).toEqual([]);
 
-  const crashed = (await runningRelay(join(home.root, "relay/lab"))).stamp;
+  const folder = folderOf(home, { file: join(cwd, "lab.yaml") });
+  const crashed = (await runningRelay(folder)).stamp;
   process.kill(Number.parseInt(crashed, 10), "SIGKILL");
   await until(() => !isRunning(crashed));
   expect((await run("status")).stdout).toMatch(/Relay .*stopped/);
@@ -74,7 +76,7 @@ test("the relay serves OpenCode from up to down, outlives a crash, and needs lab
   await boxes.ollama.run(["sh", "-c", "until test -S /tmp/relay.sock; do sleep 0.2; done"]);
   expect((await boxes.workbench.run(post("/v1/chat/completions"))).stdout).toContain(ANSWER);
 
-  const { stamp } = await runningRelay(join(home.root, "relay/lab"));
+  const { stamp } = await runningRelay(folder);
   writeFileSync(join(cwd, "lab.yaml"), readFileSync(join(cwd, "lab.yaml"), "utf8").replace(/^server:.*/ms, ""));
   await run("lock");
   const { json: report } = await run("audit", "--json", "--exec", "true");
@@ -82,5 +84,5 @@ test("the relay serves OpenCode from up to down, outlives a crash, and needs lab
   expect(report.sealed.find(({ ok }) => !ok).detail).toContain("a relay that lab.yaml does not declare");
 
   await run("down");
-  expect([isRunning(stamp), existsSync(join(home.root, "relay/lab/relay.sock"))]).toEqual([false, false]);
+  expect([isRunning(stamp), existsSync(join(folder, "relay.sock"))]).toEqual([false, false]);
 });

@@ -227,11 +227,14 @@ describe.skipIf(NOT_ROOT)("a server that a team shares (needs root, to make acco
     fs.writeFileSync(join(chip, "go"), "");
     expect(await busy.done).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/Verilator.*\nmine\n$/) });
 
+    // The lab that `check` left up would hold the first version too.
+    await bob.run(["down"]);
     for (const user of [ann, bob]) expect(await runsVersion(user, chip)).toBe(3);
     expect((await json(admin, ["prune"])).versions).toEqual([]);
     // As after a reboot, this user still has the containers of the first version.
     const processes = await $`ps -u ${team.users.cho.uid} -o pid=`.lines();
     await $({ nothrow: true, quiet: true })`kill -KILL ${processes.map(Number)}`;
+    await until(() => !processes.some((pid) => fs.existsSync(`/proc/${Number(pid)}/exe`)));
     expect((await json(admin, ["prune"])).versions).toEqual([versions[0]]);
     expect(await runsVersion(cho, chip)).toBe(3);
     expect((await ann.inLab("cat ~/note", chip)).stdout).toBe("mine\n");

@@ -21,7 +21,7 @@ import { wrongBase } from "./base.ts";
 import { mendPolicy, requirePolicyKept } from "./keep-policy.ts";
 import { commandIn, putOnPath } from "./launcher.ts";
 import type { Machine } from "./machine.ts";
-import { requireOneLab } from "./one-lab.ts";
+import { leaveOneLab } from "./one-lab.ts";
 import { type PreflightOptions, preflight } from "./preflight.ts";
 import { installing } from "./system.ts";
 import { unpackVersion, zstdOf } from "./unpack.ts";
@@ -62,7 +62,6 @@ export async function installBundle(
   return installing(job, async () => {
     const installed = await readInstalled(job.home);
     await requirePolicyKept(job.home, manifest, signature);
-    await requireOneLab(job, manifest);
     await preflight(job, machine, { bundle, version, installed }, options);
     const record = (result: string) =>
       writeJournal(job, {
@@ -91,6 +90,7 @@ export async function installBundle(
         await record(`was found ${report.verdict}, and is not current`);
         return { ...result, isCurrent: false, command: versionPaths(version.folder).launcher };
       }
+      await leaveOneLab(job, manifest);
       const startupFiles = await putOnPath(job.home, options.shell);
       if (bundle.keys) await writeAtomically(paths.trusted, formatKeys(bundle.keys));
       // An old copy of the current bundle must not make it look older.

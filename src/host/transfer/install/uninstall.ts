@@ -66,13 +66,13 @@ export async function uninstall(
     const removed: string[] = [];
     for (const command of commands) if (await takeOffPath(home, command, shell)) removed.push(command);
     if (home.system) removed.push(...(await removeSystem(home.system)));
-    else await removeOwnCode(installPaths(home).root);
+    else await removePrograms(installPaths(home).root);
     return { versions: installed.all.map(({ id }) => id), removed, kept: home.root };
   });
 }
 
 /** On NFS, the folders of a program that still runs cannot be removed, so they go as this process ends. */
-async function removeOwnCode(folder: string): Promise<void> {
+async function removePrograms(folder: string): Promise<void> {
   const gone = `${folder}.${process.pid}`;
   await rename(folder, gone);
   if ((await $({ nothrow: true, quiet: true })`rm -rf ${gone}`).ok) return;
@@ -131,7 +131,8 @@ async function removeShared(job: Job, machine: Machine, installed: Installed): P
   const paths = [
     ...(await sharedFiles(home, installed, [])),
     ...keys.map((key) => recordFileOf(home, key)),
-    ...(built.length === 0 ? [storage, config, current, log, ...tools] : []),
+    ...(built.length === 0 ? [storage, config, current, log] : []),
   ];
   for (const path of paths) await removeTree(path);
+  for (const folder of built.length === 0 ? tools : []) if (await exists(folder)) await removePrograms(folder);
 }
