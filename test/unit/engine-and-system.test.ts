@@ -9,6 +9,7 @@ import { configurePrivate, privatePaths } from "../../src/host/lab/engine/privat
 import { exclusively } from "../../src/host/system/mutex.ts";
 import { lacksAvx2 } from "../../src/host/system/processor.ts";
 import { withScratch } from "../../src/host/system/scratch.ts";
+import { airlab } from "../support/cli.ts";
 import { folderWith, read } from "../support/folders.ts";
 import { testJob } from "../support/home.ts";
 
@@ -71,4 +72,12 @@ test("the private engine labels no container, since under SELinux none could run
   const paths = { ...privatePaths(homeAt(folderWith({ "engine/current/bin/runc": "" }))), run: folderWith() };
   const { CONTAINERS_CONF } = await configurePrivate(paths);
   expect(read(CONTAINERS_CONF).split("[network]")[0]).toMatch(/^label = false$/m);
+});
+
+test("programs run where there is sh and no bash", async () => {
+  const [tools, home] = [folderWith(), folderWith({ "installed/versions/a/it's": "" }, "家 ")];
+  for (const name of ["sh", "rm"]) symlinkSync(`/usr/bin/${name}`, join(tools, name));
+  const env = { PATH: tools, AIRLAB_HOME: home, HOME: home, AIRLAB_ENGINE: "private" };
+  expect((await airlab(["uninstall"], { env })).exitCode).toBe(0);
+  expect(readdirSync(home).filter((name) => name.startsWith("installed"))).toEqual([]);
 });

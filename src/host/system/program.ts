@@ -1,5 +1,9 @@
 import { $, which } from "zx/core";
 import { AirlabError } from "../../shared/error.ts";
+import { shellQuote } from "../text/shell-quote.ts";
+
+/** A command that may fail. zx has no way to quote of its own where there is only sh, as on a bare workstation. */
+export const tryCommand = $({ quote: shellQuote, prefix: "", nothrow: true, quiet: true });
 
 export interface ProgramOptions {
   /** What the user should do when the program fails. */
@@ -29,8 +33,11 @@ export async function runProgram(command: string[], { remedy, cwd, env, signal }
     throw new AirlabError(`${name} is not installed, or not on PATH.`, `Install ${name}, and run this again.`);
   }
   signal?.throwIfAborted();
-  const options = { cwd, env: { ...process.env, ...env }, nothrow: true, quiet: true };
-  const child = $({ ...options, stdio: ["ignore", "pipe", "pipe"] })`exec ${command}`;
+  const child = tryCommand({
+    cwd,
+    env: { ...process.env, ...env },
+    stdio: ["ignore", "pipe", "pipe"],
+  })`exec ${command}`;
   const stop = () => child.child?.kill();
   signal?.addEventListener("abort", stop);
   const result = await child;

@@ -1,8 +1,8 @@
 import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { $ } from "zx/core";
 import type { Home } from "../home.ts";
 import { isRunning, processStamp } from "./owner.ts";
+import { tryCommand } from "./program.ts";
 
 /** Lends `work` an empty folder and removes it afterwards, with any that a killed process left. */
 export async function withScratch<T>(home: Home, work: (folder: string) => Promise<T>): Promise<T> {
@@ -22,7 +22,7 @@ export async function withScratch<T>(home: Home, work: (folder: string) => Promi
 export async function removeTree(folder: string): Promise<void> {
   const remove = () => rm(folder, { recursive: true, force: true });
   await remove().catch(async () => {
-    await $({ nothrow: true, quiet: true })`chmod -R u+rwX ${folder}`;
+    await tryCommand`chmod -R u+rwX ${folder}`;
     await remove();
   });
 }

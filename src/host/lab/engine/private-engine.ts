@@ -2,7 +2,6 @@ import { spawn } from "node:child_process";
 import { lstat, mkdir, open, rm, symlink, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { $ } from "zx/core";
 import { AirlabError } from "../../../shared/error.ts";
 import { exists, ifPresent, readText } from "../../../shared/system/files.ts";
 import type { Home } from "../../home.ts";
@@ -10,7 +9,7 @@ import type { Job } from "../../job.ts";
 import type { Lock } from "../../provision/lock/lock-file.ts";
 import { exclusively, isHeld } from "../../system/mutex.ts";
 import { bootId, processStamp } from "../../system/owner.ts";
-import { lastLines } from "../../system/program.ts";
+import { lastLines, tryCommand } from "../../system/program.ts";
 import { connect, type Engine, statusOf } from "./engine.ts";
 import { configurePrivate, type PrivatePaths, privatePaths } from "./private-config.ts";
 import { unpackPrograms } from "./private-install.ts";
@@ -129,7 +128,7 @@ async function clearRunFolder(paths: PrivatePaths): Promise<void> {
   if ((await recorded(paths, "boot")) === bootId()) await endPause(paths.run);
   await endCleanups(paths.run);
   // As root, Podman leaves its storage folder mounted on itself.
-  if (process.getuid?.() === 0) await $({ nothrow: true, quiet: true })`umount ${join(paths.storage, "overlay")}`;
+  if (process.getuid?.() === 0) await tryCommand`umount ${join(paths.storage, "overlay")}`;
   await rm(paths.run, { recursive: true, force: true, maxRetries: 5 });
 }
 

@@ -1,9 +1,9 @@
 import { spawn } from "node:child_process";
-import { $ } from "zx/core";
 import { asset } from "../../assets.ts";
 import type { Home } from "../../home.ts";
 import type { Job } from "../../job.ts";
 import { isHeld } from "../../system/mutex.ts";
+import { tryCommand } from "../../system/program.ts";
 import { readSitePolicies } from "../site-policy/read.ts";
 import type { JournalEntry } from "./entry.ts";
 
@@ -23,7 +23,7 @@ export async function sendToSyslog(job: Job, entries: JournalEntry[]): Promise<v
   const input = entries.map((entry) => `${JSON.stringify(entry)}\n`).join("");
   for (const socket of await syslogSockets(job.home)) {
     const flags = ["--socket", socket, "--socket-errors=on", "--size", "65000", "--tag", "airlab"];
-    const sent = await $({ input, quiet: true, nothrow: true, timeout: "10s" })`exec logger ${flags}`;
+    const sent = await tryCommand({ input, timeout: "10s" })`exec logger ${flags}`;
     if (!sent.ok)
       job.progress({ type: "notice", text: `syslog did not get the journal's entries. ${sent.stderr}`.trim() });
   }

@@ -1,5 +1,5 @@
 import { totalmem } from "node:os";
-import { $, which } from "zx/core";
+import { which } from "zx/core";
 import type { Check } from "../../evidence.ts";
 import type { Job } from "../../job.ts";
 import { describeEngine } from "../../lab/engine/engine.ts";
@@ -9,6 +9,7 @@ import { AVX2_REMEDY } from "../../provision/lab-file/target.ts";
 import { PLATFORMS } from "../../provision/packages/platform.ts";
 import { unfitDisk } from "../../system/disk.ts";
 import { lacksAvx2 } from "../../system/processor.ts";
+import { tryCommand } from "../../system/program.ts";
 import { formatBytes } from "../../text/bytes.ts";
 import type { Manifest } from "../bundle/manifest.ts";
 
@@ -47,7 +48,7 @@ export async function readMachine({ home }: Job): Promise<MachineFacts> {
   const isRoot = process.getuid?.() === 0;
   const unshare = await which("unshare", { nothrow: true, path: `${process.env.PATH}:/usr/sbin:/usr/bin:/sbin:/bin` });
   const asUser = isRoot ? [] : ["--user", "--map-root-user"];
-  const trial = unshare && (await $({ nothrow: true, quiet: true })`${unshare} ${asUser} --net --mount ${unshare} -V`);
+  const trial = unshare && (await tryCommand`${unshare} ${asUser} --net --mount ${unshare} -V`);
   return {
     platform: `${process.platform} ${process.arch}`,
     lacksAvx2: await lacksAvx2(),

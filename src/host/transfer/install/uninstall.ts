@@ -3,7 +3,6 @@ import { readdir, rename, rm, rmdir } from "node:fs/promises";
 import type { Socket } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { $ } from "zx/core";
 import { AirlabError, Exit } from "../../../shared/error.ts";
 import { exists } from "../../../shared/system/files.ts";
 import { type Home, homeAt } from "../../home.ts";
@@ -14,6 +13,7 @@ import { hasStarted, stopPrivate } from "../../lab/engine/private-engine.ts";
 import { writeJournal } from "../../lab/journal/append.ts";
 import { readBuildRecords, recordFileOf } from "../../provision/images/record.ts";
 import { installPaths } from "../../provision/lab-file/installed.ts";
+import { tryCommand } from "../../system/program.ts";
 import { removeTree } from "../../system/scratch.ts";
 import { dropModelNames } from "./activate.ts";
 import { usesOf } from "./in-use.ts";
@@ -75,7 +75,7 @@ export async function uninstall(
 async function removePrograms(folder: string): Promise<void> {
   const gone = `${folder}.${process.pid}`;
   await rename(folder, gone);
-  if ((await $({ nothrow: true, quiet: true })`rm -rf ${gone}`).ok) return;
+  if ((await tryCommand`rm -rf ${gone}`).ok) return;
   const waiter = spawn("sh", ["-c", 'read -r _; sleep 1; rm -rf "$0"', gone], {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
