@@ -231,7 +231,7 @@ describe.skipIf(NOT_ROOT)("a server that a team shares (needs root, to make acco
     await bob.run(["down"]);
     for (const user of [ann, bob]) expect(await runsVersion(user, chip)).toBe(3);
     expect((await json(admin, ["prune"])).versions).toEqual([]);
-    // As after a reboot, this user still has the containers of the first version.
+    // As after a logout that ends every process, this user still has the containers of the first version.
     const processes = await $`ps -u ${team.users.cho.uid} -o pid=`.lines();
     await $({ nothrow: true, quiet: true })`kill -KILL ${processes.map(Number)}`;
     await until(() => !processes.some((pid) => fs.existsSync(`/proc/${Number(pid)}/exe`)));

@@ -13,7 +13,7 @@ import { lastLines, tryCommand } from "../../system/program.ts";
 import { connect, type Engine, statusOf } from "./engine.ts";
 import { configurePrivate, type PrivatePaths, privatePaths } from "./private-config.ts";
 import { unpackPrograms } from "./private-install.ts";
-import { endCleanups, endPause, endProcess } from "./private-processes.ts";
+import { endCleanups, endPause, endProcess, watchesContainers } from "./private-processes.ts";
 
 const START_WITHIN_MS = 60_000;
 
@@ -48,8 +48,9 @@ async function start(job: Job, lock?: Lock): Promise<Engine> {
   await mkdir(paths.run, { recursive: true, mode: 0o700 });
   await requireOwnFolder(paths.run);
   await endProcess(await recorded(paths, "service"));
-  // Podman cleans up after a reboot only if its run-time folder is empty, and /tmp may have survived.
-  if (isFirstStart || (await recorded(paths, "boot")) !== bootId()) await clearRunFolder(paths);
+  // Podman forgets its containers only if its run-time folder is empty. That may outlast a reboot, and does outlast a
+  // logout that ends all of the user's processes.
+  if (isFirstStart || !(await watchesContainers(paths.run))) await clearRunFolder(paths);
   await mkdir(paths.run, { recursive: true, mode: 0o700 });
   await writeFile(join(paths.run, "boot"), bootId());
   await rm(paths.socket, { force: true });

@@ -23,16 +23,28 @@ export async function endPause(run: string): Promise<void> {
   }
 }
 
+/** The processes that watch its containers and their commands, or clean up after them. */
+async function monitorsOf(run: string): Promise<{ pid: number; isOfCommand: boolean }[]> {
+  const found: { pid: number; isOfCommand: boolean }[] = [];
+  for (const pid of (await readdir("/proc")).filter((name) => /^\d+$/.test(name))) {
+    const words = (await readText(`/proc/${pid}/cmdline`).catch(() => "")).split("\0");
+    if (words.includes("cleanup") && words.includes(join(run, "storage")))
+      found.push({ pid: Number(pid), isOfCommand: words.includes("--exec") });
+  }
+  return found;
+}
+
+export const watchesContainers = async (run: string): Promise<boolean> =>
+  (await monitorsOf(run)).some(({ isOfCommand }) => !isOfCommand);
+
 /** Podman runs again half a minute after each command in a lab. That would disturb the next engine as it starts. */
 export async function endCleanups(run: string): Promise<void> {
   // One that waited may have just started another.
   for (let isQuiet = false; !isQuiet; ) {
     isQuiet = true;
-    for (const pid of (await readdir("/proc")).filter((name) => /^\d+$/.test(name))) {
-      const words = (await readText(`/proc/${pid}/cmdline`).catch(() => "")).split("\0");
-      if (!["cleanup", "--exec", join(run, "storage")].every((word) => words.includes(word))) continue;
+    for (const { pid } of (await monitorsOf(run)).filter(({ isOfCommand }) => isOfCommand)) {
       try {
-        process.kill(Number(pid), "SIGKILL");
+        process.kill(pid, "SIGKILL");
         isQuiet = false;
       } catch {
         // It has ended, or is another user's.
