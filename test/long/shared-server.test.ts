@@ -52,8 +52,11 @@ describe.skipIf(NOT_ROOT)("a server that a team shares (needs root, to make acco
     expect(made.exitCode, made.stderr).toBe(0);
     versions.push(made.json.version);
   }
-  const runsVersion = async (session, cwd) =>
-    (await session.inLab("cat /etc/airlab/lab.json", cwd)).stdout.match(/ \*"/g).length;
+  async function runsVersion(session, cwd) {
+    const { exitCode, stdout, stderr } = await session.inLab("cat /etc/airlab/lab.json", cwd);
+    expect(exitCode, stderr).toBe(0);
+    return stdout.match(/ \*"/g).length;
+  }
 
   beforeAll(async () => {
     fs.chmodSync(root, 0o755);

@@ -10,6 +10,7 @@ import type { Lock } from "../../provision/lock/lock-file.ts";
 import { exclusively, isHeld } from "../../system/mutex.ts";
 import { bootId, processStamp } from "../../system/owner.ts";
 import { lastLines, tryCommand } from "../../system/program.ts";
+import { removeTree } from "../../system/scratch.ts";
 import { connect, type Engine, statusOf } from "./engine.ts";
 import { configurePrivate, type PrivatePaths, privatePaths } from "./private-config.ts";
 import { unpackPrograms } from "./private-install.ts";
@@ -50,7 +51,11 @@ async function start(job: Job, lock?: Lock): Promise<Engine> {
   await endProcess(await recorded(paths, "service"));
   // Podman forgets its containers only if its run-time folder is empty. That may outlast a reboot, and does outlast a
   // logout that ends all of the user's processes.
-  if (isFirstStart || !(await watchesContainers(paths.run))) await clearRunFolder(paths);
+  if (isFirstStart || !(await watchesContainers(paths.run))) {
+    await clearRunFolder(paths);
+    // It then holds only dead containers, and Podman cannot list one whose image the administrator has pruned.
+    if (paths.sharedImages) await removeTree(paths.storage);
+  }
   await mkdir(paths.run, { recursive: true, mode: 0o700 });
   await writeFile(join(paths.run, "boot"), bootId());
   await rm(paths.socket, { force: true });
