@@ -17,6 +17,8 @@ export function driver({ root }) {
     platform: "node",
     format: "esm",
     mainFields: ["module", "main"],
+    // Optional addons of dockerode's SSH transport, which exist only where install scripts have run.
+    external: ["*.node"],
   });
   fs.symlinkSync(asset("templates"), join(root, "driver/templates"));
   return (request) =>
