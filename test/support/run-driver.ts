@@ -7,7 +7,7 @@ import { asset } from "../../src/host/assets.ts";
 /** Runs test/support/bundle-driver.ts. It gives undefined if the process was killed. */
 export function driver({ root }) {
   const outfile = join(root, "driver/dist/driver.mjs");
-  const banner = { js: "import{createRequire as r}from'node:module';const require=r(import.meta.url);" };
+  const banner = { js: "import{createRequire as r}from'node:module';const require=r(import.meta.url),__dirname='';" };
   const entryPoints = [asset("test/support/bundle-driver.ts")];
   buildSync({
     entryPoints,
