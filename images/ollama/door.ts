@@ -1,4 +1,4 @@
-// The lab's end of the door in src/host/work/serve/door.ts: one connection to the gateway, on stdio.
+// The lab's end of the door in src/host/lab/relay/door.ts: one connection to the gateway, on stdio.
 import { connect } from "node:net";
 import { OLLAMA_URL } from "../../src/shared/policy/image.ts";
 

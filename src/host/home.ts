@@ -36,6 +36,8 @@ export interface Home {
   reports: string;
   /** The record of each `solve`. */
   runs: string;
+  /** What `model check` found. */
+  checked: string;
   locks: string;
   tmp: string;
 }
@@ -72,6 +74,7 @@ export function homeAt(root: string, system?: string): Home {
     engine: join(root, "engine"),
     reports: join(root, "reports"),
     runs: join(root, "runs"),
+    checked: join(root, "checked"),
     locks: join(root, "locks"),
     tmp: join(root, "tmp"),
   };

@@ -35,7 +35,8 @@ export function withThrowawayLab<T>(
     const labels = { [Label.owner]: processStamp() };
     return withOwnRelay(scratch, site.lab.config, options, async (relay) => {
       // An audit's relay leads to a stand-in of its own.
-      if (relay && options.purpose !== "audit") await requireAllowedServer(job.home, relay.url);
+      if (relay && options.purpose !== "audit" && !options.sharedOllama)
+        await requireAllowedServer(job.home, relay.url);
       const way = relay && { folder: relay.folder, url: relay.url };
       const lab = await launch(job, site, { purpose: "trial", ...options, folders, project, labels, relay: way });
       try {

@@ -11,6 +11,7 @@ const OLLAMA_START_MS = 20_000;
 export interface Endpoint {
   url: string;
   models: string[];
+  seed?: number;
 }
 
 /** What the lab's Ollama serves. It may have been started a moment ago, so this waits for it. */

@@ -9,22 +9,26 @@ const PATCH_CHARACTERS = 6000;
 const LISTED = 20;
 
 type Paragraph = string | false | undefined;
-const paragraphs = (...all: Paragraph[]): string => all.filter(Boolean).join("\n\n");
-const list = (paths: string[]): string =>
+export const paragraphs = (...all: Paragraph[]): string => all.filter(Boolean).join("\n\n");
+export const list = (paths: string[]): string =>
   paths.slice(0, LISTED).join(", ") + (paths.length > LISTED ? ` and ${paths.length - LISTED} more` : "");
-const goalOf = ({ task }: TaskSnapshot): string => `Goal: ${task.goal?.trim() || "Make the task's check pass."}`;
-const advised = (advice?: string): Paragraph => advice && `A reviewer advises: ${advice}`;
+export const goalOf = ({ task }: TaskSnapshot): string => `Goal: ${task.goal?.trim() || "Make the task's check pass."}`;
+export const advised = (advice?: string): Paragraph => advice && `A reviewer advises: ${advice}`;
+
+export const assertionRule = ({ task }: TaskSnapshot): Paragraph =>
+  task.assertions.some((path) => task.edit.includes(path)) &&
+  "Each assertion must fire under the testbench, and catch bugs that are injected into the design.";
 
 export function firstPrompt(snapshot: TaskSnapshot, result: CheckResult, advice?: string): string {
   const { task, files } = snapshot;
   const fixed = [...task.design, ...task.testbench, ...task.assertions].filter((path) => !task.edit.includes(path));
+  const hidden = fixed.filter((path) => !files.has(path));
   const isSmall = task.edit.reduce((sum, path) => sum + (files.get(path)?.length ?? 0), 0) <= QUOTED_BYTES;
-  const writesAssertions = task.assertions.some((path) => task.edit.includes(path));
   return paragraphs(
     goalOf(snapshot),
-    `You may change: ${list(task.edit)}\nRead only: ${list(fixed)}`,
-    writesAssertions &&
-      "Each assertion must fire under the testbench, and catch bugs that are injected into the design.",
+    `You may change: ${list(task.edit)}\nRead only: ${list(fixed.filter((path) => files.has(path))) || "none"}`,
+    hidden.length > 0 && `Only the judge has ${list(hidden)}, so the simulator tools cannot run this task.`,
+    assertionRule(snapshot),
     ...(isSmall ? task.edit.map((path) => `${path}:\n\`\`\`\n${files.get(path)?.toString().trim()}\n\`\`\``) : []),
     formatDigest(result),
     advised(advice),
@@ -36,6 +40,7 @@ export interface Feedback {
   result: CheckResult;
   turn: Turn;
   restored: string[];
+  refusals: string[];
   hasChanged: boolean;
   advice?: string;
 }
@@ -46,12 +51,16 @@ const CUTS = {
   stopped: undefined,
 };
 
-export function nextPrompt({ task }: TaskSnapshot, { result, turn, restored, hasChanged, advice }: Feedback): string {
+export function nextPrompt(
+  { task }: TaskSnapshot,
+  { result, turn, restored, refusals, hasChanged, advice }: Feedback,
+): string {
   return paragraphs(
     "The judge has checked the files, and the task does not pass.",
     turn.cut && CUTS[turn.cut],
     restored.length > 0 &&
       `These were put back: ${list(restored)}. The judge takes only ${list(task.edit)} from you, as plain text files.`,
+    refusals.join(" "),
     !hasChanged && `You did not change ${list(task.edit)}. Words change nothing: call the edit tool.`,
     formatDigest(result),
     advised(advice),

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Exit } from "../error.ts";
+import { repairSchema } from "../model/activity.ts";
 
 export type AgentRole = "lab" | "reviewer";
 
@@ -20,11 +21,28 @@ export const turnSchema = z.object({
   /** Replies of the model. */
   steps: z.number(),
   tokens: z.object({ input: z.number(), output: z.number() }),
+  repairs: z.array(repairSchema),
   /** Why it was ended before the model had stopped. */
   cut: z.enum(["loop", "steps", "stopped"]).optional(),
   error: faultSchema.optional(),
 });
 export type Turn = z.output<typeof turnSchema>;
+
+export const blankTurn = (): Turn => ({ said: "", tools: [], steps: 0, tokens: { input: 0, output: 0 }, repairs: [] });
+
+export const silenceFault = (ms: number): Fault => ({
+  message: `The model server sent nothing for ${ms / 1000} s.`,
+  remedy: "Check the server. If it is only slow, raise --silence.",
+  exitCode: Exit.couldNotRun,
+});
+
+/** One request with no tools. Settings that are left out stay the model's. */
+export interface Question {
+  text: string;
+  maxTokens: number;
+  seed?: number;
+  temperature?: number;
+}
 
 export interface Collected {
   edits: Edits;
@@ -32,9 +50,14 @@ export interface Collected {
   restored: string[];
 }
 
-/** OpenCode on a copy of a task. It is within the agent's reach, so nothing that it returns decides anything. */
+/** A model at work on a copy of a task. It is within the agent's reach, so nothing that it returns decides anything. */
 export interface Worker {
-  /** Resolves with what there is so far when `signal` aborts, or when the model server fails. */
+  /** Through OpenCode. Resolves with what there is so far when `signal` aborts, or when the model server fails. */
   ask(role: AgentRole, text: string, signal: AbortSignal): Promise<Turn>;
+  /** The same, with no OpenCode, no tools and no memory. */
+  tell(question: Question, signal: AbortSignal): Promise<Turn>;
+  write(files: Map<string, string>): Promise<void>;
+  /** Goes back to the user's files, and has the agent forget. */
+  reset(): Promise<void>;
   collect(): Promise<Collected>;
 }

@@ -4,6 +4,7 @@ import type { LabConfig } from "../../provision/lab-file/lab-schema.ts";
 import { declaredUpstream, endpointUpstream } from "../../provision/lab-file/server.ts";
 import type { Engine } from "../engine/engine.ts";
 import { bridge, needsBridge } from "./bridge.ts";
+import { behindDoor } from "./door.ts";
 import { prepareFolder, withRelay } from "./listen.ts";
 
 export interface RelayOptions {
@@ -11,6 +12,8 @@ export interface RelayOptions {
   endpoint?: string;
   /** Runs the lab's own Ollama, though lab.yaml names a server. An `endpoint` is then on the socket alone. */
   ownOllama?: boolean;
+  /** The ollama container of another sealed lab of this home, which then answers in place of this lab's. */
+  sharedOllama?: Container;
 }
 
 export interface OwnRelay {
@@ -24,18 +27,19 @@ export interface OwnRelay {
 export async function withOwnRelay<T>(
   scratch: string,
   { server }: LabConfig,
-  { endpoint, ownOllama, ollama }: RelayOptions & { ollama?: boolean },
+  { endpoint, ownOllama, sharedOllama, ollama }: RelayOptions & { ollama?: boolean },
   work: (relay?: OwnRelay) => Promise<T>,
 ): Promise<T> {
-  const upstream =
+  const outside =
     endpoint === undefined ? server && !ownOllama && declaredUpstream(server) : endpointUpstream(endpoint);
+  const upstream = sharedOllama ? behindDoor(sharedOllama) : outside;
   if (!upstream || ollama === false) return work();
   const folder = join(scratch, "relay");
   await prepareFolder(folder, ownOllama ? undefined : upstream.api);
   return withRelay(folder, upstream, (socket) =>
     work({
       folder,
-      url: upstream.url,
+      url: sharedOllama ? "a sealed lab of this home" : upstream.url,
       connect: async (engine, container, signal) => needsBridge(engine) && bridge(container, socket, signal),
     }),
   );

@@ -7,6 +7,7 @@ import type { Job } from "../../job.ts";
 import type { RunningLab } from "../../lab/containers.ts";
 import { followLog } from "../../lab/engine/log.ts";
 import { writeJournal } from "../../lab/journal/append.ts";
+import { behindDoor } from "../../lab/relay/door.ts";
 import { isListening } from "../../lab/relay/lasting.ts";
 import { relayServer } from "../../lab/relay/server.ts";
 import type { Site } from "../../lab/site.ts";
@@ -14,7 +15,6 @@ import { withThrowawayLab } from "../../lab/throwaway.ts";
 import { parseLogLine } from "../../lab/traffic/client.ts";
 import { describeAttempt } from "../../lab/traffic/describe-attempt.ts";
 import { socketOf } from "../../provision/lab-file/server.ts";
-import { connectThroughDoor } from "./door.ts";
 
 /** Each is a process in the lab while its request waits. */
 const MAX_CONNECTIONS = 100;
@@ -45,11 +45,7 @@ export function serveModels(job: Job, site: Site, socket: string): Promise<void>
     const signal = AbortSignal.any([job.signal, over.signal]);
     const { ollama } = lab.containers;
     // Whoever reaches the socket is screened as a lab is, so no user can pull, create or unload a model.
-    const server = relayServer({
-      url: "http://127.0.0.1:11434/v1",
-      api: "ollama",
-      connect: () => connectThroughDoor(ollama),
-    });
+    const server = relayServer(behindDoor(ollama));
     server.maxConnections = MAX_CONNECTIONS;
     try {
       await rm(socket, { force: true });

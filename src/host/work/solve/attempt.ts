@@ -1,25 +1,25 @@
 import type { CheckResult } from "../../../shared/check/result.ts";
 import { AirlabError } from "../../../shared/error.ts";
 import { faultOf } from "../../../shared/solve/fault.ts";
+import { withoutFiles, withoutQuotes } from "../../../shared/solve/hidden.ts";
 import { isPass, runRounds } from "../../../shared/solve/rounds.ts";
 import type { Edits } from "../../../shared/solve/worker.ts";
 import { type TaskSnapshot, withEdits } from "../../../shared/task/snapshot.ts";
 import type { Job } from "../../job.ts";
-import type { Box } from "../../lab/engine/box.ts";
 import type { LaunchedLab } from "../../lab/launch.ts";
 import type { Site } from "../../lab/site.ts";
 import { withThrowawayLab } from "../../lab/throwaway.ts";
-import { readTraffic } from "../../lab/traffic/client.ts";
-import { describeAttempt } from "../../lab/traffic/describe-attempt.ts";
-import { analyzeTraffic } from "../../lab/traffic/watched.ts";
 import { checkInBox } from "../check/ask-judge.ts";
 import { check } from "../check/check.ts";
 import { AttemptClock } from "./attempt-clock.ts";
+import { reportBlocked } from "./blocked.ts";
+import { chooseMode } from "./choose-mode.ts";
 import type { Contest, SolveAttempt, Stop } from "./contest.ts";
 import type { SolveOptions } from "./options.ts";
 import { remoteWorker } from "./remote-worker.ts";
 
-const MAX_BLOCKED = 50;
+/** Between the seeds of two attempts, of which each round takes one. */
+const SEED_STRIDE = 1009;
 const SILENT_REMEDY = "Check the model server, or raise --timeout.";
 
 /** The verdict from new containers with an empty HOME, on the original files and `edits`. */
@@ -53,51 +53,68 @@ class AttemptRun {
 
   async run(): Promise<void> {
     const job = { ...this.job, signal: this.#clock.abandoned };
-    const wanted = { purpose: "solve" as const, models: job.home.models, endpoint: this.options.endpoint };
+    const { endpoint, models } = this.options;
+    const wanted = { purpose: "solve" as const, models: job.home.models, endpoint, sharedOllama: models?.() };
     // The attempt ends before its lab is removed, so that its rivals stop at once.
     const work = (lab: LaunchedLab) => this.#work(lab).then(this.#end, this.#fail);
     await withThrowawayLab(job, this.site, wanted, work).catch(this.#fail);
     this.#clock.dispose();
   }
 
-  async #work(lab: LaunchedLab): Promise<Stop> {
-    const { contest, options, attempt } = this;
-    const { snapshot } = contest;
-    const { workbench, sentinel } = lab.boxes;
-    const baseline = await contest.baseline(() => checkInBox(workbench, snapshot));
+  get #isOutside(): boolean {
+    return Boolean(this.options.endpoint ?? this.site.lab.config.server);
+  }
+
+  get #seed(): number | undefined {
+    const { seed } = this.options;
+    return seed && seed + SEED_STRIDE * (this.attempt.number - 1);
+  }
+
+  async #work({ boxes: { workbench, sentinel } }: LaunchedLab): Promise<Stop> {
+    const { job, site, contest, options, attempt } = this;
+    const { snapshot, instructions, hidden = [] } = contest;
+    const told = {
+      ...snapshot,
+      files: new Map([...snapshot.files, ...(instructions ? [["AGENTS.md", instructions] as const] : [])]),
+    };
+    // The judge leaves its files where it ran, so hidden ones stay out of a container that an agent will enter.
+    let isApart = hidden.length > 0 && (options.review || ["auto", "tools"].includes(options.mode));
+    const judge = async (edits: Edits, signal = this.#clock.cancelled) => {
+      const edited = withEdits(snapshot, edits);
+      const apart = () => check({ ...job, signal, progress: () => {} }, site, edited);
+      return withoutQuotes(await (isApart ? apart() : checkInBox(workbench, edited, { signal })), hidden);
+    };
+    const baseline = await contest.baseline(() => judge(new Map()));
     if (baseline.verdict === "pass") return "pass";
     if (isHopeless(snapshot, baseline)) return "unsupported";
 
-    const worker = await this.#startWorker(lab);
+    const { model, reviewerModel, silenceMs, review } = options;
+    const opening = { model, reviewerModel, silenceMs, seed: this.#seed, isOutside: this.#isOutside };
+    const worker = await remoteWorker(workbench, withoutFiles(told, hidden), opening, (text) => this.#say(`  ${text}`));
     attempt.model = worker.model;
+    const store = this.#isOutside ? undefined : job.home;
+    const { mode, why, context } = await chooseMode(worker.model, options.mode, site.lab.config.context, store);
+    this.#say(`${worker.model} works ${mode === "tools" ? "with" : "without"} tools: ${why}`);
+    if (mode === "tools" || review) await worker.startAgent();
+    else isApart = false;
+
     const signal = this.#clock.start(options.timeoutMs);
     try {
       return await runRounds({
-        snapshot,
-        baseline,
-        worker,
-        signal,
+        ...{ snapshot: told, hidden, baseline, worker, signal, mode, context, review },
+        mayFallBack: options.mode === "auto",
+        seed: this.#seed,
         rounds: attempt.rounds,
         maxRounds: options.maxRounds,
-        review: options.review,
         say: this.#say,
         save: contest.save,
-        judge: (edits) => checkInBox(workbench, withEdits(snapshot, edits), { signal }),
-        confirm: (edits) => confirm({ ...this.job, signal: this.#clock.cancelled }, this.site, snapshot, edits),
+        judge: (edits) => judge(edits, signal),
+        confirm: async (edits) =>
+          withoutQuotes(await confirm({ ...job, signal: this.#clock.cancelled }, site, snapshot, edits), hidden),
       });
     } finally {
-      attempt.blocked = await blockedIn(sentinel).catch(() => undefined);
-      for (const text of attempt.blocked ?? []) this.job.progress({ type: "notice", text: `Blocked: ${text}` });
+      attempt.blocked = await reportBlocked(job, sentinel);
     }
-  }
-
-  #startWorker({ boxes, terms: { relay } }: LaunchedLab): ReturnType<typeof remoteWorker> {
-    const { snapshot, instructions } = this.contest;
-    const files = new Map(snapshot.files);
-    if (instructions) files.set("AGENTS.md", instructions);
-    const { model, reviewerModel, silenceMs } = this.options;
-    const opening = { model, reviewerModel, silenceMs, isOutside: relay !== undefined };
-    return remoteWorker(boxes.workbench, { ...snapshot, files }, opening, (text) => this.#say(`  ${text}`));
   }
 
   /** The first reason counts. A pass that was confirmed stands, whatever went wrong after it, but for Ctrl-C. */
@@ -122,12 +139,6 @@ class AttemptRun {
   readonly #say = (text: string): void => {
     this.job.progress({ type: "step", text: this.options.bestOf > 1 ? `[${this.attempt.number}] ${text}` : text });
   };
-}
-
-/** With their command lines, which the journal leaves out. */
-async function blockedIn(sentinel: Box): Promise<string[]> {
-  const { attempts } = analyzeTraffic({ snapshot: await readTraffic(sentinel), canaries: [] });
-  return attempts.slice(0, MAX_BLOCKED).map(describeAttempt);
 }
 
 /** No simulator can run the task, or its testbench checks nothing, and the reason is not in a file that the agent may change. */

@@ -7,10 +7,7 @@ import type { TaskSnapshot } from "../../../shared/task/snapshot.ts";
 
 const MAX_AT_ONCE = 4;
 
-/**
- * The lab's Ollama answers one request at a time, and each lab would load the weights again. An outside server
- * queues what it cannot take yet.
- */
+/** The lab's Ollama answers one request at a time. An outside server queues what it cannot take yet. */
 export const defaultParallel = (isOutside: boolean): number => (isOutside ? MAX_AT_ONCE : 1);
 
 /** Why work ended. `unsupported`: no edit could help. `beaten`: another attempt passed first. */
@@ -27,11 +24,16 @@ export interface SolveAttempt {
   blocked?: string[];
 }
 
-/** What the attempts at one task share. */
-export interface Contest {
+export interface Assignment {
   snapshot: TaskSnapshot;
   /** The task's AGENTS.md, if it has one. */
   instructions?: Buffer;
+  /** Files of the snapshot that only the judge gets. */
+  hidden?: string[];
+}
+
+/** What the attempts at one task share. */
+export interface Contest extends Assignment {
   /** The verdict on the user's files. The first attempt gets it, before its agent starts, and so warms its cache. */
   baseline(judge: () => Promise<CheckResult>): Promise<CheckResult>;
   /** Aborts when the result no longer matters. */

@@ -1,5 +1,6 @@
 import type { Diagnostic, TaskVerdict } from "../../../shared/check/result.ts";
 import { Exit } from "../../../shared/error.ts";
+import type { Mode } from "../../../shared/solve/course.ts";
 import { isPass, type Round } from "../../../shared/solve/rounds.ts";
 import { compareResults } from "../../../shared/solve/standing.ts";
 import type { Fault, Turn } from "../../../shared/solve/worker.ts";
@@ -13,6 +14,10 @@ export interface SolveOutcome {
   /** Of the attempt that `verdict` is about. */
   rounds: number;
   stopped: Exclude<Stop, "beaten">;
+  /** Of the round that `verdict` is about, or else of the last. Absent if no model was asked. */
+  mode?: Mode;
+  /** How many replies were mended, continued or asked for again. */
+  repairs: number;
   /** The user's files that were changed. */
   changed: string[];
   /** The best attempt's changes, and the folder that they apply in. */

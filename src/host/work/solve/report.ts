@@ -8,11 +8,12 @@ const STOPS: Record<SolveOutcome["stopped"], string> = {
   pass: "confirmed in a fresh container",
   rounds: "stopped at the limit on rounds",
   time: "stopped at the limit on time",
-  stall: `stalled, with no progress in ${STALL_ROUNDS} rounds`,
+  stall: `stalled, with nothing new in ${STALL_ROUNDS} fresh starts`,
   unsupported: "no edit can make it pass here",
   interrupted: "interrupted",
   error: "could not go on",
 };
+const MODES = { tools: "tools", text: "text (no tools)", plain: "plain (one request)" };
 const SHOWN_ERRORS = 3;
 
 const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
@@ -21,7 +22,15 @@ const plural = (count: number, noun: string): string => `${count} ${noun}${count
 export function summaryOf(tasks: SolveOutcome[]) {
   const lead = tasks.find(({ stopped }) => stopped !== "pass") ?? tasks[0];
   const rounds = tasks.reduce((sum, task) => sum + task.rounds, 0);
-  return { format: 1, verdict: lead?.verdict ?? null, rounds, stopped: lead?.stopped, error: lead?.error, tasks };
+  return {
+    format: 1,
+    verdict: lead?.verdict ?? null,
+    rounds,
+    stopped: lead?.stopped,
+    mode: lead?.mode,
+    error: lead?.error,
+    tasks,
+  };
 }
 
 /** For people. One task ends with its verdict, and several with a table. */
@@ -31,7 +40,8 @@ export function formatOutcomes(outcomes: SolveOutcome[]): string {
 }
 
 function describe(outcome: SolveOutcome): string {
-  const { verdict, rounds, stopped, changed, patch, unjudged, objection, diagnostics, error, record } = outcome;
+  const { verdict, rounds, stopped, changed, patch, unjudged, objection, diagnostics, error, record, mode, repairs } =
+    outcome;
   const isUntouched = stopped === "pass" && rounds === 0;
   const files = changed.length > 0 ? `Changed: ${changed.join(", ")}` : "Your files were not changed.";
   return [
@@ -42,6 +52,7 @@ function describe(outcome: SolveOutcome): string {
       changed.length === 0 &&
       `The best attempt: patch --binary -p1 -d ${shellWord(patch.folder)} < ${shellWord(patch.file)}`,
     ...unjudged.map((file) => `Work that was not judged: ${file}`),
+    mode && `Mode: ${MODES[mode]}${repairs > 0 ? `, with ${plural(repairs, "repair")} to the model's replies` : ""}`,
     record && `Record: ${record}`,
     error && `${error.message}\n${error.remedy}`,
     isUntouched

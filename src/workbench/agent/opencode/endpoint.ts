@@ -13,22 +13,25 @@ export function endpointEnv(url: string, model: string): Record<string, string> 
 export function endpointFromEnv({
   AIRLAB_ENDPOINT: url,
   AIRLAB_MODEL: model,
+  AIRLAB_SEED: seed,
 }: NodeJS.ProcessEnv): Endpoint | undefined {
   if (!url) return undefined;
   if (!isLoopbackUrl(url)) {
     throw badInput(`AIRLAB_ENDPOINT is not an address in the lab: ${url}`, "Use http://127.0.0.1:PORT/v1.");
   }
   if (!model) throw badInput("AIRLAB_ENDPOINT is set, but AIRLAB_MODEL is not.", "Set it to the model's name.");
-  return { url, models: model.split(",") };
+  return { url, models: model.split(","), ...(seed && { seed: Number(seed) }) };
 }
 
-export function providerConfig({ url, models }: Endpoint, context: number) {
+export function providerConfig({ url, models, seed }: Endpoint, context: number) {
   // OpenCode compacts when the context, less this room for an answer, is full.
   const limit = { context, output: Math.min(Math.floor(context / 4), 32_000) };
   return {
     name: "airlab",
     npm: "@ai-sdk/openai-compatible",
     options: { baseURL: url, timeout: false, headerTimeout: SILENCE_MS, chunkTimeout: SILENCE_MS },
-    models: Object.fromEntries(models.map((name) => [name, { name, tool_call: true, limit }])),
+    models: Object.fromEntries(
+      models.map((name) => [name, { name, tool_call: true, limit, ...(seed && { options: { seed } }) }]),
+    ),
   };
 }

@@ -1,83 +1,20 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import type { Event, OpencodeClient } from "@opencode-ai/sdk/v2/client";
-import { AirlabError } from "../../../shared/error.ts";
-import { PROVIDER } from "../../../shared/model/provider.ts";
-import { faultOf } from "../../../shared/solve/fault.ts";
-import type { AgentRole, Turn, Worker } from "../../../shared/solve/worker.ts";
-import { openSession, type Session } from "../opencode/session.ts";
-import { requirePlugins } from "./require-plugins.ts";
-import { TurnWatch } from "./turn-watch.ts";
+import type { Worker } from "../../../shared/solve/worker.ts";
+import type { LocalAgent } from "./local-agent.ts";
+import { type TextSettings, textTurn } from "./text-turn.ts";
 import type { WorkingCopy } from "./working-copy.ts";
 
-export interface WorkerSettings {
-  models: Record<AgentRole, string>;
-  /** How long the model server may send nothing. */
-  silenceMs: number;
-  onTool(text: string): void;
-}
-
-const RETRIES = 2;
-const CALL_MS = 60_000;
-const MODEL_REMEDY = "Check that the model server is up, and that it can serve this model with tools.";
-
-/** The worker itself, inside the lab. The agent keeps one session; the reviewer gets a new one for each question. */
-export async function localWorker(
-  client: OpencodeClient,
-  copy: WorkingCopy,
-  { models, silenceMs, onTool }: WorkerSettings,
-  starting: AbortSignal,
-): Promise<Worker> {
-  await requirePlugins(client, starting);
-  let listener: (event: Event) => void = () => {};
-  const open = (agent: AgentRole) =>
-    openSession(client, AbortSignal.timeout(CALL_MS), {
-      agent,
-      model: { providerID: PROVIDER, modelID: models[agent] },
-      title: `airlab solve (${agent})`,
-      retries: RETRIES,
-      onEvent: (event) => listener(event),
-    });
-  const own = await open("lab");
-
-  async function ask(role: AgentRole, text: string, signal: AbortSignal): Promise<Turn> {
-    const session = role === "lab" ? own : await open(role);
-    const watch = new TurnWatch((line) => onTool(line.replace(`${copy.folder}/`, "")));
-    const { turn } = watch;
-    const cut = new AbortController();
-    const silence = setTimeout(() => {
-      if (watch.isToolRunning) return void silence.refresh();
-      const message = `The model server sent nothing for ${silenceMs / 1000} s.`;
-      turn.error = faultOf(new AirlabError(message, "Check the server. If it is only slow, raise --silence."));
-      cut.abort();
-    }, silenceMs);
-    listener = (event) => {
-      if (event.type.startsWith("message.")) silence.refresh();
-      watch.see(event);
-      if (turn.cut) cut.abort();
-    };
-    try {
-      await session.prompt(text, AbortSignal.any([signal, cut.signal]));
-    } catch (error) {
-      if (signal.aborted) turn.cut = "stopped";
-      else if (!cut.signal.aborted) turn.error = { ...faultOf(error), remedy: MODEL_REMEDY };
-      await settle(client, session);
-    } finally {
-      clearTimeout(silence);
-    }
-    return turn;
-  }
-  return { ask, collect: async () => copy.collect() };
-}
-
-/** Waits for an aborted session's last tool to end, or the news of the abort would fail the next prompt. */
-async function settle(client: OpencodeClient, { id: sessionID }: Session): Promise<void> {
-  const options = { signal: AbortSignal.timeout(CALL_MS), throwOnError: true } as const;
-  try {
-    while (((await client.session.status({}, options)).data[sessionID]?.type ?? "idle") !== "idle") {
-      await client.session.abort({ sessionID }, options);
-      await sleep(100);
-    }
-  } catch {
-    // OpenCode has gone. The files can still be collected.
-  }
+/** The worker itself, inside the lab. Work with no tools needs no `agent`. */
+export function localWorker(copy: WorkingCopy, settings: TextSettings, agent?: LocalAgent): Worker {
+  return {
+    ask: agent?.ask ?? (() => Promise.reject(new Error("OpenCode was not started."))),
+    tell: (question, signal) => textTurn(settings, question, signal),
+    async write(files) {
+      for (const [path, text] of files) copy.write(path, text);
+    },
+    async reset() {
+      copy.reset();
+      await agent?.forget();
+    },
+    collect: async () => copy.collect(),
+  };
 }

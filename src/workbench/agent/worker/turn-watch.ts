@@ -1,18 +1,20 @@
 import type { Event, ToolPart } from "@opencode-ai/sdk/v2/client";
-import type { Turn } from "../../../shared/solve/worker.ts";
+import { blankTurn, type Turn } from "../../../shared/solve/worker.ts";
 import { hashOf } from "../../../shared/system/hash.ts";
 
 export const MAX_STEPS = 40;
 const MAX_REPEATS = 4;
+const MAX_FAILURES = 6;
 const KEPT_CHARACTERS = 4000;
 
 /** Follows one prompt through OpenCode's events, those of subagents too, and says when it must be cut short. */
 export class TurnWatch {
-  readonly turn: Turn = { said: "", tools: [], steps: 0, tokens: { input: 0, output: 0 } };
+  readonly turn: Turn = blankTurn();
   readonly #counted = new Set<string>();
   readonly #calls = new Set<string>();
   readonly #running = new Set<string>();
   #repeats = 0;
+  #failures = 0;
 
   constructor(private readonly onTool: (text: string) => void) {}
 
@@ -25,7 +27,7 @@ export class TurnWatch {
     if (event.type !== "message.part.updated") return;
     const { part } = event.properties;
     // The prompt's own text has no times.
-    if (part.type === "text" && part.time?.end) this.turn.said = part.text.trim().slice(0, KEPT_CHARACTERS);
+    if (part.type === "text" && part.time?.end) this.turn.said = part.text.trim();
     if (part.type === "tool") this.#seeTool(part);
     if (part.type !== "step-finish" || !this.#isNew(part.id)) return;
     const { input, output, reasoning, cache } = part.tokens;
@@ -55,7 +57,8 @@ export class TurnWatch {
     const call = hashOf(JSON.stringify([tool, input, output]));
     this.#repeats = this.#calls.has(call) ? this.#repeats + 1 : 0;
     this.#calls.add(call);
-    if (this.#repeats >= MAX_REPEATS) this.turn.cut ??= "loop";
+    this.#failures = ok ? 0 : this.#failures + 1;
+    if (this.#repeats >= MAX_REPEATS || this.#failures >= MAX_FAILURES) this.turn.cut ??= "loop";
   }
 
   #isNew(id: string): boolean {

@@ -27,6 +27,17 @@ export class WorkingCopy {
     for (const [path, content] of this.#expected) this.#put(path, content);
   }
 
+  /** Gives an editable file new text. It keeps its byte order mark. */
+  write(path: string, text: string): void {
+    const hasMark = this.snapshot.files.get(path)?.toString().startsWith("\uFEFF");
+    this.#put(path, Buffer.from(hasMark ? `\uFEFF${text}` : text));
+  }
+
+  reset(): void {
+    for (const path of this.snapshot.task.edit) this.#put(path, this.snapshot.files.get(path) ?? Buffer.alloc(0));
+    this.collect();
+  }
+
   /** Takes the editable files, and puts back every other one that has changed. */
   collect(): Collected {
     const edits: Edits = new Map();

@@ -4,6 +4,7 @@ import { type Round, runRounds } from "../../../shared/solve/rounds.ts";
 import type { Edits } from "../../../shared/solve/worker.ts";
 import { loadTask } from "../../../shared/task/load.ts";
 import { takeSnapshot, withEdits } from "../../../shared/task/snapshot.ts";
+import { localAgent } from "../../agent/worker/local-agent.ts";
 import { localWorker } from "../../agent/worker/local-worker.ts";
 import { WorkingCopy } from "../../agent/worker/working-copy.ts";
 import { judge } from "../../judge/judge.ts";
@@ -17,7 +18,12 @@ export const solve: StepCode = async (bench, signal) => {
   await mkdir(root);
   const copy = new WorkingCopy(root, snapshot);
   const settings = { models: { lab: "scripted", reviewer: "scripted" }, silenceMs: 120_000, onTool() {} };
-  const worker = await localWorker((await bench.server(signal)).client(copy.folder), copy, settings, signal);
+  const agent = await localAgent((await bench.server(signal)).client(copy.folder), copy.folder, settings, signal);
+  const worker = localWorker(
+    copy,
+    { ...settings, url: bench.model.env.AIRLAB_ENDPOINT ?? "", model: "scripted" },
+    agent,
+  );
 
   bench.model.script("When you stop, the judge", [{ text: "It passes." }]);
   bench.model.script("The judge has checked", [
@@ -30,6 +36,7 @@ export const solve: StepCode = async (bench, signal) => {
   const rounds: Round[] = [];
   const stopped = await runRounds({
     ...{ snapshot, worker, rounds, signal, maxRounds: 2, review: true, baseline: await verdictOn(new Map()) },
+    ...{ mode: "tools", mayFallBack: false, hidden: [], context: 32768 },
     ...{ judge: verdictOn, confirm: verdictOn, say() {}, async save() {} },
   });
 

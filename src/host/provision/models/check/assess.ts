@@ -13,8 +13,8 @@ export interface Target {
 
 /** Compute buffers, the lab's other programs and the system. */
 const RESERVE_BYTES = 2e9;
-/** OpenCode's instructions and tools take about half of this. */
-const LEAST_USEFUL_CONTEXT = 16384;
+/** With less, an agent has no room for its tools, a few files and their answers. */
+export const LEAST_USEFUL_CONTEXT = 16384;
 
 const ANOTHER = "a model such as qwen3-coder:30b";
 const TEMPLATE_REMEDY = `Add it again with --template and a file or one of ${Object.keys(CHAT_FORMATS).join(", ")}; or add it by its Ollama name.`;

@@ -1,5 +1,5 @@
 import { AirlabError } from "../../../../shared/error.ts";
-import type { Trial, TrialPlan } from "../../../../shared/model/trial.ts";
+import { isRightCall, type Trial, type TrialPlan } from "../../../../shared/model/trial.ts";
 import type { Check } from "../../../evidence.ts";
 import type { Job } from "../../../job.ts";
 import type { RunningLab } from "../../../lab/containers.ts";
@@ -10,6 +10,7 @@ import { isCurrent } from "../../../lab/standing.ts";
 import { withThrowawayLab } from "../../../lab/throwaway.ts";
 import { lastLines } from "../../../system/program.ts";
 import { assessModel, estimateMemory } from "./assess.ts";
+import { saveFindings } from "./findings.ts";
 import { readProfile } from "./profile.ts";
 import { targetOf } from "./target.ts";
 
@@ -44,6 +45,7 @@ export async function checkModel(
     ? work(running)
     : withThrowawayLab(job, site, { models: job.home.models, ownOllama: true }, work));
   const checks = assessModel(profile, target, trial);
+  if (!("error" in trial)) await saveFindings(job.home, name, trial.answers.some(isRightCall));
   const { context, writing } = "error" in trial ? { context: undefined, writing: undefined } : trial;
   return {
     name,

@@ -1,13 +1,14 @@
 import { Duplex, PassThrough } from "node:stream";
 import type { Container } from "dockerode";
-import { startExec } from "../../lab/engine/container-box.ts";
-import { unframe } from "../../lab/engine/unframe.ts";
+import type { Upstream } from "../../provision/lab-file/server.ts";
+import { startExec } from "../engine/container-box.ts";
+import { unframe } from "../engine/unframe.ts";
 
 /**
  * A connection to the gateway in a sealed lab, over the standard streams of one command there. The lab can open none
  * itself.
  */
-export function connectThroughDoor(ollama: Container): Duplex {
+function connectThroughDoor(ollama: Container): Duplex {
   const [output, input] = [new PassThrough(), new PassThrough()];
   const connection = Duplex.from({ readable: output, writable: input });
   startExec(ollama, ["node", "/opt/airlab/door.mjs"], { hasInput: true }).then(
@@ -21,4 +22,9 @@ export function connectThroughDoor(ollama: Container): Duplex {
     (error) => connection.destroy(error),
   );
   return connection;
+}
+
+/** The Ollama of a sealed lab, as a relay's server. */
+export function behindDoor(ollama: Container): Upstream {
+  return { url: "http://127.0.0.1:11434/v1", api: "ollama", connect: () => connectThroughDoor(ollama) };
 }

@@ -1,0 +1,27 @@
+import type { Mode } from "../../../shared/solve/course.ts";
+import type { Home } from "../../home.ts";
+import { LEAST_USEFUL_CONTEXT } from "../../provision/models/check/assess.ts";
+import { type Findings, findingsOn } from "../../provision/models/check/findings.ts";
+
+export interface Choice {
+  mode: Mode;
+  /** For the user. */
+  why: string;
+  /** The tokens that the model can read. */
+  context: number;
+}
+
+/** How to start with a model. `home` is given only if the model is one of its store. */
+export async function chooseMode(model: string, asked: Mode | "auto", context: number, home?: Home): Promise<Choice> {
+  return modeFor(asked, context, home ? await findingsOn(home, model) : {});
+}
+
+export function modeFor(asked: Mode | "auto", wanted: number, { trainedContext, callsTools }: Findings): Choice {
+  const context = Math.min(wanted, trainedContext ?? wanted);
+  if (asked !== "auto") return { mode: asked, context, why: "as asked" };
+  if (context < LEAST_USEFUL_CONTEXT) return { mode: "text", context, why: `it reads only ${context} tokens` };
+  if (callsTools === undefined) return { mode: "tools", context, why: "until they get nowhere" };
+  return callsTools
+    ? { mode: "tools", context, why: "`model check` saw it call one" }
+    : { mode: "text", context, why: "`model check` saw it call no tool" };
+}

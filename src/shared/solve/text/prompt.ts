@@ -1,0 +1,81 @@
+import { formatDigest } from "../../check/report.ts";
+import type { CheckResult } from "../../check/result.ts";
+import { type TaskSnapshot, VERILOG } from "../../task/snapshot.ts";
+import { fenced } from "../../text/fences.ts";
+import { advised, assertionRule, goalOf, list, paragraphs } from "../prompts.ts";
+
+/** Code takes about three bytes a token, and half of the context is left for the verdict and the answer. */
+const BYTES_PER_CONTEXT_TOKEN = 1.5;
+/** Up to this, a model writes a whole file more surely than it copies lines to search for. */
+const WHOLE_FILE_BYTES = 4000;
+
+const BLOCK =
+  "<<<<<<< SEARCH\nlines copied exactly from the file\n=======\nthe lines to put in their place\n>>>>>>> REPLACE";
+
+export interface Situation {
+  /** With the files as they now are, and without those that are hidden. */
+  snapshot: TaskSnapshot;
+  /** In tokens. */
+  context: number;
+  result: CheckResult;
+  refusals?: string[];
+  advice?: string;
+}
+
+/** All that a model with no tools knows in one round. What stays the same comes first, for the server's cache. */
+export function textPrompt({ snapshot, context, result, refusals = [], advice }: Situation): string {
+  const { task, files } = snapshot;
+  const textOf = (path: string) => new TextDecoder().decode(files.get(path)).replaceAll("\r\n", "\n");
+  const quote = (path: string) => `${path}\n${fenced(textOf(path), VERILOG.test(path) ? "systemverilog" : "")}`;
+  const shown = shownFiles(snapshot, result, context * BYTES_PER_CONTEXT_TOKEN);
+  const editable = task.edit.filter((path) => shown.has(path) && textOf(path).trim());
+  const fixed = [...shown].filter((path) => !task.edit.includes(path) && path !== "AGENTS.md");
+  const unshown = task.edit.filter((path) => !shown.has(path));
+  const isBlank = task.edit.every((path) => !textOf(path).trim());
+  const isShort = editable.every((path) => textOf(path).length <= WHOLE_FILE_BYTES);
+  const what = task.edit.length > 1 ? "each file that you change, under its name," : task.edit[0];
+  return paragraphs(
+    shown.has("AGENTS.md") && textOf("AGENTS.md").trim(),
+    goalOf(snapshot),
+    assertionRule(snapshot),
+    fixed.length > 0 && "These files are read-only:",
+    ...fixed.map(quote),
+    editable.length > 0 && `This is the code to ${result.verdict === "pass" ? "improve" : "correct"}:`,
+    ...editable.map(quote),
+    unshown.length > 0 && `There is no room to show ${list(unshown)}.`,
+    !isBlank && formatDigest(result),
+    refusals.length > 0 && `Of your last answer: ${refusals.join(" ")}`,
+    advised(advice),
+    isShort
+      ? `Write the complete ${isBlank ? "" : "corrected "}SystemVerilog of ${what} in one code block. Write no testbench and no explanation.`
+      : `For each change, write the file's name and then a block like this. Write no explanation.\n${BLOCK}`,
+  );
+}
+
+/** The editable files, those with errors first, and then as many others as there is room for. */
+function shownFiles({ task, files }: TaskSnapshot, { diagnostics }: CheckResult, bytes: number): Set<string> {
+  const blamed = diagnostics.flatMap(({ file = "" }) => (task.edit.includes(file) ? file : []));
+  const notes = [...files.keys()].filter((path) => /\.(md|txt|rst)$/i.test(path));
+  const shown = new Set<string>();
+  let room = bytes;
+  for (const path of new Set([
+    ...blamed,
+    ...task.edit,
+    ...notes,
+    ...task.design,
+    ...task.assertions,
+    ...task.testbench,
+  ])) {
+    const size = files.get(path)?.length;
+    if (size === undefined || (size > room && shown.size > 0)) continue;
+    shown.add(path);
+    room -= size;
+  }
+  return shown;
+}
+
+/** One request as a user would type it, to measure what the loop adds: the goal, and any code that there is. */
+export function plainPrompt({ task, files }: TaskSnapshot): string {
+  const code = task.edit.map((path) => `${files.get(path)}`).filter((text) => text.trim());
+  return paragraphs(task.goal?.trim(), ...code.map((text) => fenced(text)), "Answer with the SystemVerilog code.");
+}
