@@ -24,7 +24,10 @@ model
   .description("put a model in the store, and lock it")
   .argument("<source>", "an Ollama name (try qwen3-coder:30b), a Hugging Face OWNER/NAME[:Q4_K_M], or a path")
   .option("--name <name>", "its name in the lab; for an Ollama store, also which model to take")
-  .option("--template <format|file>", "the chat template, when airlab does not recognise the model's")
+  .option(
+    "--template <format|file>",
+    "a chat format, or a file with a Jinja or Ollama template, in place of the model's own",
+  )
   .option("--quantize <type>", "shrink safetensors to q8_0, q4_K_M or q4_K_S")
   .action(
     action<AddOptions>(async ({ args: [source = ""], options, lab: open, ...call }) => {

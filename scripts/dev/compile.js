@@ -42,7 +42,7 @@ const withoutUnusedTransports = {
 };
 
 /** A third of the command line is packages that only a download needs. In files of their own, no other command parses them. */
-const ON_DEMAND = { undici: "undici", "@huggingface/gguf": "gguf" };
+const ON_DEMAND = { undici: "undici", "@huggingface/gguf": "gguf", "@huggingface/jinja": "jinja" };
 const onDemand = {
   name: "on-demand",
   setup(build) {

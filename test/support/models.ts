@@ -12,8 +12,8 @@ import { folderWith } from "./folders.ts";
 export const CHATML = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>{% endfor %}";
 
 /** The audit's tiny model, with more in its header. With `says`, its weights give that text as the one answer. */
-export async function testGguf({ context = 65536, jinja = CHATML, says = "", numbers = {} } = {}) {
-  const original = tinyLlama(context);
+export async function testGguf({ context = 65536, jinja = CHATML, says = "", numbers = {}, architecture } = {}) {
+  const original = tinyLlama(context, architecture);
   const file = join(folderWith({ "m.gguf": original }), "m.gguf");
   const parsed = await gguf(file, { allowLocalFile: true, typedMetadata: true });
   const metadata = { ...parsed.typedMetadata };
@@ -113,10 +113,10 @@ export function sendBytes(request, response, content, cutAfter = Number.POSITIVE
 }
 
 /** The audit's model, but with attention and a KV cache, as users' models have. */
-export function tinyLlama(context) {
+export function tinyLlama(context, architecture = "llama") {
   const matrices = ["attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"];
   return tinyGguf(context, {
-    architecture: "llama",
+    architecture,
     settings: {
       feed_forward_length: WIDTH,
       "attention.head_count": 1,

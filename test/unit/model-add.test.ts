@@ -275,7 +275,7 @@ describe("from this machine", () => {
     );
   });
 
-  test("a template saved on Windows is the same template, and Jinja is refused", async () => {
+  test("a template saved on Windows is the same template, and broken Jinja is refused", async () => {
     const file = fileWith("m.gguf", weights);
     const clean = await add(file, { template: fileWith("t", "{{ .Tools }}\n{{ .Prompt }}") });
     expect(await add(file, { template: fileWith("t", "\uFEFF{{ .Tools }}\r\n{{ .Prompt }}") })).toEqual(clean);

@@ -8,7 +8,7 @@ import type { Lab } from "../lab-file/lab-file.ts";
 import { modelName } from "../lab-file/model-name.ts";
 import { type LockedModel, lockedModelSchema } from "../lock/locked-model.ts";
 import { dropStaleDownloads } from "./download.ts";
-import { chosenFormat, isFormatName } from "./formats/assemble.ts";
+import { chosenTemplate, isFormatName } from "./formats/chosen-template.ts";
 import { QUANTIZATIONS } from "./formats/convert.ts";
 import { formatManifest } from "./manifest.ts";
 import { lockedModels, recordModel, requireLock } from "./record.ts";
@@ -31,7 +31,7 @@ export async function addModel(job: Job, lab: Lab, typed: string, options: AddOp
   const chosenName = options.name === undefined ? undefined : modelName(options.name);
   const { template } = options;
   const quantize = options.quantize && quantization(options.quantize);
-  if (template) await chosenFormat(template);
+  if (template) await chosenTemplate(template);
   await requireLock(lab);
   await lockedModels(lab);
   for (const name of [chosenName, source.from === "registry" ? source.name : undefined]) refuseCloud(name);
@@ -63,7 +63,7 @@ export async function addModel(job: Job, lab: Lab, typed: string, options: AddOp
 export function withIntake<T>(
   job: Job,
   lab: Lab,
-  options: Pick<Intake, "template" | "quantize">,
+  options: Pick<Intake, "template" | "quantize" | "restoring">,
   work: (intake: Intake) => Promise<T>,
 ): Promise<T> {
   let site: Promise<Site> | undefined;

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { badInput } from "../../../shared/error.ts";
+import { OWN_TEMPLATE_TYPE } from "../../../shared/model/own-template.ts";
 import { type ModelBlob, sha256Schema } from "../lock/locked-model.ts";
 
 export const MANIFEST_TYPE = "application/vnd.docker.distribution.manifest.v2+json";
@@ -12,6 +13,7 @@ export const Type = {
   template: "application/vnd.ollama.image.template",
   params: "application/vnd.ollama.image.params",
   licence: "application/vnd.ollama.image.license",
+  ownTemplate: OWN_TEMPLATE_TYPE,
 } as const;
 
 const layer = z.object({ mediaType: z.string(), digest: sha256Schema, size: z.number().int().nonnegative() });

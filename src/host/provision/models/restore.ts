@@ -29,7 +29,7 @@ export async function restoreModels(job: Job, lab: Lab): Promise<Restored> {
   for (const model of models) {
     const { name, template, quantize } = model;
     try {
-      await withIntake(job, lab, { template, quantize }, async (intake) => {
+      await withIntake(job, lab, { template, quantize, restoring: model }, async (intake) => {
         const hasBlobs = await hasAll(job, model);
         const manifest = await ifPresent(hashFile(join(job.home.models, manifestPath(name))));
         if (hasBlobs && manifest === model.manifest.hash) return;

@@ -8,6 +8,7 @@ import { hashOf } from "../../../shared/system/hash.ts";
 import type { Job } from "../../job.ts";
 import type { Site } from "../../lab/site.ts";
 import { requireSpace } from "../../system/space.ts";
+import type { LockedModel } from "../lock/locked-model.ts";
 import type { Staged } from "./store.ts";
 
 /** One model on its way into the store. Nothing touches the store until all of it has been checked. */
@@ -16,9 +17,11 @@ export interface Intake {
   scratch: string;
   /** The built lab. Only a conversion needs it. */
   site(): Promise<Site>;
-  /** A chat format's name, or a file with an Ollama template. */
+  /** A chat format's name, or a file with a Jinja or an Ollama template. */
   template?: string;
   quantize?: string;
+  /** The locked model that is being made again. It gets no layer that it was locked without. */
+  restoring?: LockedModel;
 }
 
 /** Copies a file into the scratch folder and hashes it in one pass, so that a later change to it cannot matter. */

@@ -31,13 +31,15 @@ export async function readProfile(store: string, name: string): Promise<Profile>
   const { metadata } = await readGguf(fileOf(Type.weights) ?? "", name);
   const { parser, renderer } = JSON.parse((await textOf(Type.config)) || "{}");
   const template = await textOf(Type.template);
+  // The gateway describes the tools itself to a model whose own template has no place for them.
+  const hasTools = parser || fileOf(Type.ownTemplate) || /\.Tools\b/.test(template);
   const params = Object.entries<unknown>(JSON.parse((await textOf(Type.params)) || "{}"));
   return {
     name,
     trainedContext: numbersOf(metadata, "context_length")[0] || undefined,
     weightsBytes: totalBytes(blobs.filter(({ type }) => type === Type.weights || type === Type.projector)),
     cacheBytesPerToken: cacheBytesPerToken(metadata),
-    template: parser || /\.Tools\b/.test(template) ? "tools" : renderer || template ? "chat" : "none",
+    template: hasTools ? "tools" : renderer || template ? "chat" : "none",
     sampling: Object.fromEntries(
       params.flatMap(([key, value]) => (typeof value === "number" && !key.startsWith("num_") ? [[key, value]] : [])),
     ),

@@ -1,13 +1,15 @@
-import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import { badInput } from "../../../../shared/error.ts";
-import { ifPresent, readText } from "../../../../shared/system/files.ts";
+import type { OwnTemplate } from "../../../../shared/model/own-template.ts";
 import { blobPath } from "../../lab-file/model-name.ts";
 import { Type } from "../manifest.ts";
 import { type Intake, stageText } from "../stage.ts";
 import type { Staged } from "../store.ts";
-import { CHAT_FORMATS, type ChatFormat, detectFormat } from "./chat-formats.ts";
-import { numbersOf, readGguf } from "./gguf.ts";
+import { detectFormat } from "./chat-formats.ts";
+import { chosenTemplate, type Templates } from "./chosen-template.ts";
+import { type Metadata, numbersOf, readGguf } from "./gguf.ts";
+import { faultIn, jinjaInHeader } from "./jinja.ts";
+import { endsOfTurn, specialTokens } from "./special-tokens.ts";
 
 /** Each of Ollama's sampling settings, as generation_config.json and a GGUF header name it. */
 const SAMPLING = [
@@ -20,7 +22,10 @@ const SAMPLING = [
 
 /** What a safetensors model has beside its weights. */
 export interface Extras {
+  /** chat_template.jinja. With the header, it decides Ollama's format, which locks depend on. */
   jinja?: string;
+  /** The template from whichever file has it. */
+  ownJinja?: string;
   generation?: Record<string, unknown>;
 }
 
@@ -37,15 +42,18 @@ export async function assemble(intake: Intake, weights: Staged, label: string, e
       "Add the GGUF file of the model itself.",
     );
   }
-  const format = intake.template
-    ? await chosenFormat(intake.template)
-    : detectFormat(extras.jinja ?? String(metadata["tokenizer.chat_template"] ?? ""));
+  const { format, jinja } = intake.template
+    ? await chosenTemplate(intake.template)
+    : await foundTemplates(intake, metadata, label, extras);
+  const own: OwnTemplate | undefined = jinja ? { format: 1, jinja, ...specialTokens(metadata) } : undefined;
+  const ends = jinja ? endsOfTurn(metadata, jinja, extras.generation?.eos_token_id) : [];
+  const stop = [...new Set([...(format?.stop ?? []), ...ends])];
   const sampling = SAMPLING.flatMap(([name, inJson, inGguf]) => {
     const value = extras.generation?.[inJson] ?? metadata[`general.sampling.${inGguf}`];
     // A header's 0.7 is a 32-bit 0.699999988.
     return typeof value === "number" ? [[name, Number(value.toPrecision(6))]] : [];
   });
-  const params = JSON.stringify({ ...Object.fromEntries(sampling), stop: format?.stop });
+  const params = JSON.stringify({ ...Object.fromEntries(sampling), stop: stop.length > 0 ? stop : undefined });
   const { GGMLFileQuantizationType } = await import("@huggingface/gguf");
   const config = {
     model_format: "gguf",
@@ -61,21 +69,21 @@ export async function assemble(intake: Intake, weights: Staged, label: string, e
     weights,
     ...(format?.template ? [await stageText(intake, format.template, Type.template)] : []),
     ...(params === "{}" ? [] : [await stageText(intake, params, Type.params)]),
+    ...(own ? [await stageText(intake, JSON.stringify(own), Type.ownTemplate)] : []),
   ];
 }
 
-export const isFormatName = (typed: string): boolean => Object.hasOwn(CHAT_FORMATS, typed.toLowerCase());
-
-/** What `--template` names: one of the formats, or a file. */
-export async function chosenFormat(typed: string): Promise<Omit<ChatFormat, "signs"> | undefined> {
-  if (isFormatName(typed)) return CHAT_FORMATS[typed.toLowerCase()];
-  const remedy = `Give --template a file with an Ollama (Go) template, or one of: ${Object.keys(CHAT_FORMATS).join(", ")}.`;
-  const info = await ifPresent(stat(typed));
-  if (!info?.isFile() || info.size > 1e6) throw badInput(`${typed} is not a chat format or a template file.`, remedy);
-  const template = (await readText(typed)).replace(/\r\n?/g, "\n");
-  if (/\{%-?\s*(if|for|set)\b/.test(template))
-    throw badInput(`${typed} is a Jinja template, which Ollama cannot run.`, remedy);
-  if (/^TEMPLATE\s+"/im.test(template)) throw badInput(`${typed} is a whole Modelfile, not only its template.`, remedy);
-  if (!/\.(Messages|Prompt)\b/.test(template)) throw badInput(`${typed} uses neither .Messages nor .Prompt.`, remedy);
-  return { template };
+/** The model's own template, unless Ollama has one that was made for it. Ollama's nearest serves outside the lab. */
+async function foundTemplates(intake: Intake, metadata: Metadata, label: string, extras: Extras): Promise<Templates> {
+  const format = detectFormat(extras.jinja ?? String(metadata["tokenizer.chat_template"] ?? ""));
+  const jinja = extras.ownJinja || jinjaInHeader(metadata);
+  const isMadeForIt = format?.madeFor?.includes(String(metadata["general.architecture"]));
+  const isLockedWithout = intake.restoring?.blobs.every(({ type }) => type !== Type.ownTemplate);
+  if (!jinja || isMadeForIt || isLockedWithout) return { format };
+  const fault = await faultIn(jinja);
+  if (!fault) return { format, jinja };
+  const instead = format ? "It gets Ollama's nearest format instead. " : "";
+  const text = `The chat template of ${label} cannot be used: ${fault}. ${instead}To give it another, add it again with --template FILE.`;
+  intake.job.progress({ type: "notice", text });
+  return { format };
 }

@@ -4,6 +4,8 @@ export interface ChatFormat {
   signs: RegExp[];
   /** The name of a renderer and parser that Ollama has built in. */
   builtIn?: string;
+  /** The architectures that the built-in one was made for. Any other only looks alike, and gets its own template too. */
+  madeFor?: string[];
   /** Otherwise, an Ollama template. */
   template?: string;
   stop?: string[];
@@ -11,6 +13,7 @@ export interface ChatFormat {
 
 const CHATML = /<\|im_start\|>/;
 const CHATML_STOP = ["<|im_start|>", "<|im_end|>"];
+const QWEN3_VL = ["qwen3vl", "qwen3vlmoe"];
 
 const LLAMA3 = `{{- if or .System .Tools }}<|start_header_id|>system<|end_header_id|>
 
@@ -65,17 +68,44 @@ To call one of these functions, write <tool_call>{"name": function name, "argume
 
 /** The first whose signs all match is the model's. Each can carry tool calls. */
 export const CHAT_FORMATS: Record<string, ChatFormat> = {
-  "qwen3.5": { signs: [CHATML, /<function=/, /<think>/], builtIn: "qwen3.5", stop: CHATML_STOP },
-  "qwen3-coder": { signs: [CHATML, /<function=/], builtIn: "qwen3-coder", stop: CHATML_STOP },
-  lfm2: { signs: [CHATML, /<\|tool_(list|call)_start\|>/], builtIn: "lfm2", stop: CHATML_STOP },
+  "qwen3.5": {
+    signs: [CHATML, /<function=/, /<think>/],
+    builtIn: "qwen3.5",
+    madeFor: ["qwen35", "qwen35moe"],
+    stop: CHATML_STOP,
+  },
+  "qwen3-coder": {
+    signs: [CHATML, /<function=/],
+    builtIn: "qwen3-coder",
+    madeFor: ["qwen3moe", "qwen3next"],
+    stop: CHATML_STOP,
+  },
+  lfm2: {
+    signs: [CHATML, /<\|tool_(list|call)_start\|>/],
+    builtIn: "lfm2",
+    madeFor: ["lfm2", "lfm2moe"],
+    stop: CHATML_STOP,
+  },
   "chatml-thinking": {
     signs: [CHATML, /enable_thinking|assistant(\\n|\n)<think>/],
     builtIn: "qwen3-vl-thinking",
+    madeFor: QWEN3_VL,
     stop: CHATML_STOP,
   },
-  chatml: { signs: [CHATML, /^(?![\s\S]*<\|im_sep\|>)/], builtIn: "qwen3-vl-instruct", stop: CHATML_STOP },
-  glm: { signs: [/\[gMASK\]/, /<arg_key>/], builtIn: "glm-4.7", stop: ["<|user|>", "<|observation|>"] },
-  gemma4: { signs: [/<\|turn>/], builtIn: "gemma4", stop: ["<turn|>"] },
+  chatml: {
+    signs: [CHATML, /^(?![\s\S]*<\|im_sep\|>)/],
+    builtIn: "qwen3-vl-instruct",
+    madeFor: QWEN3_VL,
+    stop: CHATML_STOP,
+  },
+  glm: {
+    signs: [/\[gMASK\]/, /<arg_key>/],
+    builtIn: "glm-4.7",
+    // llama.cpp converts GLM-4.7-Flash to deepseek2.
+    madeFor: ["glm4moe", "glm4moelite", "deepseek2"],
+    stop: ["<|user|>", "<|observation|>"],
+  },
+  gemma4: { signs: [/<\|turn>/], builtIn: "gemma4", madeFor: ["gemma4"], stop: ["<turn|>"] },
   gemma: { signs: [/<start_of_turn>/], template: GEMMA, stop: ["<end_of_turn>"] },
   llama3: { signs: [/<\|start_header_id\|>/], template: LLAMA3, stop: ["<|eot_id|>", "<|eom_id|>"] },
   mistral: { signs: [/\[SYSTEM_PROMPT\]/, /\[ARGS\]/], template: MISTRAL },

@@ -11,6 +11,7 @@ import type { Intake } from "../stage.ts";
 import { blobsOf, hasBlob, type Staged } from "../store.ts";
 import { assemble } from "./assemble.ts";
 import { runConverter } from "./converter-container.ts";
+import { jinjaInFiles } from "./jinja.ts";
 import { checkSafetensors, isSafetensors, readJson } from "./safetensors.ts";
 
 /** Ollama writes the GGUF and then copies it, and quantizing does both again at about half the size. */
@@ -26,6 +27,7 @@ export async function convert(intake: Intake, files: Map<string, string>, label:
   const [jinja, generation] = [files.get("chat_template.jinja"), files.get("generation_config.json")];
   const extras = {
     jinja: jinja && (await readText(jinja)),
+    ownJinja: await jinjaInFiles(files),
     generation: generation ? await readJson(generation, "generation_config.json", anyObject) : undefined,
   };
   intake.job.progress({ type: "step", text: `Converting ${label}, in a container with no network` });

@@ -8,7 +8,7 @@ const INDEX = "model.safetensors.index.json";
 const SETTINGS = [
   ...["config.json", "generation_config.json", "preprocessor_config.json", "processor_config.json"],
   ...["tokenizer.json", "tokenizer.model", "tokenizer_config.json", "added_tokens.json", "special_tokens_map.json"],
-  "chat_template.jinja",
+  ...["chat_template.jinja", "chat_template.json"],
 ];
 const MAX_HEADER_BYTES = 100_000_000;
 
