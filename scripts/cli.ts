@@ -10,6 +10,7 @@ import code from "./code.ts";
 import doctor from "./doctor.ts";
 import down from "./down.ts";
 import env from "./env.ts";
+import evaluate from "./eval.ts";
 import exec from "./exec.ts";
 import exportImages from "./export.ts";
 import fetch from "./fetch.ts";
@@ -54,6 +55,7 @@ const commands = [
   // Tasks
   check,
   solve,
+  evaluate,
   // Auditing
   audit,
   watch,

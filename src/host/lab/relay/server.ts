@@ -88,7 +88,12 @@ async function readBody(request: IncomingMessage): Promise<string | undefined> {
 }
 
 /** Not fetch, which gives up after 300 s of silence. No header of the lab's is passed on. */
-async function ask(upstream: Upstream, path: string, signal: AbortSignal, body?: string): Promise<IncomingMessage> {
+export async function ask(
+  upstream: Upstream,
+  path: string,
+  signal: AbortSignal,
+  body?: string,
+): Promise<IncomingMessage> {
   const { key, connect } = upstream;
   const socketPath = socketOf(upstream.url);
   const url = socketPath ? "http://127.0.0.1/v1" : upstream.url;
@@ -107,7 +112,7 @@ async function ask(upstream: Upstream, path: string, signal: AbortSignal, body?:
 }
 
 /** lab.yaml's list needs no request. A server that lists nothing can still be asked for a model by name. */
-async function modelsOf(upstream: Upstream): Promise<string[]> {
+export async function modelsOf(upstream: Upstream): Promise<string[]> {
   if (upstream.models) return upstream.models;
   try {
     const reply = await ask(upstream, "/v1/models", AbortSignal.timeout(LIST_WITHIN_MS));

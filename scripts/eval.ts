@@ -1,0 +1,49 @@
+import { resolve } from "node:path";
+import { Command } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { asset } from "../src/host/assets.ts";
+import { defaultOut, evaluate } from "../src/host/work/eval/evaluate.ts";
+import { findCandidates } from "../src/host/work/eval/models.ts";
+import { type EvalFlags, evalOptions } from "../src/host/work/eval/options.ts";
+import { planEval } from "../src/host/work/eval/plan.ts";
+import { exitCodeOf } from "../src/host/work/eval/report/scores.ts";
+import { formatReport } from "../src/host/work/eval/report/terminal.ts";
+import { openSuite } from "../src/host/work/eval/suites/open.ts";
+import { requireOutOfSight } from "../src/host/work/eval/suites/sight.ts";
+import { DEFAULTS } from "../src/host/work/solve/options.ts";
+import { INTERRUPTED } from "../src/host/work/solve/outcome.ts";
+import { action } from "./common/action.ts";
+import { printableLines } from "./common/output.ts";
+
+const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export default new Command("eval")
+  .description("which model solves what")
+  .argument("[suite]", "a folder of tasks, VerilogEval or RTLLM (default: airlab's own tasks)")
+  .option("--model <name>", "a model to score; repeat it for each (default: the only one)", repeated)
+  .option("--samples <n>", "runs of each model on each task", "1")
+  .option("--baseline", "also score one bare request for each sample")
+  .option("--task <pattern>", "only tasks with this in their names; may have *, and be repeated", repeated)
+  .option("--first <n>", "only the first tasks")
+  .option("--max-rounds <n>", "rounds for each sample", DEFAULTS.maxRounds)
+  .option("--timeout <duration>", "time for each sample", DEFAULTS.timeout)
+  .option("--silence <duration>", "how long the model server may be silent", DEFAULTS.silence)
+  .option("--mode <mode>", "auto, tools, text or plain, as in solve")
+  .option("--seed <n>", "the first sample's seed; each further one adds 1 (default: 1)")
+  .option("--endpoint <url>", "an OpenAI-compatible server that has the models")
+  .option("--out <dir>", "where the results go (default: the suite's folder under runs/ in AIRLAB_HOME)")
+  .option("--fresh", "repeat the runs that have a result already")
+  .action(
+    action<EvalFlags & { out?: string }>(async ({ job, args: [path = asset("examples", "suite")], ...call }) => {
+      const options = evalOptions(call.options);
+      const suite = await openSuite(job, path, options.choice);
+      const lab = await call.lab();
+      requireOutOfSight(suite, lab.config.mounts);
+      const candidates = await findCandidates(job, lab, options.models, options.solve);
+      const site = await call.site();
+      const plan = planEval(suite, candidates, options, JSON.stringify([manifest.version, site.build.key, lab.config]));
+      const report = await evaluate(job, site, plan, resolve(call.options.out ?? defaultOut(job.home, suite.path)));
+      const exitCode = job.signal.aborted ? INTERRUPTED : exitCodeOf(report);
+      return { json: report, text: printableLines(formatReport(report)), exitCode };
+    }),
+  );

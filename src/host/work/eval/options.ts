@@ -1,0 +1,50 @@
+import * as z from "zod";
+import { badInput } from "../../../shared/error.ts";
+import { type Flags, type SolveOptions, solveOptions } from "../solve/options.ts";
+import type { TaskChoice } from "./suites/choose.ts";
+
+export interface EvalOptions {
+  models: string[];
+  samples: number;
+  /** Also one bare request for each sample. */
+  baseline: boolean;
+  fresh: boolean;
+  choice: TaskChoice;
+  /** With the seed of the first sample. */
+  solve: SolveOptions & { seed: number };
+}
+
+/** The flags as they were typed. */
+export interface EvalFlags extends Pick<Flags, "maxRounds" | "timeout" | "silence" | "endpoint" | "mode" | "seed"> {
+  model?: string[];
+  samples?: string;
+  task?: string[];
+  first?: string;
+  baseline?: boolean;
+  fresh?: boolean;
+}
+
+export function evalOptions({ model = [], samples = "1", task = [], first, ...flags }: EvalFlags): EvalOptions {
+  for (const name of model) solveOptions({ model: name });
+  const { seed = 1, ...solve } = solveOptions(flags);
+  if (flags.baseline && solve.mode === "plain")
+    throw badInput("With --mode plain, the baseline would be the same request.", "Leave out one of the two.");
+  return {
+    models: model.map((name) => name.trim()),
+    samples: amount("--samples", samples, 1000),
+    baseline: Boolean(flags.baseline),
+    fresh: Boolean(flags.fresh),
+    choice: { patterns: task, first: first === undefined ? undefined : amount("--first", first, 1_000_000) },
+    solve: { ...solve, seed },
+  };
+}
+
+function amount(flag: string, typed: string, most: number): number {
+  const { data } = z
+    .int()
+    .min(1)
+    .max(most)
+    .safeParse(/\D/.test(typed.trim()) ? 0 : Number(typed));
+  if (data) return data;
+  throw badInput(`"${typed.slice(0, 100)}" will not do for ${flag}.`, `Give a whole number, from 1 to ${most}.`);
+}
