@@ -1,9 +1,8 @@
-import { createServer, request as http, type Server } from "node:http";
+import { createServer, type Server } from "node:http";
 import { join } from "node:path";
-import { pipeline } from "node:stream";
 import { BRIDGED_SOCKET, IN_USE_NAME, RELAY_MOUNT, SOCKET_NAME } from "../shared/relay/paths.ts";
-import { refuse } from "../shared/relay/reply.ts";
 import { exists, readText } from "../shared/system/files.ts";
+import type { ActivityLog } from "./gateway/activity-log.ts";
 import { gatewayServer } from "./gateway/gateway.ts";
 
 const IN_USE = join(RELAY_MOUNT, IN_USE_NAME);
@@ -19,29 +18,14 @@ export async function relaySocket(): Promise<string> {
  * The lab's end of the relay. It checks nothing: the host's end does, out of the lab's reach. That end may be
  * replaced while the lab is up, so it is looked up for each request.
  */
-export function labEnd(context: number): Server {
+export function labEnd(context: number, activity?: ActivityLog): Server {
   const servers = new Map<string, Server>();
   return createServer(async (request, response) => {
     const [api, socketPath] = await Promise.all([readText(IN_USE).catch(() => ""), relaySocket()]);
     const server =
       servers.get(api + socketPath) ??
-      (api === "ollama" ? gatewayServer({ socketPath }, context) : forwardingServer(socketPath));
+      gatewayServer({ socketPath }, context, { api: api === "ollama" ? api : "openai", activity });
     servers.set(api + socketPath, server);
     server.emit("request", request, response);
-  });
-}
-
-function forwardingServer(socketPath: string): Server {
-  return createServer((request, response) => {
-    const { method, url: path, headers } = request;
-    const sent = http({ socketPath, method, path, headers, agent: false }, (reply) => {
-      response.writeHead(reply.statusCode ?? 502, reply.headers).flushHeaders();
-      pipeline(reply, response, () => {});
-    });
-    sent.on("error", () => {
-      if (!response.headersSent) refuse(response, 502, "The relay is not running. On the host, type `airlab up`.");
-    });
-    response.on("close", () => sent.destroy());
-    request.pipe(sent);
   });
 }

@@ -1,102 +1,77 @@
-import { createServer, request as http, type IncomingMessage, type Server, type ServerResponse } from "node:http";
-import { pipeline } from "node:stream";
-import { json } from "node:stream/consumers";
+import { createServer, type IncomingMessage, type Server } from "node:http";
 import { messageOf } from "../../shared/error.ts";
-import { type OllamaChunk, replyTranslator } from "./chat-reply.ts";
-import { type ChatRequest, chatRequestSchema, toOllama } from "./chat-request.ts";
-import { isOverflow, type Overflow, Overflows } from "./overflow.ts";
-import { ask, type ModelAddress, optionsFor, records } from "./upstream.ts";
+import { ACTIVITY_ROUTE } from "../../shared/model/activity.ts";
+import { ServerError } from "../../shared/model/reply.ts";
+import { refuse, send } from "../../shared/relay/reply.ts";
+import { ActivityLog } from "./activity-log.ts";
+import { chat, type GatewayState } from "./chat.ts";
+import { fail } from "./chat-reply.ts";
+import { Overflows } from "./overflow.ts";
+import { type Exchange, pass } from "./pass.ts";
+import { ownChat } from "./servers/own-store.ts";
+import type { ModelAddress } from "./upstream.ts";
 
 const MAX_BODY_BYTES = 64_000_000;
 
-/** Stands in front of Ollama, and passes on everything but `/v1/chat/completions` as it is. It does not listen yet. */
-export function gatewayServer(upstream: ModelAddress, context: number): Server {
-  const overflows = new Overflows();
+export interface GatewayOptions {
+  /** The protocol that the server speaks. */
+  api?: "ollama" | "openai";
+  /** The models of the lab's own Ollama. Without it, the server is behind the relay. */
+  store?: string;
+  activity?: ActivityLog;
+}
+
+/** Stands in front of a model server, answers chats, and passes on everything else as it is. It does not listen yet. */
+export function gatewayServer(upstream: ModelAddress, context: number, options: GatewayOptions = {}): Server {
+  const { api = "ollama", store, activity = new ActivityLog(() => {}) } = options;
+  const state: GatewayState = { api, store, context, activity, overflows: new Overflows(), toolless: new Set() };
   return createServer((request, response) => {
     const gone = new AbortController();
-    // Ollama then stops generating.
+    // The server then stops generating.
     response.on("close", () => gone.abort());
-    const isChat = request.method === "POST" && request.url?.split("?")[0] === "/v1/chat/completions";
-    const exchange = { upstream, request, response, signal: gone.signal };
-    (isChat ? chat(exchange, context, overflows) : pass(exchange)).catch((error) =>
-      fail(response, 502, { message: `Ollama gave no answer: ${messageOf(error)}` }),
-    );
-  });
-}
-
-interface Exchange {
-  upstream: ModelAddress;
-  request: IncomingMessage;
-  response: ServerResponse;
-  signal: AbortSignal;
-}
-
-function pass({ upstream, request, response, signal }: Exchange): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const { method, url: path, headers } = request;
-    const sent = http(optionsFor(upstream, { method, path, headers, signal }), (reply) => {
-      response.writeHead(reply.statusCode ?? 502, reply.headers).flushHeaders();
-      pipeline(reply, response, () => resolve());
+    route({ upstream, request, response, signal: gone.signal }, state).catch((error) => {
+      const isRelayDown = !store && /^(ENOENT|ECONNREFUSED)$/.test(error.code) && !response.headersSent;
+      if (isRelayDown) refuse(response, 502, "The relay is not running. On the host, type `airlab up`.");
+      else fail(response, 502, { message: `The model server gave no answer: ${messageOf(error)}` });
     });
-    request.pipe(sent.on("error", reject));
   });
 }
 
-async function chat(
-  { upstream, request, response, signal }: Exchange,
-  context: number,
-  overflows: Overflows,
-): Promise<void> {
-  const body = await readChat(request);
-  if (typeof body === "string") return fail(response, 400, { message: body });
-  const session = String(request.headers["x-session-affinity"] ?? request.headers["x-session-id"] ?? "");
-  const reply = await ask(upstream, "/api/chat", toOllama(body, context), signal);
-  const translate = replyTranslator(body);
-  for await (const chunk of records<OllamaChunk>(reply)) {
-    if (chunk.error !== undefined) {
-      if (!isOverflow(chunk.error)) return fail(response, reply.statusCode ?? 502, { message: chunk.error.trim() });
-      return fail(response, 400, overflows.refuse(body, session, await loadedContext(upstream, body.model)));
-    }
-    if (!response.headersSent) {
-      overflows.fitted(body, session);
-      response.writeHead(200, { "content-type": body.stream ? "text/event-stream" : "application/json" });
-    }
-    for (const value of translate(chunk)) response.write(body.stream ? event(value) : JSON.stringify(value));
-    if (chunk.done) return void response.end(body.stream ? "data: [DONE]\n\n" : "");
-  }
-  throw new Error("its reply was cut short.");
+async function route(exchange: Exchange, state: GatewayState): Promise<void> {
+  const { request, response } = exchange;
+  const asked = `${request.method} ${request.url?.split("?")[0]}`;
+  if (asked === `GET ${ACTIVITY_ROUTE}`) return send(response, 200, state.activity.now());
+  const store = asked === "POST /api/chat" && state.store;
+  if (asked !== "POST /v1/chat/completions" && !store) return pass(exchange);
+  const body = await readBody(request);
+  if (!body) return fail(response, 400, { message: "The request is larger than 64 MB." });
+  return store ? serveGateway(exchange, store, body) : chat(exchange, state, body);
 }
 
-/** The request, or what is wrong with it. */
-async function readChat(request: IncomingMessage): Promise<ChatRequest | string> {
+/** Another lab's gateway gets what this one would: the model's own template, and replies that it can repair. */
+async function serveGateway(exchange: Exchange, store: string, body: Buffer): Promise<void> {
+  const { upstream, response, signal } = exchange;
+  if (!body.includes('"from_gateway":true')) return pass(exchange, body);
+  try {
+    for await (const chunk of ownChat(upstream, store, JSON.parse(body.toString()), signal)) {
+      response.write(`${JSON.stringify(chunk)}\n`);
+    }
+  } catch (error) {
+    // As in Ollama, an error after status 200 is a reply that broke.
+    if (!response.headersSent && !(error instanceof ServerError && error.isBrokenReply)) {
+      response.statusCode = error instanceof ServerError ? error.status : 502;
+    }
+    response.write(`${JSON.stringify({ error: messageOf(error) })}\n`);
+  }
+  response.end();
+}
+
+async function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
   const chunks: Buffer[] = [];
   let bytes = 0;
   for await (const chunk of request) {
     bytes += chunk.length;
     if (bytes <= MAX_BODY_BYTES) chunks.push(chunk);
   }
-  if (bytes > MAX_BODY_BYTES) return "The request is larger than 64 MB.";
-  try {
-    const { data, error } = chatRequestSchema.safeParse(JSON.parse(Buffer.concat(chunks).toString()));
-    return data ?? `Bad request: ${error.issues[0]?.path.join(".")}: ${error.issues[0]?.message}.`;
-  } catch {
-    return "The request is not JSON.";
-  }
-}
-
-async function loadedContext(upstream: ModelAddress, model: string): Promise<number | undefined> {
-  const { models } = (await json(await ask(upstream, "/api/ps"))) as {
-    models: { name: string; context_length: number }[];
-  };
-  return models.find(({ name }) => [model, `${model}:latest`].includes(name))?.context_length;
-}
-
-const event = (value: object) => `data: ${JSON.stringify(value)}\n\n`;
-
-/** An error in OpenAI's form. A stream that has begun ends with it, so that it does not look whole. */
-function fail(response: ServerResponse, status: number, refusal: Overflow): void {
-  const body = { error: { ...refusal, type: status < 500 && status >= 400 ? "invalid_request_error" : "api_error" } };
-  if (response.headersSent) response.end(event(body));
-  else
-    response.writeHead(status < 400 ? 502 : status, { "content-type": "application/json" }).end(JSON.stringify(body));
+  return bytes > MAX_BODY_BYTES ? undefined : Buffer.concat(chunks);
 }

@@ -6,7 +6,11 @@ export interface Overflow {
   code?: string;
 }
 
-export const isOverflow = (error: string): boolean => /input length exceeds the context length/.test(error);
+/** In the words of Ollama before and from 0.30, llama.cpp and vLLM. */
+export const isOverflow = (error: string): boolean =>
+  /input length exceeds the context|prompt is longer than the context|exceeds the available context|maximum (context|model) length/i.test(
+    error,
+  );
 
 const REMEMBERED = 1000;
 

@@ -1,6 +1,5 @@
 import { once } from "node:events";
 import { type IncomingMessage, type RequestOptions, request } from "node:http";
-import { readLines } from "../../shared/text/lines.ts";
 
 /** Where a model server listens: a port of the lab's loopback, or a Unix socket. */
 export type ModelAddress = { port: number } | { socketPath: string };
@@ -19,9 +18,4 @@ export async function ask(
   const sent = request(optionsFor(upstream, { path, method: body ? "POST" : "GET", signal }));
   const [reply] = await once(sent.on("error", () => {}).end(body && JSON.stringify(body)), "response");
   return reply;
-}
-
-/** The records of a reply that has one JSON value a line. */
-export async function* records<T>(reply: IncomingMessage): AsyncGenerator<T> {
-  for await (const line of readLines(reply)) yield JSON.parse(line);
 }

@@ -30,10 +30,10 @@ const requestSchema = z.object({
   tools: z.array(z.object({ type: z.literal("function"), function: z.unknown() })).optional(),
 });
 
-// Without keep_alive, which can unload another user's model.
+// Without keep_alive and shift, which can unload another user's model.
 const ollamaSchema = z.object({
   ...Object.fromEntries(
-    ["tools", "options", "think", "format", "stream", "truncate", "shift"].map((name) => [
+    ["tools", "options", "think", "format", "stream", "truncate", "logprobs", "from_gateway"].map((name) => [
       name,
       z.unknown().optional(),
     ]),

@@ -1,8 +1,5 @@
 import { badInput } from "../../../shared/error.ts";
 
-/** The folder of an Ollama store that holds the models whose names have no host. */
-export const DEFAULT_HOST = "registry.ollama.ai";
-
 /** Ollama's own rule, in lower case: MODEL:TAG, or OWNER/MODEL:TAG. */
 export const NAME_PATTERN = /^(\w[\w-]{0,79}\/)?\w[\w.-]{0,79}:\w[\w.-]{0,79}$/;
 
@@ -29,20 +26,4 @@ export function nameFrom(text: string, tag = "latest"): string {
       .slice(0, 80)
       .replace(/\W+$/, "");
   return modelName(`${word(text) || "model"}:${word(tag) || "latest"}`);
-}
-
-export function splitName(name: string): { repository: string; tag: string } {
-  const [model = "", tag = ""] = name.split(":");
-  return { repository: model.includes("/") ? model : `library/${model}`, tag };
-}
-
-/** Relative to the store. */
-export function manifestPath(name: string): string {
-  const { repository, tag } = splitName(name);
-  return `manifests/${DEFAULT_HOST}/${repository}/${tag}`;
-}
-
-/** Relative to the store. */
-export function blobPath(hash: string): string {
-  return `blobs/${hash.replace(":", "-")}`;
 }

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { blobPath, manifestPath, NAME_PATTERN } from "../lab-file/model-name.ts";
+import { blobPath, manifestPath } from "../../../shared/model/store-paths.ts";
+import { NAME_PATTERN } from "../lab-file/model-name.ts";
 
 export const sha256Schema = z.string().regex(/^sha256:[0-9a-f]{64}$/);
 const content = { hash: sha256Schema, bytes: z.number().int().nonnegative() };

@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { AirlabError } from "../../../shared/error.ts";
+import { manifestPath } from "../../../shared/model/store-paths.ts";
 import { ifPresent } from "../../../shared/system/files.ts";
 import { hashFile, hashOf } from "../../../shared/system/hash.ts";
 import type { Job } from "../../job.ts";
 import type { Lab } from "../lab-file/lab-file.ts";
-import { manifestPath } from "../lab-file/model-name.ts";
 import type { LockedModel } from "../lock/locked-model.ts";
 import { withIntake } from "./add.ts";
 import { formatManifest, Type } from "./manifest.ts";

@@ -1,10 +1,10 @@
 import { chmod, chown, copyFile, mkdir, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { badInput } from "../../../shared/error.ts";
+import { blobPath, DEFAULT_HOST, manifestPath } from "../../../shared/model/store-paths.ts";
 import { errorCode, exists, ifPresent, listFiles, readText, writeAtomically } from "../../../shared/system/files.ts";
 import { hashFile } from "../../../shared/system/hash.ts";
 import { suggest } from "../../../shared/text/suggest.ts";
-import { blobPath, DEFAULT_HOST, manifestPath } from "../lab-file/model-name.ts";
 import type { ModelBlob } from "../lock/locked-model.ts";
 import { formatManifest, parseManifest } from "./manifest.ts";
 

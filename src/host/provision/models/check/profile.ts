@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { AirlabError } from "../../../../shared/error.ts";
+import { blobPath } from "../../../../shared/model/store-paths.ts";
 import { readText } from "../../../../shared/system/files.ts";
-import { blobPath } from "../../lab-file/model-name.ts";
 import { type Metadata, numbersOf, readGguf } from "../formats/gguf.ts";
 import { requireWeights, Type, totalBytes } from "../manifest.ts";
 import { blobsOf, isComplete } from "../store.ts";

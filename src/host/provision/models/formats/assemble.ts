@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { badInput } from "../../../../shared/error.ts";
 import type { OwnTemplate } from "../../../../shared/model/own-template.ts";
-import { blobPath } from "../../lab-file/model-name.ts";
+import { blobPath } from "../../../../shared/model/store-paths.ts";
 import { Type } from "../manifest.ts";
 import { type Intake, stageText } from "../stage.ts";
 import type { Staged } from "../store.ts";

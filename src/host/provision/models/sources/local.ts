@@ -1,9 +1,10 @@
 import { readdir, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { badInput } from "../../../../shared/error.ts";
+import { blobPath } from "../../../../shared/model/store-paths.ts";
 import { exists, ifPresent, readText } from "../../../../shared/system/files.ts";
 import { requireSpace } from "../../../system/space.ts";
-import { blobPath, NAME_PATTERN, nameFrom } from "../../lab-file/model-name.ts";
+import { NAME_PATTERN, nameFrom } from "../../lab-file/model-name.ts";
 import { assemble } from "../formats/assemble.ts";
 import { CONVERSION_ROOM, convert } from "../formats/convert.ts";
 import { isWeightsGguf, readGguf, refuseSplit } from "../formats/gguf.ts";

@@ -1,7 +1,7 @@
 import { AirlabError, badInput } from "../../../../shared/error.ts";
+import { DEFAULT_HOST, splitName } from "../../../../shared/model/store-paths.ts";
 import { shortHash } from "../../../../shared/system/hash.ts";
 import type { Job } from "../../../job.ts";
-import { DEFAULT_HOST, splitName } from "../../lab-file/model-name.ts";
 import type { ModelBlob } from "../../lock/locked-model.ts";
 import { download, type Remote, requireRoom } from "../download.ts";
 import { endpoint, get, NETWORK_REMEDY } from "../http.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
+import { blobPath } from "../../../../shared/model/store-paths.ts";
 import { readText } from "../../../../shared/system/files.ts";
-import { blobPath } from "../../../provision/lab-file/model-name.ts";
 import type { LockedModel } from "../../../provision/lock/locked-model.ts";
 import { readGguf } from "../../../provision/models/formats/gguf.ts";
 import { licenceName } from "../../../provision/models/licence-files.ts";

@@ -1,52 +1,18 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
-import { join } from "node:path";
 import { Readable } from "node:stream";
-import { json } from "node:stream/consumers";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
-import { gatewayServer } from "../../src/ollama/gateway/gateway.ts";
-import { records } from "../../src/ollama/gateway/upstream.ts";
-import { folderWith } from "../support/folders.ts";
-
-const DONE = { message: { content: "" }, done: true, done_reason: "stop", prompt_eval_count: 7, eval_count: 2 };
-const lines = (...chunks) => chunks.map((chunk) => `${JSON.stringify(chunk)}\n`).join("");
-const user = (content) => ({ role: "user", content });
-
-/** A gateway in front of a stand-in for Ollama, which `answer` plays. test/lab/models.test.ts has the real one. */
-async function gateway(answer) {
-  const received = [];
-  const socketPath = join(folderWith(), "s");
-  const ollama = createServer(async (request, response) => {
-    if (request.url === "/api/ps") return response.end('{"models":[{"name":"m:latest","context_length":4096}]}');
-    received.push(await json(request));
-    answer(response, received.at(-1));
-  });
-  const server = gatewayServer({ socketPath }, 32768);
-  await Promise.all([once(ollama.listen(socketPath), "listening"), once(server.listen(0, "127.0.0.1"), "listening")]);
-  onTestFinished(() => [ollama, server].forEach((each) => void each.close().closeAllConnections()));
-  const url = `http://127.0.0.1:${server.address().port}`;
-  const chat = (body, options) =>
-    fetch(`${url}/v1/chat/completions`, {
-      method: "POST",
-      body: JSON.stringify({ model: "m", messages: [user("Hi")], ...body }),
-      ...options,
-    });
-  return { url, received, chat };
-}
-
-const eventsOf = async (response) =>
-  (await response.text())
-    .split("\n\n")
-    .filter(Boolean)
-    .map((event) => event.slice(6));
+import { expect, test } from "vitest";
+import { chunksOf } from "../../../src/ollama/gateway/servers/ollama-chat.ts";
+import { DONE, eventsOf, gateway, lines, user } from "../../support/gateway.ts";
 
 test("forbids cutting, and sends only the settings that were given", async () => {
   const { chat, received } = await gateway((response) => response.end(lines(DONE)));
   expect(await (await chat({ top_p: null, temperature: 0, stop: "x" })).json()).toMatchObject({
     usage: { prompt_tokens: 7 },
   });
-  expect(received[0]).toMatchObject({ truncate: false, shift: false, stream: false });
+  expect(received[0].truncate).toBe(false);
+  // From 0.30 on, it would make a shared Ollama load the model again.
+  expect(received[0]).not.toHaveProperty("shift");
   expect(received[0].options).toEqual({ temperature: 0, stop: ["x"], num_ctx: 32768 });
   await chat({ max_tokens: 1 });
   expect(received[1].truncate).toBe(true);
@@ -139,13 +105,48 @@ test("passes other routes as they are, and explains a bad request", async () => 
 test("reads the same records wherever the bytes are split", async () => {
   const texts = fc.array(fc.string({ unit: "grapheme" }));
   const property = fc.asyncProperty(texts, fc.integer({ min: 1, max: 9 }), async (values, size) => {
-    const bytes = Buffer.from(lines(...values));
+    const bytes = Buffer.from(lines(...values.map((response) => ({ response }))));
     const pieces = Array.from({ length: Math.ceil(bytes.length / size) }, (_, i) =>
       bytes.subarray(i * size, (i + 1) * size),
     );
     const found = [];
-    for await (const value of records(Readable.from(pieces, { objectMode: false }))) found.push(value);
+    const reply = Object.assign(Readable.from(pieces, { objectMode: false }), { statusCode: 200 });
+    for await (const { response } of chunksOf(reply)) found.push(response);
     expect(found).toEqual(values);
   });
   await fc.assert(property, { seed: 1, numRuns: 50 });
+});
+
+test.each([
+  "the prompt is longer than the context length currently available to the model; shorten the prompt",
+  '{"error":{"code":400,"message":"request (9000 tokens) exceeds the available context size (4096 tokens)"}}',
+  "This model's maximum context length is 4096 tokens. However, you requested 9000 tokens",
+])("knows an overflow by: %s", async (error) => {
+  const { chat, received } = await gateway((response) => response.writeHead(400).end(JSON.stringify({ error })));
+  expect((await (await chat({})).json()).error.code).toBe("prompt_does_not_fit");
+  expect(received).toHaveLength(1);
+});
+
+test("a reply for which an outside Ollama dropped the prompt's start ends with `length`", async () => {
+  const { chat } = await gateway((response) =>
+    response.end(lines({ ...DONE, prompt_eval_count: 32000, eval_count: 900 })),
+  );
+  expect((await (await chat({})).json()).choices[0].finish_reason).toBe("length");
+});
+
+test("tells what it waits for, and counts only what the server has not cached", async () => {
+  const waiting = [];
+  const { chat, activity } = await gateway((response) => waiting.push(response));
+  const estimates = [];
+  for (const more of ["", "And this."]) {
+    const reply = chat({ messages: [user("word ".repeat(700)), user(more)] });
+    await expect.poll(() => waiting.length).toBe(1);
+    estimates.push((await activity()).reading[0]);
+    waiting.pop().end(lines(DONE));
+    await reply;
+    expect((await activity()).reading).toEqual([]);
+  }
+  expect(estimates[0].tokens).toBeGreaterThan(900);
+  expect(estimates[1].tokens).toBeLessThan(10);
+  expect(estimates[1].expectedSeconds).toBeGreaterThan(0);
 });
