@@ -47,7 +47,9 @@ describe.each([
     schema: taskSchema,
     manual: "tasks",
     good: [
-      ...readdirSync("examples").map((name) => read(`examples/${name}/task.yaml`)),
+      ...readdirSync("examples", { recursive: true }).flatMap((name) =>
+        name.endsWith("task.yaml") ? read(`examples/${name}`) : [],
+      ),
       `${TASK}seeds: 7\nsimulators: icarus\nmutation: 0.5\nwarnings: fail\nformat: 1\n`,
     ],
     bad: [

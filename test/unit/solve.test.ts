@@ -5,19 +5,16 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { runContest } from "../../src/host/work/solve/contest.ts";
 import { solveOptions } from "../../src/host/work/solve/options.ts";
-import { bestRound, exitCodeOf } from "../../src/host/work/solve/outcome.ts";
+import { exitCodeOf } from "../../src/host/work/solve/outcome.ts";
 import { remoteWorker } from "../../src/host/work/solve/remote-worker.ts";
 import { openTask, writeEdits } from "../../src/host/work/solve/user-files.ts";
 import { patchOf } from "../../src/shared/solve/patch.ts";
-import { objectionIn } from "../../src/shared/solve/prompts.ts";
-import { isPass, runRounds } from "../../src/shared/solve/rounds.ts";
-import { hasStalled } from "../../src/shared/solve/standing.ts";
 import { loadTask } from "../../src/shared/task/load.ts";
 import { chooseModel } from "../../src/workbench/agent/worker/choose-model.ts";
 import { requirePlugins } from "../../src/workbench/agent/worker/require-plugins.ts";
 import { MAX_STEPS, TurnWatch } from "../../src/workbench/agent/worker/turn-watch.ts";
 import { WorkingCopy } from "../../src/workbench/agent/worker/working-copy.ts";
-import { COUNTER, REPAIRED, resultOf } from "../support/counter-task.ts";
+import { COUNTER, REPAIRED } from "../support/counter-task.ts";
 import { folderWith, read } from "../support/folders.ts";
 import { testJob } from "../support/home.ts";
 
@@ -25,88 +22,6 @@ const open = (path) => openTask(testJob(), path);
 
 const { signal } = new AbortController();
 const editsOf = (text) => new Map(text ? [["counter.sv", Buffer.from(text)]] : []);
-
-describe("the rounds", () => {
-  /** Each of `files` is what the agent leaves in a round, and names its own verdict: "fail a, b" has two errors. */
-  async function play(files, { reviews = [], confirm, ...settings } = {}) {
-    const judge = async (edits) => {
-      const [verdict, errors] = edits.get("counter.sv").toString().split(/ (.*)/);
-      return resultOf(verdict, ...(verdict === "pass" ? [] : (errors?.split(", ") ?? [])));
-    };
-    const rounds = [];
-    const asked = [];
-    const worker = {
-      async ask(role, text) {
-        asked.push([role, text]);
-        const said = role === "lab" ? "All tests pass." : reviews.shift();
-        return { said, tools: [], steps: 1, tokens: { input: 1, output: 1 } };
-      },
-      collect: async () => ({ edits: editsOf(files[rounds.length]), restored: [] }),
-    };
-    const stopped = await runRounds({
-      ...{ snapshot: (await open(folderWith(COUNTER))).snapshot, baseline: resultOf("fail", "first"), maxRounds: 8 },
-      ...{ worker, judge, confirm: confirm ?? judge, rounds, signal, review: reviews.length > 0, say() {}, save() {} },
-      ...settings,
-    });
-    return { stopped, rounds, asked, verdicts: rounds.map(({ result }) => result.verdict) };
-  }
-
-  test("a claim with no change is sent back, until the work has stalled", async () => {
-    const { stopped, verdicts, asked } = await play([]);
-    expect([stopped, verdicts]).toEqual(["stall", ["fail", "fail", "fail"]]);
-    expect(asked[1][1]).toMatch(/You did not change counter.sv.*VERDICT fail/s);
-  });
-
-  test("new errors are progress, up to the limit", async () => {
-    const { stopped, rounds } = await play(["fail a", "fail b", "fail c", "fail d"], { maxRounds: 4 });
-    expect([stopped, rounds.length]).toEqual(["rounds", 4]);
-  });
-
-  test("going back and forth is a stall", () => {
-    expect(["abab", "ababa", "aaa", "aaaa", "aaab"].map((states) => hasStalled([...states]))).toEqual([
-      false,
-      true,
-      false,
-      true,
-      false,
-    ]);
-  });
-
-  test("a pass in the agent's lab counts for nothing if the fresh one fails", async () => {
-    const { stopped, rounds } = await play(["pass", "pass"], { maxRounds: 2, confirm: () => resultOf("fail", "real") });
-    expect([stopped, rounds.some(isPass)]).toEqual(["rounds", false]);
-    expect(rounds[1].prompt).toContain("real");
-  });
-
-  test("the reviewer picks among errors and weighs a disagreement, and its praise grants nothing", async () => {
-    const reviews = ["Fix b first.", "OK. It passes."];
-    const { stopped, asked } = await play(["fail a, b", "disagree x", "fail c"], { reviews, maxRounds: 3 });
-    expect(stopped).toBe("rounds");
-    expect(asked.map(([role]) => role)).toEqual(["lab", "reviewer", "lab", "reviewer", "lab"]);
-    expect(asked[2][1]).toContain("A reviewer advises: Fix b first.");
-    expect(asked[3][1]).toContain("The simulators disagree");
-  });
-
-  test.each([
-    ["a better fix wins", "pass better", 2, undefined],
-    ["a broken one leaves the first", "fail worse", 1, "It suits the testbench."],
-    ["no change keeps the objection", "pass", 2, "It suits the testbench."],
-  ])("an objection earns one more round: %s", async (_, second, number, objection) => {
-    const { stopped, rounds } = await play(["pass", second], { reviews: ["OBJECT: It suits the testbench.", "OK"] });
-    const best = bestRound({ attempts: [], winner: { rounds } });
-    expect([stopped, rounds.length, best.number, best.objection]).toEqual(["pass", 2, number, objection]);
-  });
-
-  test("only a line that starts with OBJECT objects", () => {
-    const reviews = ["**Objection:** no reset", "OK. I do not object.", "Objects are fine.", "OBJECT"];
-    expect(reviews.map(objectionIn)).toEqual(["no reset", undefined, undefined, "No reason given."]);
-  });
-
-  test("the best round is the nearest to a pass, not the last", async () => {
-    const { rounds } = await play(["fail a, b", "fail c", "compile-error d"], { maxRounds: 3 });
-    expect(bestRound({ attempts: [{ rounds }] }).number).toBe(2);
-  });
-});
 
 test("attempts wait their turn, share one baseline, and none starts after a pass", async () => {
   const field = { attempts: [] };

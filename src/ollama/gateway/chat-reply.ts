@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { ServerResponse } from "node:http";
-import type { Call, Ending } from "../../shared/model/reply.ts";
+import type { ModelCall, ReplyEnd } from "../../shared/model/reply.ts";
 import { send } from "../../shared/relay/reply.ts";
 import type { ChatRequest } from "./chat-request.ts";
 import type { Overflow } from "./overflow.ts";
@@ -8,8 +8,8 @@ import type { Overflow } from "./overflow.ts";
 export interface WholeReply {
   text: string;
   thinking: string;
-  calls: Call[];
-  end: Ending;
+  calls: ModelCall[];
+  end: ReplyEnd;
 }
 
 const event = (value: object) => `data: ${JSON.stringify(value)}\n\n`;

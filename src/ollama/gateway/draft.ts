@@ -1,4 +1,4 @@
-import type { Call, Ending, Piece } from "../../shared/model/reply.ts";
+import type { ModelCall, Piece, ReplyEnd } from "../../shared/model/reply.ts";
 import { Holdback } from "./calls/holdback.ts";
 import { Thoughts } from "./thoughts.ts";
 
@@ -6,8 +6,8 @@ import { Thoughts } from "./thoughts.ts";
 export class Draft {
   text = "";
   thinking = "";
-  calls: Call[] = [];
-  end?: Ending;
+  calls: ModelCall[] = [];
+  end?: ReplyEnd;
   /** How much of `text` was fit to show early. */
   released = 0;
   private readonly thoughts = new Thoughts();

@@ -2,14 +2,14 @@ import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
 import { readLines } from "../text/lines.ts";
 
-export interface Call {
+export interface ModelCall {
   id?: string;
   name: string;
   /** An object, or the text that should be one. */
   arguments: unknown;
 }
 
-export interface Ending {
+export interface ReplyEnd {
   reason: string;
   /** Absent if the server did not count. */
   tokens?: { input: number; output: number };
@@ -19,8 +19,8 @@ export interface Ending {
 export interface Piece {
   text?: string;
   thinking?: string;
-  calls?: Call[];
-  end?: Ending;
+  calls?: ModelCall[];
+  end?: ReplyEnd;
 }
 
 /** What a model server said in place of a reply, or of its end. */
@@ -91,9 +91,9 @@ interface OpenaiChunk {
 
 /** The pieces of a reply of `/v1/chat/completions`, streamed or not. Each call comes whole, at the end. */
 export async function* openaiPieces(reply: IncomingMessage): AsyncGenerator<Piece> {
-  const calls = new Map<number, Call>();
+  const calls = new Map<number, ModelCall>();
   let reason: string | undefined;
-  let tokens: Ending["tokens"];
+  let tokens: ReplyEnd["tokens"];
   for await (const data of documentsOf(reply)) {
     if (data === "[DONE]") {
       reason ??= "stop";

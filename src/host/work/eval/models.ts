@@ -10,7 +10,7 @@ import { declaredUpstream, endpointUpstream, isCloudModel, type Upstream } from 
 import { listModels } from "../../provision/models/inventory.ts";
 import type { SolveOptions } from "../solve/options.ts";
 
-export interface Candidate {
+export interface Entrant {
   model: string;
   /** Absent if its server does not say. */
   digest?: string;
@@ -24,14 +24,14 @@ const TAGS_WITHIN_MS = 10_000;
 const tagsSchema = z.object({ models: z.array(z.object({ name: z.string(), digest: z.string().optional() })) });
 
 /** The models that the typed names mean, or the only one. A wrong name shows here, before any work. */
-export async function findCandidates(job: Job, lab: Lab, typed: string[], reach: Reach): Promise<Candidate[]> {
+export async function findCandidates(job: Job, lab: Lab, typed: string[], reach: Reach): Promise<Entrant[]> {
   const { server } = lab.config;
   const upstream = reach.endpoint ? endpointUpstream(reach.endpoint) : server && declaredUpstream(server);
   const found = upstream ? await outside(job, upstream, typed, reach) : await inStore(job, lab, typed);
   return [...new Map(found.map((candidate) => [candidate.model, candidate])).values()];
 }
 
-async function inStore(job: Job, lab: Lab, typed: string[]): Promise<Candidate[]> {
+async function inStore(job: Job, lab: Lab, typed: string[]): Promise<Entrant[]> {
   const stored = await listModels(job.home, lab);
   const names = stored.map(({ name }) => name);
   if (names.length === 0)
@@ -44,14 +44,14 @@ async function inStore(job: Job, lab: Lab, typed: string[]): Promise<Candidate[]
   });
 }
 
-async function outside(job: Job, upstream: Upstream, typed: string[], reach: Reach): Promise<Candidate[]> {
+async function outside(job: Job, upstream: Upstream, typed: string[], reach: Reach): Promise<Entrant[]> {
   await requireAllowedServer(job.home, upstream.url);
   job.progress({ type: "notice", text: `The tasks go to ${upstream.url}, which no audit covers.` });
   const listed = await modelsOf(upstream);
   if (listed.length === 0 && typed.length === 0)
     throw new AirlabError(`${upstream.url} lists no model.`, "Check that it is up, or name a model with --model.");
   const tags = upstream.api === "ollama" ? await tagsOf(job, upstream) : [];
-  const found: Candidate[] = [];
+  const found: Entrant[] = [];
   for (const wanted of orTheOnly(typed, listed)) {
     const model = meantBy(wanted, listed) ?? (await requireServed(job, upstream, wanted, listed, reach));
     const tag = tags.find(({ name }) => [model, `${model}:latest`].includes(name));

@@ -1,8 +1,8 @@
 import { hashOf } from "../../../shared/system/hash.ts";
 import type { SolveOptions } from "../solve/options.ts";
-import type { Candidate } from "./models.ts";
+import type { Entrant } from "./models.ts";
 import type { EvalOptions } from "./options.ts";
-import type { Problem, Suite } from "./suites/suite.ts";
+import type { Suite, SuiteTask } from "./suites/suite.ts";
 
 const MAX_SEED = 2 ** 31 - 1;
 
@@ -10,7 +10,7 @@ const MAX_SEED = 2 ** 31 - 1;
 export interface Draw {
   /** Changes with all that its result depends on. */
   key: string;
-  candidate: Candidate;
+  candidate: Entrant;
   task: PlannedTask;
   /** From 1. */
   sample: number;
@@ -20,22 +20,22 @@ export interface Draw {
 
 export interface PlannedTask {
   key: string;
-  problem: Problem;
+  problem: SuiteTask;
 }
 
 export interface EvalPlan {
   suite: Suite;
   options: EvalOptions;
-  candidates: Candidate[];
+  candidates: Entrant[];
   tasks: PlannedTask[];
   /** In the order of the work: by model, then task, then sample. */
   draws: Draw[];
 }
 
 /** `lab` stands for the images, the lab's settings and airlab itself. */
-export function planEval(suite: Suite, candidates: Candidate[], options: EvalOptions, lab: string): EvalPlan {
+export function planEval(suite: Suite, candidates: Entrant[], options: EvalOptions, lab: string): EvalPlan {
   const tasks = suite.problems.map((problem) => ({ key: keyOf([lab, contentOf(problem)]), problem }));
-  const draw = (candidate: Candidate, task: PlannedTask, sample: number, isBaseline: boolean): Draw => {
+  const draw = (candidate: Entrant, task: PlannedTask, sample: number, isBaseline: boolean): Draw => {
     const seed = options.solve.seed + sample - 1;
     const own = { ...options.solve, model: candidate.model, seed: seed > MAX_SEED ? seed - MAX_SEED : seed };
     if (isBaseline) Object.assign(own, { mode: "plain", maxRounds: 1 });
@@ -52,7 +52,7 @@ export function planEval(suite: Suite, candidates: Candidate[], options: EvalOpt
 }
 
 /** Without the folder, so that a suite can be moved. */
-function contentOf({ snapshot, ...rest }: Problem): unknown {
+function contentOf({ snapshot, ...rest }: SuiteTask): unknown {
   return [
     rest,
     { ...snapshot.task, folder: "" },

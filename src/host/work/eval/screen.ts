@@ -7,7 +7,7 @@ import { withThrowawayLab } from "../../lab/throwaway.ts";
 import { checkInBox } from "../check/ask-judge.ts";
 import type { EvalJournal, Screening } from "./journal.ts";
 import type { PlannedTask } from "./plan.ts";
-import type { Problem } from "./suites/suite.ts";
+import type { SuiteTask } from "./suites/suite.ts";
 
 type Judge = (snapshot: TaskSnapshot, until?: "lint") => Promise<CheckResult>;
 
@@ -25,7 +25,7 @@ export async function screenAll(job: Job, site: Site, tasks: PlannedTask[], jour
 }
 
 /** A suite's reference must pass. A task with none is only linted, which shows a library that the lab lacks. */
-export async function screen({ name: task, snapshot, reference }: Problem, judge: Judge): Promise<Screening> {
+export async function screen({ name: task, snapshot, reference }: SuiteTask, judge: Judge): Promise<Screening> {
   if (!reference) {
     await judge(snapshot, "lint").catch((error) => {
       throw error instanceof AirlabError

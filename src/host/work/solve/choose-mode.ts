@@ -1,7 +1,7 @@
 import type { Mode } from "../../../shared/solve/course.ts";
 import type { Home } from "../../home.ts";
 import { LEAST_USEFUL_CONTEXT } from "../../provision/models/check/assess.ts";
-import { type Findings, findingsOn } from "../../provision/models/check/findings.ts";
+import { findingsOn, type ModelFindings } from "../../provision/models/check/findings.ts";
 
 export interface Choice {
   mode: Mode;
@@ -16,7 +16,7 @@ export async function chooseMode(model: string, asked: Mode | "auto", context: n
   return modeFor(asked, context, home ? await findingsOn(home, model) : {});
 }
 
-export function modeFor(asked: Mode | "auto", wanted: number, { trainedContext, callsTools }: Findings): Choice {
+export function modeFor(asked: Mode | "auto", wanted: number, { trainedContext, callsTools }: ModelFindings): Choice {
   const context = Math.min(wanted, trainedContext ?? wanted);
   if (asked !== "auto") return { mode: asked, context, why: "as asked" };
   if (context < LEAST_USEFUL_CONTEXT) return { mode: "text", context, why: `it reads only ${context} tokens` };

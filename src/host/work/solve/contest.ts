@@ -24,7 +24,7 @@ export interface SolveAttempt {
   blocked?: string[];
 }
 
-export interface Assignment {
+export interface AttemptBrief {
   snapshot: TaskSnapshot;
   /** The task's AGENTS.md, if it has one. */
   instructions?: Buffer;
@@ -33,7 +33,7 @@ export interface Assignment {
 }
 
 /** What the attempts at one task share. */
-export interface Contest extends Assignment {
+export interface Contest extends AttemptBrief {
   /** The verdict on the user's files. The first attempt gets it, before its agent starts, and so warms its cache. */
   baseline(judge: () => Promise<CheckResult>): Promise<CheckResult>;
   /** Aborts when the result no longer matters. */

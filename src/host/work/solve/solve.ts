@@ -6,7 +6,7 @@ import type { TaskSnapshot } from "../../../shared/task/snapshot.ts";
 import type { Job } from "../../job.ts";
 import type { Site } from "../../lab/site.ts";
 import { confirm, runAttempt } from "./attempt.ts";
-import { type Assignment, defaultParallel, type Field, runContest } from "./contest.ts";
+import { type AttemptBrief, defaultParallel, type Field, runContest } from "./contest.ts";
 import type { SolveOptions } from "./options.ts";
 import { bestRound, leadingAttempt, type SolveOutcome, tokensOf } from "./outcome.ts";
 import { RunRecord } from "./record.ts";
@@ -45,7 +45,7 @@ export async function solveAll(
 export async function solveCopy(
   job: Job,
   site: Site,
-  assignment: Assignment,
+  assignment: AttemptBrief,
   options: SolveOptions,
   out: string,
 ): Promise<{ outcome: SolveOutcome; field: Field }> {
@@ -69,7 +69,7 @@ interface Destination {
 async function solve(
   job: Job,
   site: Site,
-  { snapshot, instructions, hidden }: Assignment,
+  { snapshot, instructions, hidden }: AttemptBrief,
   options: SolveOptions,
   { out, outcome, apply }: Destination,
 ): Promise<Field> {

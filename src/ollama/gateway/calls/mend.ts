@@ -1,19 +1,19 @@
 import type { Repair } from "../../../shared/model/activity.ts";
-import type { Call } from "../../../shared/model/reply.ts";
+import type { ModelCall } from "../../../shared/model/reply.ts";
 import { readArguments } from "./loose-json.ts";
 import { fitArguments } from "./offer.ts";
 import { findTextCalls, type ReplyContext } from "./text-calls.ts";
 
 export interface Mended {
   text: string;
-  calls: Call[];
+  calls: ModelCall[];
   repairs: Repair[];
   /** Why another try may do better. */
   flaw?: string;
 }
 
 /** A whole reply, with its calls as the tools on offer take them. `parsed` are those that the server found. */
-export function mendReply(text: string, parsed: Call[], context: ReplyContext): Mended {
+export function mendReply(text: string, parsed: ModelCall[], context: ReplyContext): Mended {
   const mended: Mended = { text, calls: [], repairs: [] };
   const given = [...parsed];
   // Where the server found calls, one that is left in the text is most likely the same again.
@@ -33,7 +33,7 @@ export function mendReply(text: string, parsed: Call[], context: ReplyContext): 
 }
 
 /** A call that cannot be fitted stays as it is, and the agent tells the model what is wrong with it. */
-function fitCall(call: Call, { offer, isCut }: ReplyContext, mended: Mended): Call {
+function fitCall(call: ModelCall, { offer, isCut }: ReplyContext, mended: Mended): ModelCall {
   const tool = offer.find(call.name);
   if (!tool) return call;
   const { name } = tool;

@@ -1,11 +1,11 @@
-import { type Call, CUT_SHORT, type Piece, ServerError } from "../../../shared/model/reply.ts";
+import { CUT_SHORT, type ModelCall, type Piece, ServerError } from "../../../shared/model/reply.ts";
 import { withoutClosingMark } from "../thoughts.ts";
 import type { OllamaChunk } from "./ollama-chat.ts";
 
 /** What one request to Ollama brought. */
 export class Segment {
   text = "";
-  calls: Call[] = [];
+  calls: ModelCall[] = [];
   chunks = 0;
   /** The last chunk, or else why there is none. */
   outcome: OllamaChunk | ServerError = new ServerError(CUT_SHORT, 502, true);

@@ -3,7 +3,7 @@ import { type TaskSnapshot, VERILOG } from "../../task/snapshot.ts";
 import { type Fence, fencesIn } from "../../text/fences.ts";
 import { placeholdersIn } from "../placeholders.ts";
 import { hasReplacement, hunksIn, type Replacement, replaced, replacementsIn } from "./search-replace.ts";
-import { replaceUnits, type Unit, unitsIn } from "./units.ts";
+import { type CodeUnit, replaceUnits, unitsIn } from "./units.ts";
 
 /** What a reply in words does to a task's files. */
 export interface ReplyEdits {
@@ -92,8 +92,8 @@ class ReplyReader {
     if (isWholeFile) this.#put(named, body);
   }
 
-  #writeUnits(body: string, all: Unit[], named: string | undefined): void {
-    const ownerOf = ({ name }: Unit) => this.#owners.get(name);
+  #writeUnits(body: string, all: CodeUnit[], named: string | undefined): void {
+    const ownerOf = ({ name }: CodeUnit) => this.#owners.get(name);
     const foreign = all.filter((unit) => ownerOf(unit) && !this.#now.has(ownerOf(unit) as string));
     for (const unit of foreign) this.#protect(ownerOf(unit) as string);
     // Models like to add a testbench of their own, which the judge would refuse.
@@ -123,15 +123,15 @@ class ReplyReader {
   #merge(path: string, code: string): void {
     const current = this.#now.get(path) ?? "";
     const [old, given] = [unitsIn(current), unitsIn(code)];
-    const textOf = ({ start, end }: Unit) => code.slice(start, end);
-    const isOld = ({ name }: Unit) => old.some((unit) => unit.name === name);
-    const successor = ({ name }: Unit) => given.findLast((unit) => unit.name === name);
+    const textOf = ({ start, end }: CodeUnit) => code.slice(start, end);
+    const isOld = ({ name }: CodeUnit) => old.some((unit) => unit.name === name);
+    const successor = ({ name }: CodeUnit) => given.findLast((unit) => unit.name === name);
     // A reply may quote the file as it was, after the fix.
     if (this.#written.has(path) && code.trim() === this.#before.get(path)?.trim()) return;
     const isWhole = old.every(successor) || (!given.some(isOld) && !this.#written.has(path) && old.length === 1);
     if (isWhole) this.#put(path, withSurroundings(code, given, current, old));
     else {
-      const kept = replaceUnits(current, old.filter(successor), (unit) => textOf(successor(unit) as Unit));
+      const kept = replaceUnits(current, old.filter(successor), (unit) => textOf(successor(unit) as CodeUnit));
       this.#put(path, [kept.trimEnd(), ...given.filter((unit) => !isOld(unit)).map(textOf)].join("\n\n"));
     }
     this.#written.add(path);
@@ -168,14 +168,14 @@ class ReplyReader {
 }
 
 /** A module with no ports that acts by itself. */
-function isTestbench(text: string, { start, end }: Unit): boolean {
+function isTestbench(text: string, { start, end }: CodeUnit): boolean {
   const code = text.slice(start, end);
   return /^module\s+[\w$]+\s*(\(\s*\))?\s*;/.test(code) && /\binitial\b/.test(code);
 }
 
 /** A model that gives only the modules does not mean to drop the licence and directives before, or the `bind` after. */
-function withSurroundings(code: string, given: Unit[], current: string, old: Unit[]): string {
-  const around = (text: string, units: Unit[]) => [
+function withSurroundings(code: string, given: CodeUnit[], current: string, old: CodeUnit[]): string {
+  const around = (text: string, units: CodeUnit[]) => [
     text.slice(0, units[0]?.start ?? 0),
     text.slice(units.at(-1)?.end ?? text.length),
   ];

@@ -10,7 +10,7 @@ import { blobsOf } from "../store.ts";
 import { readProfile } from "./profile.ts";
 
 /** What is known of a model, from its files and from `model check`. */
-export interface Findings {
+export interface ModelFindings {
   trainedContext?: number;
   /** Absent if it was not checked. */
   callsTools?: boolean;
@@ -31,8 +31,8 @@ export async function saveFindings(home: Home, name: string, callsTools: boolean
 }
 
 /** Nothing is known of a model whose files cannot be read. Ollama will say what is wrong with it. */
-export async function findingsOn(home: Home, listed: string): Promise<Findings> {
-  const findings: Findings = {};
+export async function findingsOn(home: Home, listed: string): Promise<ModelFindings> {
+  const findings: ModelFindings = {};
   try {
     const name = modelName(listed);
     findings.trainedContext = (await readProfile(home.models, name)).trainedContext;

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { Exit } from "../../../../shared/error.ts";
 import type { Fault, Turn } from "../../../../shared/solve/worker.ts";
 import type { EvalJournal, EvalSample } from "../journal.ts";
-import type { Candidate } from "../models.ts";
+import type { Entrant } from "../models.ts";
 import type { Draw, EvalPlan } from "../plan.ts";
 import { passAtK, type Share, shareOver, sum } from "../statistics.ts";
 import type { LeftOut, Suite } from "../suites/suite.ts";
@@ -17,7 +17,7 @@ export interface TaskScore {
 }
 
 /** A share is null while no task is complete. */
-export interface ModelScore extends Candidate {
+export interface ModelScore extends Entrant {
   /** Those that are complete. */
   tasks: number;
   /** Each task adds the share of its samples that were solved. */

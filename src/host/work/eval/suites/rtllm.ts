@@ -4,7 +4,7 @@ import { badInput } from "../../../../shared/error.ts";
 import { readText } from "../../../../shared/system/files.ts";
 import { entriesOf, isFile } from "../../../../shared/task/paths.ts";
 import { stringsIn, topModuleOf, withTopNamed } from "./modules.ts";
-import { type LeftOut, type Problem, problemFrom } from "./suite.ts";
+import { type LeftOut, problemFrom, type SuiteTask } from "./suite.ts";
 
 const TESTBENCH = "testbench.v";
 const REFERENCE = /^verified_.*\.s?v$/i;
@@ -12,7 +12,7 @@ const REFERENCE = /^verified_.*\.s?v$/i;
 export const isRtllmPrompt = (file: string): boolean => basename(file) === "design_description.txt";
 
 /** The design in the folder of one of RTLLM's descriptions. */
-export async function readRtllm(name: string, prompt: string): Promise<Problem | LeftOut> {
+export async function readRtllm(name: string, prompt: string): Promise<SuiteTask | LeftOut> {
   const folder = dirname(prompt);
   const goal = await readText(prompt);
   const testbench = await readFile(join(folder, TESTBENCH));

@@ -2,7 +2,7 @@ import { badInput } from "../../../../shared/error.ts";
 import { type SimulatorName, type Task, taskSchema } from "../../../../shared/task/schema.ts";
 import type { TaskSnapshot } from "../../../../shared/task/snapshot.ts";
 
-export interface Problem {
+export interface SuiteTask {
   name: string;
   snapshot: TaskSnapshot;
   instructions?: Buffer;
@@ -21,13 +21,13 @@ export interface LeftOut {
 /** A task that has been found, and is read only if it is chosen. */
 export interface SuiteEntry {
   name: string;
-  read(): Promise<Problem | LeftOut>;
+  read(): Promise<SuiteTask | LeftOut>;
 }
 
 export interface Suite {
   kind: "tasks" | "verilog-eval" | "rtllm";
   path: string;
-  problems: Problem[];
+  problems: SuiteTask[];
   leftOut: LeftOut[];
 }
 
@@ -39,14 +39,14 @@ export interface Exercise {
   pass: string;
   testbench: Map<string, Buffer>;
   data?: Map<string, Buffer>;
-  reference: NonNullable<Problem["reference"]>;
+  reference: NonNullable<SuiteTask["reference"]>;
 }
 
 /** The limit that VerilogEval gives a simulation. */
 const RUN_SECONDS = 30;
 
 /** A design to write from nothing. The model sees the goal and an empty file. */
-export function problemFrom(name: string, exercise: Exercise): Problem {
+export function problemFrom(name: string, exercise: Exercise): SuiteTask {
   const { folder, goal, top, design, pass, testbench, data = new Map<string, Buffer>(), reference } = exercise;
   if (!goal.trim()) throw badInput("Its prompt is empty.", "Copy the suite again.");
   const typed = { top, pass, design, testbench: [...testbench.keys()], data: [...data.keys()], timeout: RUN_SECONDS };

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { readText } from "../../../../shared/system/files.ts";
 import { entriesOf, isFile, isFolder } from "../../../../shared/task/paths.ts";
 import { withTopNamed } from "./modules.ts";
-import { type Problem, problemFrom, type SuiteEntry } from "./suite.ts";
+import { problemFrom, type SuiteEntry, type SuiteTask } from "./suite.ts";
 
 const PROMPT = "_prompt.txt";
 
@@ -15,7 +15,7 @@ export function findVerilogEval(path: string): SuiteEntry[] {
   return stems.map((stem) => ({ name: basename(stem), read: () => readProblem(stem) }));
 }
 
-async function readProblem(stem: string): Promise<Problem> {
+async function readProblem(stem: string): Promise<SuiteTask> {
   const reference = await readFile(`${stem}_ref.sv`);
   return problemFrom(basename(stem), {
     folder: stem,
