@@ -22,6 +22,7 @@ test.each([
   ["with CRLF", fenced(FIXED, "Verilog").replaceAll("\n", "\r\n")],
   ["with no fence", `Here it is.\n\n${FIXED}\nThat is all.`],
   ["with a fence that is not closed", `\`\`\`sv\n${FIXED}`],
+  ["with a fence that is not opened", `systemverilog\n${FIXED}\`\`\`\nThat is all.`],
   ["without the licence", fenced(FIXED.replace("// Licence\n", ""))],
   ["after the file as it was", `Was:\n${fenced(A)}\nNow:\n${fenced(FIXED)}`],
   ["before the file as it was", `Now:\n${fenced(FIXED)}\nWas:\n${fenced(A)}`],

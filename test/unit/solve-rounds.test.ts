@@ -147,6 +147,14 @@ describe("with no tools", () => {
     expect(asked[2][1]).toMatchObject({ text: asked[0][1].text, temperature: 0.8 });
   });
 
+  test.each([
+    ["never", ["fail a", "fail a", "fail b", "fail c"], [1, 1, 2, 3]],
+    ["once", ["fail a", "fail b", "fail b", "fail c", "fail d"], [1, 1, 1, 2, 2]],
+  ])("only a model that acts on a verdict is sent more of them: %s", async (_, script, samples) => {
+    const { rounds } = await play(script.map(inWords), { ...text, maxRounds: script.length });
+    expect(rounds.map(({ sample }) => sample)).toEqual(samples);
+  });
+
   test("a pass must be confirmed here too", async () => {
     const { stopped } = await play([inWords("pass")], {
       ...text,

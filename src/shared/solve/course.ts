@@ -24,7 +24,7 @@ export function nextMove(rounds: Round[], baseline: CheckResult, mayFallBack: bo
     // A reply that was refused gets one more round, which says why.
     const isCorrectable = last.refusals.length > 0 && !sample.at(-2)?.refusals.length;
     const isNew = states.indexOf(states.at(-1) as string) === states.length - 1;
-    if (isCorrectable || (isNew && hasAdvanced(results.slice(1)))) return "go-on";
+    if (isCorrectable || (isNew && hasAdvanced(results.slice(1)) && !ignoresVerdicts(rounds))) return "go-on";
   }
   return onlyRepeats(rounds, last.sample) ? "stall" : "afresh";
 }
@@ -33,6 +33,15 @@ export function nextMove(rounds: Round[], baseline: CheckResult, mayFallBack: bo
 function hasAdvanced(results: CheckResult[]): boolean {
   const earlier = results.slice(0, -2);
   return results.slice(-2).some((result) => earlier.every((other) => compareResults(result, other) > 0));
+}
+
+/** A small model may answer each verdict with the code that it was shown. Its time is better spent on new samples. */
+function ignoresVerdicts(rounds: Round[]): boolean {
+  const hasChanged = rounds.flatMap(({ mode, sample, patch, refusals }, at) => {
+    const before = rounds[at - 1];
+    return mode === "text" && before?.sample === sample && refusals.length === 0 ? patch !== before.patch : [];
+  });
+  return hasChanged.length > 0 && !hasChanged.includes(true);
 }
 
 /** Whether the last samples gave, word for word, only what had been seen. Then no other will differ. */

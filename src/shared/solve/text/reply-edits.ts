@@ -58,8 +58,10 @@ class ReplyReader {
     for (const block of blocks.slice(0, MAX_BLOCKS)) this.#replace(block);
 
     const code = fences.filter((fence) => !diffs.includes(fence) && !hasReplacement(fence.body));
-    if (fences.length === 0 && blocks.length === 0) code.push(...bareCode(this.reply));
-    for (const fence of code) this.#write(fence);
+    // Marks that end code which had no opening ones look like the start of a block.
+    const hasBlock = fences.some(({ isClosed, body }) => isClosed || unitsIn(body).length > 0);
+    const bare = hasBlock || blocks.length > 0 ? [] : bareCode(this.reply);
+    for (const fence of bare.length > 0 ? bare : code) this.#write(fence);
   }
 
   edits(): ReplyEdits {
