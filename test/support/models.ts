@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { buildGgufHeader, GGUFValueType, gguf } from "@huggingface/gguf";
+import { buildGgufHeader, GGUFValueType, gguf, serializeGgufMetadata } from "@huggingface/gguf";
 import { onTestFinished } from "vitest";
 import { tinyGguf, WIDTH } from "../../src/host/provision/models/tiny-gguf.ts";
 import { listFiles } from "../../src/shared/system/files.ts";
@@ -32,6 +32,44 @@ export async function testGguf({ context = 65536, jinja = CHATML, says = "", num
   }
   const header = await buildGgufHeader(new Blob([original]), metadata, parsed);
   return Buffer.concat([Buffer.from(await header.arrayBuffer()), data]);
+}
+
+/** The shards of a GGUF, by name, as llama.cpp cuts them: each has as many tensors as `counts` says, and the last has the rest. */
+export async function shardedGguf(stem, whole, counts) {
+  const file = join(folderWith({ "m.gguf": whole }), "m.gguf");
+  const { typedMetadata, tensorInfos, tensorDataOffset } = await gguf(file, {
+    allowLocalFile: true,
+    typedMetadata: true,
+  });
+  const data = whole.subarray(Number(tensorDataOffset));
+  const number = (bytes, value) => Buffer.from(BigUint64Array.of(BigInt(value)).buffer, 0, bytes);
+  const offsetOf = (at) => Number(tensorInfos[at]?.offset ?? data.length);
+  const { UINT16, INT32, UINT64 } = GGUFValueType;
+  let next = 0;
+  const shards = [...counts, tensorInfos.length].map((count, at, { length }) => {
+    const [from, own] = [offsetOf(next), tensorInfos.slice(next, next + count)];
+    next += count;
+    const settings = {
+      ...(at === 0 ? typedMetadata : { version: typedMetadata.version }),
+      tensor_count: { type: UINT64, value: BigInt(own.length) },
+      "split.no": { type: UINT16, value: at },
+      "split.count": { type: UINT16, value: length },
+      "split.tensors.count": { type: INT32, value: tensorInfos.length },
+    };
+    const header = Buffer.concat([
+      serializeGgufMetadata(settings, { alignment: 1 }),
+      ...own.flatMap(({ name, shape, dtype, offset }) => [
+        ...[number(8, name.length), Buffer.from(name), number(4, shape.length), ...shape.map((n) => number(8, n))],
+        ...[number(4, dtype), number(8, Number(offset) - from)],
+      ]),
+    ]);
+    const padded = Buffer.concat([header], Math.ceil(header.length / 32) * 32);
+    return [
+      `${stem}-0000${at + 1}-of-0000${length}.gguf`,
+      Buffer.concat([padded, data.subarray(from, offsetOf(next))]),
+    ];
+  });
+  return Object.fromEntries(shards);
 }
 
 function safetensors(shapes) {
@@ -105,9 +143,9 @@ export async function serve(handle, make = createServer) {
 
 /** Answers with `content`, or the range that was asked for. After `cutAfter` bytes it drops the connection. */
 export function sendBytes(request, response, content, cutAfter = Number.POSITIVE_INFINITY) {
-  const start = Number(/bytes=(\d+)-/.exec(request.headers.range ?? "")?.[1] ?? 0);
-  const body = Buffer.from(content).subarray(start);
-  response.writeHead(start ? 206 : 200, { "content-length": body.length });
+  const [range, start = 0, last] = /bytes=(\d+)-(\d+)?/.exec(request.headers.range ?? "") ?? [];
+  const body = Buffer.from(content).subarray(Number(start), last && Number(last) + 1);
+  response.writeHead(range ? 206 : 200, { "content-length": body.length });
   if (body.length <= cutAfter) response.end(body);
   else response.write(body.subarray(0, cutAfter), () => setTimeout(() => response.destroy(), 200));
 }

@@ -253,9 +253,6 @@ describe("from this machine", () => {
     ["a Git LFS pointer", () => "version https://git-lfs.github.com/spec/v1\n", /Git LFS pointer/],
   ])("refuses a GGUF that is %s", (_, spoil, message) => expectRefusal(fileWith("m.gguf", spoil(weights)), message));
 
-  test("names the missing shard of a split GGUF", () =>
-    expectRefusal(fileWith("m-00001-of-00002.gguf", weights), /shard m-00002-of-00002.gguf is missing/));
-
   test.each([
     [["model-00002-of-00002.safetensors"], /missing the shard model-00002/],
     [["model-00001-of-00002.safetensors", "model.safetensors.index.json"], /missing the shard model-00001/],

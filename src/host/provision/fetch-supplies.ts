@@ -40,7 +40,7 @@ function download(job: Job, supply: Supply, hash: string): Promise<void> {
   const { host } = new URL(supply.from);
   job.progress({ type: "step", text });
   return withScratch(job.home, async (scratch) => {
-    const { ok, status, headers, body } = await get(supply.from, {}, job.signal);
+    const { ok, status, headers, body } = await get(supply.from, {}, job);
     if (!ok || !body) {
       await body?.cancel();
       const remedy = "Check its URL. If that needs a sign-in, download the file yourself and give its path.";

@@ -39,7 +39,7 @@ export async function addModel(job: Job, lab: Lab, typed: string, options: AddOp
 
   return withIntake(job, lab, { template, quantize }, async (intake) => {
     const found = await (source.from === "registry"
-      ? fromRegistry(job, source.name)
+      ? fromRegistry(intake, source.name)
       : source.from === "hub"
         ? fromHub(intake, source)
         : fromLocal(intake, source.path, chosenName));

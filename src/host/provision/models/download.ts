@@ -9,7 +9,7 @@ import { splitHash } from "../../../shared/system/hash.ts";
 import type { Home } from "../../home.ts";
 import type { Job } from "../../job.ts";
 import { requireSpace } from "../../system/space.ts";
-import { get, NETWORK_REMEDY } from "./http.ts";
+import { get, NETWORK_REMEDY, Refused } from "./http.ts";
 import { totalBytes } from "./manifest.ts";
 
 export interface Remote {
@@ -22,6 +22,8 @@ export interface Remote {
 }
 
 const TRIES_WITHOUT_PROGRESS = 4;
+/** The hub gives no more than 50 GB in one answer. */
+const RANGE_BYTES = 10e9;
 const KEPT_MS = 7 * 24 * 3600_000;
 
 /** Outside the store, so that a failure leaves that as it was, and the next run can go on. */
@@ -44,7 +46,7 @@ export async function dropStaleDownloads(home: Home): Promise<void> {
 }
 
 /** A file with the right hash. It goes on from what an earlier try or run left. */
-export async function download(job: Job, remote: Remote): Promise<string> {
+export async function download(job: Job, remote: Remote, rangeBytes = RANGE_BYTES): Promise<string> {
   const file = fileOf(job.home, remote);
   await mkdir(folderOf(job.home), { recursive: true });
   const handle = await open(file, "a");
@@ -52,10 +54,10 @@ export async function download(job: Job, remote: Remote): Promise<string> {
   try {
     for await (const chunk of createReadStream(file, { highWaterMark: 1 << 20, signal: job.signal })) part.count(chunk);
     const isResumed = part.done > 0;
-    await complete(job, part);
+    await complete(job, part, rangeBytes);
     if (isResumed && !part.isRight()) {
       await part.restart();
-      await complete(job, part);
+      await complete(job, part, rangeBytes);
     }
     await handle.sync();
   } finally {
@@ -107,9 +109,9 @@ class Part {
   }
 }
 
-async function complete(job: Job, part: Part): Promise<void> {
+async function complete(job: Job, part: Part, rangeBytes: number): Promise<void> {
   for (let failures = 0, furthest = part.done; part.done < part.remote.bytes; ) {
-    const cause = await receive(job, part);
+    const cause = await receive(job, part, rangeBytes);
     if (part.done >= part.remote.bytes) return;
     failures = part.done > furthest ? 0 : failures + 1;
     furthest = Math.max(furthest, part.done);
@@ -120,10 +122,13 @@ async function complete(job: Job, part: Part): Promise<void> {
 }
 
 /** One request. Returns why it ended, when trying again may help. */
-async function receive({ progress, signal }: Job, part: Part): Promise<string> {
+async function receive(job: Job, part: Part, rangeBytes: number): Promise<string> {
+  const { progress, signal } = job;
   const { url, headers, label, bytes: total } = part.remote;
+  const last = total > rangeBytes ? Math.min(part.done + rangeBytes, total) - 1 : "";
+  const range = `bytes=${part.done}-${last}`;
   try {
-    const response = await get(url, { ...headers, ...(part.done > 0 && { range: `bytes=${part.done}-` }) }, signal);
+    const response = await get(url, range === "bytes=0-" ? headers : { ...headers, range }, job);
     const { status, body } = response;
     if (!response.ok) {
       await body?.cancel();
@@ -148,4 +153,13 @@ async function receive({ progress, signal }: Job, part: Part): Promise<string> {
   }
 }
 
-class Refused extends AirlabError {}
+/** The first bytes of a file, unchecked. There are fewer if the server does not give them. */
+export async function peek(job: Job, { url, headers }: Remote, length: number): Promise<Buffer> {
+  const { body } = await get(url, { ...headers, range: `bytes=0-${length - 1}` }, job);
+  let start = Buffer.alloc(0);
+  for await (const chunk of body ?? []) {
+    start = Buffer.concat([start, chunk]);
+    if (start.length >= length) break;
+  }
+  return start;
+}

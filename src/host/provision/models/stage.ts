@@ -25,9 +25,20 @@ export interface Intake {
 }
 
 /** Copies a file into the scratch folder and hashes it in one pass, so that a later change to it cannot matter. */
-export async function stageFile({ job, scratch }: Intake, source: string, type: string): Promise<Required<Staged>> {
-  const { size: total } = await stat(source);
-  await requireSpace(scratch, total, `copying ${basename(source)}`);
+export async function stageFile(intake: Intake, source: string, type: string): Promise<Required<Staged>> {
+  const { size } = await stat(source);
+  await requireSpace(intake.scratch, size, `copying ${basename(source)}`);
+  return stageStream(intake, bytesOf(source), { type, total: size, text: `Copying ${basename(source)}` });
+}
+
+export const bytesOf = (file: string, start = 0): AsyncIterable<Buffer> =>
+  createReadStream(file, { start, highWaterMark: 1 << 20 });
+
+export async function stageStream(
+  { job, scratch }: Intake,
+  input: AsyncIterable<Buffer>,
+  { type, total, text }: { type: string; total: number; text: string },
+): Promise<Required<Staged>> {
   const file = join(scratch, randomUUID());
   const hash = createHash("sha256");
   let done = 0;
@@ -35,11 +46,10 @@ export async function stageFile({ job, scratch }: Intake, source: string, type: 
     for await (const chunk of chunks) {
       hash.update(chunk);
       done += chunk.length;
-      job.progress({ type: "bytes", text: `Copying ${basename(source)}`, done, total });
+      job.progress({ type: "bytes", text, done, total });
       yield chunk;
     }
   }
-  const input = createReadStream(source, { highWaterMark: 1 << 20 });
   await pipeline(input, measure, createWriteStream(file, { flush: true }), { signal: job.signal });
   return { type, hash: `sha256:${hash.digest("hex")}`, bytes: done, file };
 }

@@ -7,7 +7,7 @@ import { type Intake, stageText } from "../stage.ts";
 import type { Staged } from "../store.ts";
 import { detectFormat } from "./chat-formats.ts";
 import { chosenTemplate, type Templates } from "./chosen-template.ts";
-import { type Metadata, numbersOf, readGguf } from "./gguf.ts";
+import { isShard, type Metadata, numbersOf, readGguf } from "./gguf.ts";
 import { faultIn, jinjaInHeader } from "./jinja.ts";
 import { endsOfTurn, specialTokens } from "./special-tokens.ts";
 
@@ -35,6 +35,13 @@ export async function assemble(intake: Intake, weights: Staged, label: string, e
     weights.file ?? join(intake.job.home.models, blobPath(weights.hash)),
     label,
   );
+  if (isShard(metadata)) {
+    const count = String(metadata["split.count"]).padStart(5, "0");
+    throw badInput(
+      `${label} is only one shard of a model.`,
+      `Put all of them in one folder, with their own names, such as NAME-00001-of-${count}.gguf.`,
+    );
+  }
   const family = String(metadata["general.architecture"]);
   if (metadata["general.type"] === "adapter" || numbersOf(metadata, "block_count").length === 0) {
     throw badInput(

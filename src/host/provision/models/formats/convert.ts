@@ -68,7 +68,7 @@ async function create(intake: Intake, files: Map<string, string>, label: string)
   if (architecture !== undefined) {
     throw badInput(
       `Ollama ${site.lab.config.versions.ollama} cannot convert ${label}, whose architecture is ${architecture || "not stated"}.`,
-      "Add a GGUF of this model instead, or its Ollama name.",
+      "Add a GGUF of this model instead (often OWNER/NAME-GGUF, or from llama.cpp's convert_hf_to_gguf.py), or its Ollama name.",
     );
   }
   return { store, failure: exitCode === 0 ? undefined : lastLines(stdout || stderr, 6) || "  It was killed." };

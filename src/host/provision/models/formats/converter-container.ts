@@ -13,14 +13,22 @@ import { processStamp } from "../../../system/owner.ts";
 const NOBODY = { uid: 65534, gid: 65534 };
 
 /** Sends one request to `/api/create` of an Ollama that has no network, and sees only the scratch `store`. */
-export async function runConverter(job: Job, site: Site, store: string, request: object): Promise<RunResult> {
+export const runConverter = (job: Job, site: Site, store: string, request: object): Promise<RunResult> =>
+  runInOllamaImage(job, site, ["node", "/opt/airlab/create.mjs"], { store, input: JSON.stringify(request) });
+
+export async function runInOllamaImage(
+  job: Job,
+  site: Site,
+  command: string[],
+  { store, input }: { store?: string; input?: string } = {},
+): Promise<RunResult> {
   const { engine, build } = site;
   await requireImages(site);
   await removeAbandoned(engine, (await listContainers(engine, job.home)).abandoned);
   let user = userInside(engine, { uid: process.getuid?.() ?? 1000, gid: process.getgid?.() ?? 1000 });
   if (user.uid === 0 && !engine.isRootless) {
     user = NOBODY;
-    for (const folder of [store, join(store, "blobs")]) await chown(folder, user.uid, user.gid);
+    for (const folder of store ? [store, join(store, "blobs")] : []) await chown(folder, user.uid, user.gid);
   }
   const converter = await createContainer(job.home, engine, {
     Image: build.images.ollama.tag,
@@ -33,13 +41,12 @@ export async function runConverter(job: Job, site: Site, store: string, request:
       CapDrop: ["ALL"],
       SecurityOpt: ["no-new-privileges", "label=disable"],
       Tmpfs: { "/tmp": "mode=1777" },
-      Mounts: [{ Type: "bind", Source: store, Target: "/models" }],
+      Mounts: store ? [{ Type: "bind", Source: store, Target: "/models" }] : [],
     },
   });
   try {
     await converter.start();
-    const input = JSON.stringify(request);
-    return await containerBox(converter, job.signal).run(["node", "/opt/airlab/create.mjs"], { input });
+    return await containerBox(converter, job.signal).run(command, { input });
   } finally {
     await removeContainers({ converter });
   }

@@ -1,5 +1,6 @@
 import { open } from "node:fs/promises";
 import { basename } from "node:path";
+import type { GGUFParseOutput } from "@huggingface/gguf";
 import { badInput } from "../../../../shared/error.ts";
 
 export type Metadata = Record<string, unknown>;
@@ -7,6 +8,8 @@ export type Metadata = Record<string, unknown>;
 export interface Gguf {
   metadata: Metadata;
   parameters: number;
+  header: GGUFParseOutput;
+  size: number;
 }
 
 /** Weights and bytes in one block, by ggml's number for the type. */
@@ -24,6 +27,8 @@ const blockOf = (type: number) => BLOCKS[type === 4 ? 39 : type] ?? [8, 1];
 export const isGguf = (path: string): boolean => /\.gguf$/i.test(path);
 export const isWeightsGguf = (path: string): boolean => isGguf(path) && !/mmproj|imatrix/i.test(basename(path));
 
+export const isShard = (metadata: object): boolean => Number((metadata as Metadata)["split.count"]) > 1;
+
 export const LFS_POINTER = "version https://git-lfs";
 export const lfsPointer = (label: string) =>
   badInput(`${label} is a Git LFS pointer, not the file itself.`, "Run `git lfs pull` in its folder.");
@@ -38,8 +43,8 @@ export async function readGguf(file: string, label: string): Promise<Gguf> {
   const again = "Download or copy it again.";
   const { gguf } = await import("@huggingface/gguf");
   const header = await gguf(file, { allowLocalFile: true }).catch(() => undefined);
-  // The reader takes what lies past the end of a file for zeros.
-  if (!header || header.tensorDataOffset > size || header.tensorInfos.length === 0)
+  // The reader takes what lies past the end of a file for zeros. Only the first of several shards may have no tensor.
+  if (!header || header.tensorInfoByteRange[1] > size || !(header.tensorInfos.length > 0 || isShard(header.metadata)))
     throw badInput(`${label} is truncated or damaged: its header cannot be read.`, again);
   let parameters = 0;
   let end = 0;
@@ -50,7 +55,7 @@ export async function readGguf(file: string, label: string): Promise<Gguf> {
     end = Math.max(end, Number(header.tensorDataOffset + offset) + (count / weights) * bytes);
   }
   if (size < end) throw badInput(`${label} is truncated: it has ${size} bytes, and its tensors need ${end}.`, again);
-  return { metadata: { ...header.metadata }, parameters };
+  return { metadata: { ...header.metadata }, parameters, header, size };
 }
 
 export async function readStart(file: string, length: number): Promise<{ start: Buffer; size: number }> {
@@ -63,22 +68,10 @@ export async function readStart(file: string, length: number): Promise<{ start: 
   }
 }
 
-/** Ollama loads only a GGUF that is in one piece. */
-export function refuseSplit(path: string, siblings: string[]): void {
-  const [, stem, total] = /^(.*)-\d{5}-of-(\d{5})\.gguf$/i.exec(path) ?? [];
-  if (!total || Number(total) < 2) return;
-  const shards = Array.from(
-    { length: Number(total) },
-    (_, i) => `${stem}-${`${i + 1}`.padStart(5, "0")}-of-${total}.gguf`,
-  );
-  const present = new Set(siblings);
-  const missing = shards.find((shard) => !present.has(shard));
-  const join = `join the shards with llama.cpp's \`llama-gguf-split --merge ${basename(shards[0] ?? "")} model.gguf\`, and add that`;
-  if (missing) throw badInput(`The shard ${missing} is missing.`, `Get it, ${join}.`);
-  throw badInput(
-    `${path} is one of ${shards.length} shards, and Ollama needs one file.`,
-    `Choose a smaller one, or ${join}.`,
-  );
+/** The architecture that the first bytes of a GGUF file name. Its writers put that first. */
+export function architectureIn(start: Buffer): string | undefined {
+  const [, length, rest] = /general\.architecture.{4}(.).{7}(.*)/s.exec(start.toString("latin1")) ?? [];
+  return rest?.slice(0, length?.charCodeAt(0));
 }
 
 /** A number under the model's architecture, such as `block_count`. Some models have one for each layer. */

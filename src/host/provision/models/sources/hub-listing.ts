@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { AirlabError, badInput } from "../../../../shared/error.ts";
+import type { Job } from "../../../job.ts";
 import type { Remote } from "../download.ts";
 import { endpoint, get, NETWORK_REMEDY } from "../http.ts";
 
@@ -17,8 +18,8 @@ const MAX_PAGES = 20;
 
 /** The files of a repository at one commit, each labelled with its path. */
 export async function listRepository(
+  job: Job,
   repository: string,
-  signal: AbortSignal,
   pinned?: string,
 ): Promise<{ revision: string; files: Remote[] }> {
   const hub = endpoint("HF_ENDPOINT", "https://huggingface.co");
@@ -30,7 +31,7 @@ export async function listRepository(
       "Check the name. For a private or gated model, set HF_TOKEN. For a model of Ollama's, write ollama:OWNER/NAME.",
     );
   async function read<T>(path: string, schema: z.ZodType<T>): Promise<{ value: T; query?: string }> {
-    const response = await get(`${hub}/api/models/${repository}/${path}`, headers, signal);
+    const response = await get(`${hub}/api/models/${repository}/${path}`, headers, job);
     const { data } = schema.safeParse(await response.json().catch(() => undefined));
     if ([401, 403, 404].includes(response.status)) throw refusal(String(response.status));
     if (!response.ok || !data)

@@ -7,8 +7,10 @@ import { nameFrom } from "../../lab-file/model-name.ts";
 import { download, type Remote, requireRoom } from "../download.ts";
 import { assemble } from "../formats/assemble.ts";
 import { CONVERSION_ROOM, convert, requireConvertible } from "../formats/convert.ts";
-import { isGguf, isWeightsGguf, refuseSplit } from "../formats/gguf.ts";
+import { isGguf, isWeightsGguf } from "../formats/gguf.ts";
+import { requireRunnable } from "../formats/runnable.ts";
 import { chooseFiles, isSafetensors } from "../formats/safetensors.ts";
+import { isLaterShard, joinShards, shardsOf } from "../formats/shards.ts";
 import { licenceLayers } from "../licence-files.ts";
 import { Type, totalBytes } from "../manifest.ts";
 import type { ModelSource } from "../source.ts";
@@ -21,7 +23,7 @@ const USUAL_VARIANT = "Q4_K_M";
 
 export async function fromHub(intake: Intake, source: ModelSource & { from: "hub" }): Promise<Found> {
   const { repository, variant } = source;
-  const { revision, files } = await listRepository(repository, intake.job.signal, source.revision);
+  const { revision, files } = await listRepository(intake.job, repository, source.revision);
   const origin = { from: "hub" as const, source: variant ? `${repository}:${variant}` : repository, revision };
   const title = basename(repository).replace(/[-_.]gguf$/i, "");
   const paths = files.map(({ label }) => label);
@@ -31,17 +33,28 @@ export async function fromHub(intake: Intake, source: ModelSource & { from: "hub
     return { ...origin, name: nameFrom(title, intake.quantize), blobs };
   }
   const chosen = chooseGguf(paths, repository, variant);
-  refuseSplit(chosen, paths);
+  const remotes = shardsOf(chosen, paths).map((path) => files.find(({ label }) => label === path) as Remote);
   refuseOptions({ quantize: intake.quantize }, chosen);
-  const remote = files.find(({ label }) => label === chosen) as Remote;
-  const weights: Staged = { type: Type.weights, hash: remote.hash, bytes: remote.bytes };
-  if (!(remote.hash.startsWith("sha256:") && (await hasBlob(intake.job.home.models, remote)))) {
-    await requireRoom(intake.job, [remote]);
-    weights.file = await download(intake.job, remote);
-    if (remote.hash.startsWith("git:")) weights.hash = await hashFile(weights.file);
-  }
-  const blobs = [...(await assemble(intake, weights, chosen)), ...licences];
+  const blobs = [...(await assemble(intake, await ggufWeights(intake, repository, remotes), chosen)), ...licences];
   return { ...origin, name: nameFrom(title, variantOf(chosen)), blobs };
+}
+
+async function ggufWeights(intake: Intake, repository: string, remotes: Remote[]): Promise<Staged> {
+  const { job } = intake;
+  const [first, second] = remotes as [Remote, Remote?];
+  const weights: Staged = { type: Type.weights, hash: first.hash, bytes: first.bytes };
+  if (!second && first.hash.startsWith("sha256:") && (await hasBlob(job.home.models, first))) return weights;
+  await requireRoom(job, remotes, second ? totalBytes(remotes) : 0);
+  await requireRunnable(intake, repository, first);
+  if (!second) {
+    const file = await download(job, first);
+    return { ...weights, file, hash: first.hash.startsWith("git:") ? await hashFile(file) : first.hash };
+  }
+  const shards = new Map<string, string>();
+  for (const remote of remotes) shards.set(remote.label, await download(job, remote));
+  const whole = await joinShards(intake, shards);
+  for (const file of shards.values()) await rm(file);
+  return whole;
 }
 
 async function textOf({ job }: Intake, remote: Remote): Promise<string> {
@@ -54,7 +67,7 @@ const variantOf = (path: string) =>
 
 /** The file that `variant` names, by its quantization or its path. */
 function chooseGguf(paths: string[], repository: string, variant?: string): string {
-  const all = paths.filter((path) => isWeightsGguf(path) && !/-(?!00001)\d{5}-of-\d{5}\.gguf$/i.test(path));
+  const all = paths.filter((path) => isWeightsGguf(path) && !isLaterShard(path));
   if (all.length === 0) {
     throw badInput(`${repository} has no GGUF file.`, `Leave out ":${variant}". To shrink it, add --quantize q4_K_M.`);
   }

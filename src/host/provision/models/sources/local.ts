@@ -7,8 +7,9 @@ import { requireSpace } from "../../../system/space.ts";
 import { NAME_PATTERN, nameFrom } from "../../lab-file/model-name.ts";
 import { assemble } from "../formats/assemble.ts";
 import { CONVERSION_ROOM, convert } from "../formats/convert.ts";
-import { isWeightsGguf, readGguf, refuseSplit } from "../formats/gguf.ts";
+import { isWeightsGguf, readGguf } from "../formats/gguf.ts";
 import { checkSafetensors, chooseFiles, isSafetensors } from "../formats/safetensors.ts";
+import { joinShards, shardsOf, wholeName } from "../formats/shards.ts";
 import { licenceLayers } from "../licence-files.ts";
 import { parseManifest, requireWeights, Type } from "../manifest.ts";
 import { type Intake, refuseOptions, stageFile } from "../stage.ts";
@@ -25,21 +26,34 @@ export async function fromLocal(intake: Intake, path: string, name?: string): Pr
     if (await exists(join(store, "manifests"))) return fromStore(intake, store, name);
   }
   const names = (await readdir(path)).filter((file) => !file.startsWith(".")).sort();
-  const [gguf, ...more] = names.filter(isWeightsGguf);
+  const [gguf, ...more] = new Map(
+    names
+      .filter(isWeightsGguf)
+      .toReversed()
+      .map((name) => [wholeName(name), name]),
+  ).values();
   if (!gguf || names.some(isSafetensors)) return fromSafetensors(intake, path, names);
-  refuseSplit(gguf, names);
   if (more.length === 0) return fromGguf(intake, join(path, gguf));
-  throw badInput(`${path} has several GGUF files.`, `Name one of them: ${[gguf, ...more].join(", ")}.`);
+  throw badInput(`${path} has several GGUF files.`, `Name one of them: ${[gguf, ...more].sort().join(", ")}.`);
 }
 
 async function fromGguf(intake: Intake, file: string): Promise<Found> {
   const source = basename(file);
   refuseOptions({ quantize: intake.quantize }, source);
-  refuseSplit(source, await readdir(dirname(file)).catch(() => []));
+  const folder = dirname(file);
+  const shards = shardsOf(source, await readdir(folder).catch(() => []));
   // Before the copy, which may take minutes.
   await readGguf(file, file);
-  const blobs = await assemble(intake, await stageFile(intake, file, Type.weights), file);
-  return { name: nameFrom(source.replace(/\.gguf$/i, "")), from: "local", source, blobs };
+  const weights = await (shards.length > 1
+    ? joinShards(intake, new Map(shards.map((shard) => [shard, join(folder, shard)])))
+    : stageFile(intake, file, Type.weights));
+  const blobs = await assemble(intake, weights, file);
+  return {
+    name: nameFrom((shards.length > 1 ? wholeName(source) : source).replace(/\.gguf$/i, "")),
+    from: "local",
+    source,
+    blobs,
+  };
 }
 
 async function fromSafetensors(intake: Intake, folder: string, names: string[]): Promise<Found> {

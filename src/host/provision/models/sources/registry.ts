@@ -4,16 +4,27 @@ import { shortHash } from "../../../../shared/system/hash.ts";
 import type { Job } from "../../../job.ts";
 import type { ModelBlob } from "../../lock/locked-model.ts";
 import { download, type Remote, requireRoom } from "../download.ts";
+import { requireRunnable } from "../formats/runnable.ts";
 import { endpoint, get, NETWORK_REMEDY } from "../http.ts";
-import { MANIFEST_TYPE, parseManifest, requireWeights } from "../manifest.ts";
+import { MANIFEST_TYPE, parseManifest, requireWeights, Type } from "../manifest.ts";
+import type { Intake } from "../stage.ts";
 import { hasBlob, type Staged } from "../store.ts";
 import type { Found } from "./found.ts";
 
 const baseOf = (name: string) =>
   `${endpoint("AIRLAB_MODEL_REGISTRY", `https://${DEFAULT_HOST}`)}/v2/${splitName(name).repository}`;
 
-export async function fromRegistry(job: Job, name: string): Promise<Found> {
-  const response = await get(`${baseOf(name)}/manifests/${splitName(name).tag}`, { accept: MANIFEST_TYPE }, job.signal);
+const remoteOf = (name: string, { hash, bytes }: ModelBlob): Remote => ({
+  url: `${baseOf(name)}/blobs/${hash}`,
+  headers: {},
+  label: `${name} (${shortHash(hash)})`,
+  hash,
+  bytes,
+});
+
+export async function fromRegistry(intake: Intake, name: string): Promise<Found> {
+  const { job } = intake;
+  const response = await get(`${baseOf(name)}/manifests/${splitName(name).tag}`, { accept: MANIFEST_TYPE }, job);
   const text = await response.text();
   if ([401, 404].includes(response.status)) {
     throw badInput(
@@ -24,15 +35,16 @@ export async function fromRegistry(job: Job, name: string): Promise<Found> {
   if (!response.ok) throw new AirlabError(`The registry answered ${response.status} for ${name}.`, NETWORK_REMEDY);
   const blobs = parseManifest(text, name);
   requireWeights(blobs, name);
+  const weights = remoteOf(name, blobs.find(({ type }) => type === Type.weights) as ModelBlob);
+  if (!(await hasBlob(job.home.models, weights))) await requireRunnable(intake, name, weights);
   return { name, from: "registry", source: name, blobs: await downloadBlobs(job, name, blobs) };
 }
 
 /** By hash, so it gets the same model even when the tag has moved. */
 export async function downloadBlobs(job: Job, name: string, blobs: ModelBlob[]): Promise<Staged[]> {
   const lacking = new Map<string, Remote>();
-  for (const { hash, bytes } of blobs) {
-    const remote = { url: `${baseOf(name)}/blobs/${hash}`, headers: {}, label: `${name} (${shortHash(hash)})` };
-    if (!(await hasBlob(job.home.models, { hash }))) lacking.set(hash, { ...remote, hash, bytes });
+  for (const blob of blobs) {
+    if (!(await hasBlob(job.home.models, { hash: blob.hash }))) lacking.set(blob.hash, remoteOf(name, blob));
   }
   await requireRoom(job, [...lacking.values()]);
   const files = new Map<string, string>();
