@@ -8,6 +8,7 @@ import { withoutFiles } from "./hidden.ts";
 import { patchOf } from "./patch.ts";
 import { firstPrompt, nextPrompt, objectionIn, objectionPrompt, reviewPrompt, triagePrompt } from "./prompts.ts";
 import { compareResults } from "./standing.ts";
+import { examplesFor } from "./text/examples.ts";
 import { plainPrompt, textPrompt } from "./text/prompt.ts";
 import { editsIn } from "./text/reply-edits.ts";
 import type { Collected, Edits, Turn, Worker } from "./worker.ts";
@@ -149,6 +150,7 @@ class Rounds {
     const hasTools = this.#mode === "tools";
     const question = {
       text: prompt,
+      examples: this.#mode === "text" ? examplesFor(this.#files()) : undefined,
       maxTokens: Math.floor(context / 4),
       seed: seed === undefined ? undefined : seed + rounds.length,
       temperature: rounds.some(({ mode, sample }) => mode === "text" && sample < this.#sample)

@@ -39,6 +39,8 @@ export const silenceFault = (ms: number): Fault => ({
 /** One request with no tools. Settings that are left out stay the model's. */
 export interface Question {
   text: string;
+  /** They come first, as earlier turns. */
+  examples?: { question: string; answer: string }[];
   maxTokens: number;
   seed?: number;
   temperature?: number;

@@ -12,21 +12,11 @@ const WHOLE_FILE_BYTES = 4000;
 const BLOCK =
   "<<<<<<< SEARCH\nlines copied exactly from the file\n=======\nthe lines to put in their place\n>>>>>>> REPLACE";
 
-/** With no code before it, a small model mixes Verilog with C, and makes up ports. */
-const FORM = paragraphs(
-  "Two examples of the form of an answer.",
-  "Goal: Module pick has inputs s, a (4 bits) and b (4 bits), and output y (4 bits). y is a if s is 1, and b if not.",
-  fenced(
-    "module pick (input logic s, input logic [3:0] a, input logic [3:0] b, output logic [3:0] y);\n  assign y = s ? a : b;\nendmodule",
-    "systemverilog",
-  ),
-  "Goal: Module total has inputs clk, clear and n (6 bits), and output sum (6 bits). It adds n at each rising edge.",
-  fenced(
-    "module total (input logic clk, input logic clear, input logic [5:0] n, output logic [5:0] sum);\n  always @(posedge clk) begin\n    if (clear) sum <= 0;\n    else sum <= sum + n;\n  end\nendmodule",
-    "systemverilog",
-  ),
-  "Your module has exactly the name and the ports that its goal gives.",
-);
+export const wholeFileRequest = (what: string | undefined, isNew: boolean): string =>
+  `Write the complete ${isNew ? "" : "corrected "}SystemVerilog of ${what} in one code block. Write no testbench and no explanation.`;
+
+export const hasNoCode = ({ task, files }: TaskSnapshot): boolean =>
+  task.edit.every((path) => !new TextDecoder().decode(files.get(path)).trim());
 
 export interface Situation {
   /** With the files as they now are, and without those that are hidden. */
@@ -47,11 +37,10 @@ export function textPrompt({ snapshot, context, result, refusals = [], advice }:
   const editable = task.edit.filter((path) => shown.has(path) && textOf(path).trim());
   const fixed = [...shown].filter((path) => !task.edit.includes(path) && path !== "AGENTS.md");
   const unshown = task.edit.filter((path) => !shown.has(path));
-  const isBlank = task.edit.every((path) => !textOf(path).trim());
+  const isBlank = hasNoCode(snapshot);
   const isShort = editable.every((path) => textOf(path).length <= WHOLE_FILE_BYTES);
   const what = task.edit.length > 1 ? "each file that you change, under its name," : task.edit[0];
   return paragraphs(
-    isBlank && task.assertions.length === 0 && FORM,
     shown.has("AGENTS.md") && textOf("AGENTS.md").trim(),
     goalOf(snapshot),
     assertionRule(snapshot),
@@ -64,7 +53,7 @@ export function textPrompt({ snapshot, context, result, refusals = [], advice }:
     refusals.length > 0 && `Of your last answer: ${refusals.join(" ")}`,
     advised(advice),
     isShort
-      ? `Write the complete ${isBlank ? "" : "corrected "}SystemVerilog of ${what} in one code block. Write no testbench and no explanation.`
+      ? wholeFileRequest(what, isBlank)
       : `For each change, write the file's name and then a block like this. Write no explanation.\n${BLOCK}`,
   );
 }

@@ -47,12 +47,16 @@ export async function textTurn(settings: TextSettings, question: Question, signa
 
 async function ask(
   { url, model }: TextSettings,
-  { text, seed, temperature, maxTokens: max_tokens }: Question,
+  { text, examples = [], seed, temperature, maxTokens: max_tokens }: Question,
   turn: Turn,
   signal: AbortSignal,
   silence: NodeJS.Timeout,
 ): Promise<void> {
-  const messages = [{ role: "user", content: text }];
+  const earlier = examples.flatMap(({ question, answer }) => [
+    { role: "user", content: question },
+    { role: "assistant", content: answer },
+  ]);
+  const messages = [...earlier, { role: "user", content: text }];
   const body = {
     model,
     messages,
