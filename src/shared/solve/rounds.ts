@@ -150,7 +150,8 @@ class Rounds {
     const hasTools = this.#mode === "tools";
     const question = {
       text: prompt,
-      examples: this.#mode === "text" ? examplesFor(this.#files()) : undefined,
+      // In every round, or the server would lose them from its cache.
+      examples: this.#mode === "text" ? examplesFor(snapshot) : undefined,
       maxTokens: Math.floor(context / 4),
       seed: seed === undefined ? undefined : seed + rounds.length,
       temperature: rounds.some(({ mode, sample }) => mode === "text" && sample < this.#sample)

@@ -36,7 +36,9 @@ export function agents({ agents: { lab, reviewer }, tools }: AgentPolicy): Hooks
         // A project may give the reviewer another model or prompt, but no more rights.
         reviewer: { ...reviewer, ...own.reviewer, permission: { ...reviewer.permission } },
       };
-      if (!Object(own.lab).disable) settings.default_agent ??= "lab";
+      // The request for a title would push the session's prompt out of the server's cache.
+      settings.agent.title = { disable: true, ...own.title };
+      if (!own.lab?.disable) settings.default_agent ??= "lab";
       const server = { type: "local", command: ["airlab-mcp"], timeout: MCP_SILENCE_MS };
       settings.mcp = { ...settings.mcp, [SERVER]: { ...server, ...settings.mcp?.[SERVER] } };
     },

@@ -12,6 +12,7 @@ import { blobsOf, hasBlob, type Staged } from "../store.ts";
 import { assemble } from "./assemble.ts";
 import { runConverter } from "./converter-container.ts";
 import { jinjaInFiles } from "./jinja.ts";
+import { withPreTokenizer } from "./pre-tokenizer.ts";
 import { checkSafetensors, isSafetensors, readJson } from "./safetensors.ts";
 
 /** Ollama writes the GGUF and then copies it, and quantizing does both again at about half the size. */
@@ -36,7 +37,8 @@ export async function convert(intake: Intake, files: Map<string, string>, label:
   if (!made || !(await hasBlob(store, made))) {
     throw new AirlabError(`Ollama could not convert ${label}:\n${failure ?? ""}`, "Add a GGUF of this model instead.");
   }
-  return assemble(intake, { ...made, file: join(store, blobPath(made.hash)) }, label, extras);
+  const weights = { ...made, file: join(store, blobPath(made.hash)) };
+  return assemble(intake, await withPreTokenizer(intake, weights, files.get("tokenizer.json"), label), label, extras);
 }
 
 /** Ollama looks at the architecture first, so the small files are enough to learn this before a long download. */

@@ -68,6 +68,10 @@ export async function readStart(file: string, length: number): Promise<{ start: 
   }
 }
 
+export const alignmentOf = (metadata: Metadata): number => Number(metadata["general.alignment"] ?? 32);
+export const paddingAfter = (length: number, alignment: number): Buffer =>
+  Buffer.alloc((alignment - (length % alignment)) % alignment);
+
 /** The architecture that the first bytes of a GGUF file name. Its writers put that first. */
 export function architectureIn(start: Buffer): string | undefined {
   const [, length, rest] = /general\.architecture.{4}(.).{7}(.*)/s.exec(start.toString("latin1")) ?? [];

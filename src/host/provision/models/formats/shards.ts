@@ -4,7 +4,7 @@ import { requireSpace } from "../../../system/space.ts";
 import { Type } from "../manifest.ts";
 import { bytesOf, type Intake, stageStream } from "../stage.ts";
 import type { Staged } from "../store.ts";
-import { type Gguf, readGguf, readStart } from "./gguf.ts";
+import { alignmentOf, type Gguf, paddingAfter, readGguf, readStart } from "./gguf.ts";
 
 const SHARD = /-(\d{5})-of-(\d{5})(\.gguf)$/i;
 const TENSOR_COUNT_AT = 8;
@@ -51,13 +51,10 @@ export async function joinShards(intake: Intake, files: Map<string, string>): Pr
   return stageStream(intake, joined(shards), { type: Type.weights, total, text: `Joining ${name}` });
 }
 
-const alignmentOf = (metadata: Gguf["metadata"]) => Number(metadata["general.alignment"] ?? 32);
-
 /** The first shard's settings, one list of all tensors, and then the data. Bytes are copied: tokens need not be text. */
 async function* joined(shards: Shard[]): AsyncGenerator<Buffer> {
   const [first] = shards as [Shard];
-  const alignment = alignmentOf(first.metadata);
-  const padding = (length: number) => Buffer.alloc((alignment - (length % alignment)) % alignment);
+  const padding = (length: number) => paddingAfter(length, alignmentOf(first.metadata));
   const dataLength = ({ size, header }: Shard) => Math.max(0, size - Number(header.tensorDataOffset));
 
   const { start: settings } = await readStart(first.file, first.header.tensorInfoByteRange[0]);
