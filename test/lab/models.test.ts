@@ -4,13 +4,16 @@ import { openLab } from "../../src/host/provision/lab-file/lab-file.ts";
 import { addModel } from "../../src/host/provision/models/add.ts";
 import { checkModel } from "../../src/host/provision/models/check/check.ts";
 import { CHAT_FORMATS } from "../../src/host/provision/models/formats/chat-formats.ts";
+import { readGguf } from "../../src/host/provision/models/formats/gguf.ts";
+import { Type } from "../../src/host/provision/models/manifest.ts";
 import { PROBE_ANSWER } from "../../src/shared/model/probe-model.ts";
+import { blobPath } from "../../src/shared/model/store-paths.ts";
 import { airlab } from "../support/cli.ts";
-import { labFolder } from "../support/folders.ts";
+import { folderWith, labFolder } from "../support/folders.ts";
 import { testJob } from "../support/home.ts";
 import { ggufFile, withModels } from "../support/model-lab.ts";
 import { startHub } from "../support/model-servers.ts";
-import { contentsOf, safetensorsModel } from "../support/models.ts";
+import { contentsOf, safetensorsModel, testGguf } from "../support/models.ts";
 import { testSite } from "../support/site.ts";
 
 const CALL = '<tool_call>{"name": "read_file", "arguments": {"path": "rtl/counter.sv"}}</tool_call>';
@@ -48,6 +51,35 @@ test("safetensors of an architecture that Ollama lacks are refused before their 
   expect(result).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("architecture is NovelForCausalLM") });
   expect(hub.storage.requests).toEqual([]);
   expect(await contentsOf(home.models)).toEqual(before);
+});
+
+test("a GGUF of an architecture that Ollama lacks is refused after its first bytes, and a known one is taken", async () => {
+  const add = async (architecture) => {
+    const hub = await startHub({ "t.gguf": await testGguf({ architecture }) });
+    const result = await airlab(["model", "add", "acme/Tiny"], { cwd: labFolder(), env: { HF_ENDPOINT: hub.url } });
+    return { ...result, ranges: hub.storage.requests.map(({ headers }) => headers.range) };
+  };
+  expect(await add("novel9")).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/cannot run acme\/Tiny, whose architecture is novel9.*llama.cpp/s),
+    ranges: ["bytes=0-4095"],
+  });
+  expect(await add("granite")).toMatchObject({ exitCode: 0, ranges: ["bytes=0-4095", undefined] });
+});
+
+test.each([
+  ["smollm", { type: "Sequence", pretokenizers: [{ type: "Digits", individual_digits: true }, { type: "ByteLevel" }] }],
+  ["gpt-2", { type: "ByteLevel", use_regex: true }],
+  ["default", { type: "Whitespace" }],
+])("a converted model splits text as its tokenizer does: %s", async (name, pre_tokenizer) => {
+  const files = safetensorsModel();
+  files["tokenizer.json"] = JSON.stringify({ ...JSON.parse(files["tokenizer.json"]), pre_tokenizer });
+  const { json, stderr } = await airlab(["model", "add", folderWith(files), "--name", "split", "--json"], {
+    cwd: labFolder(),
+  });
+  const weights = json.blobs.find(({ type }) => type === Type.weights);
+  const { metadata } = await readGguf(join(home.models, blobPath(weights.hash)), "split");
+  expect([metadata["tokenizer.ggml.pre"], stderr.includes("splits text")]).toEqual([name, name === "default"]);
 });
 
 test("each chat format shows the model its tools, its call and the result", async () => {

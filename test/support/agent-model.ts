@@ -6,7 +6,8 @@ import { asEvents, textOf } from "../../src/workbench/workload/scripted-model.ts
 
 /**
  * A model on the host's loopback, for `solve --endpoint`. `reply` gets where the session stands: the number of its
- * prompt (`round`), the replies since (`step`, from 0), that prompt, and the tools' answers to it.
+ * prompt (`round`), the replies since (`step`, from 0), that prompt, and the tools' answers to it. A string that it
+ * returns is sent as the stream.
  */
 export async function agentModel(reply, models = ["scripted"]) {
   const requests = [];
@@ -24,7 +25,8 @@ export async function agentModel(reply, models = ["scripted"]) {
       isReviewer: textOf(body.messages[0]).startsWith("You review"),
     };
     requests.push(state);
-    const events = asEvents((await reply(state)) ?? { text: "Done." });
+    const answer = (await reply(state)) ?? { text: "Done." };
+    const events = typeof answer === "string" ? answer : asEvents(answer);
     response.writeHead(200, { "content-type": "text/event-stream" }).end(events);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

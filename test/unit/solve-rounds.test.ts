@@ -17,7 +17,7 @@ const inWords = (verdict) => ({ said: `Here it is:\n\`\`\`verilog\n${moduleWith(
  * Each of `script` is a round: what the agent's tools leave in the file, or the parts of a turn. The file names its own
  * verdict: "fail a, b" has two errors.
  */
-async function play(script, { reviews = [], confirm, ...settings } = {}) {
+async function play(script, { reviews = [], confirm, files = COUNTER, ...settings } = {}) {
   const judge = async (edits) => {
     const [verdict, errors] = /counter; \/\/ (.*)/.exec(edits.get("counter.sv"))[1].split(/ (.*)/);
     return resultOf(verdict, ...(verdict === "pass" ? [] : (errors?.split(", ") ?? [])));
@@ -36,7 +36,7 @@ async function play(script, { reviews = [], confirm, ...settings } = {}) {
     reset: async () => edits.clear(),
     collect: async () => ({ edits: new Map(edits), restored: [] }),
   };
-  const { snapshot } = await openTask(testJob(), folderWith(COUNTER));
+  const { snapshot } = await openTask(testJob(), folderWith(files));
   const stopped = await runRounds({
     ...{ snapshot, hidden: [], baseline: resultOf("fail", "first"), maxRounds: 8, mode: "tools", context: 8192 },
     ...{ worker, judge, confirm: confirm ?? judge, rounds, signal: new AbortController().signal },
@@ -134,6 +134,21 @@ describe("with no tools", () => {
     expect(asked[1][1].text).toMatch(/module tb.*module counter; \/\/ fail too late.*VERDICT fail.*too late/s);
   });
 
+  test.each([
+    ["text", "", [2, 2]],
+    ["text", COUNTER["counter.sv"], [0, 0]],
+    ["plain", "", [0]],
+  ])(
+    "examples come first only where there is no code, and never in a plain request: %#",
+    async (mode, code, counts) => {
+      const { asked } = await play([inWords("fail a"), inWords("pass")], {
+        mode,
+        files: { ...COUNTER, "counter.sv": code },
+      });
+      expect(asked.map(([, { examples = [] }]) => examples.length)).toEqual(counts);
+    },
+  );
+
   test("a hidden file is in no prompt", async () => {
     const { asked } = await play([inWords("fail a"), inWords("pass")], { ...text, hidden: ["tb.sv"] });
     expect(JSON.stringify(asked)).not.toContain("module tb");
@@ -141,10 +156,11 @@ describe("with no tools", () => {
 
   test("a stall starts afresh, from the user's files, with another seed", async () => {
     const script = [inWords("fail a"), inWords("fail a"), inWords("pass")];
-    const { course, asked } = await play(script, { ...text, seed: 5 });
+    const { course, asked } = await play(script, { ...text, seed: 5, temperature: 0.2 });
     expect(course).toEqual(["text 1", "text 1", "text 2"]);
     expect(asked.map(([, { seed }]) => seed)).toEqual([5, 6, 7]);
-    expect(asked[2][1]).toMatchObject({ text: asked[0][1].text, temperature: 0.8 });
+    expect(asked.map(([, { temperature }]) => temperature)).toEqual([0.2, 0.2, 0.6]);
+    expect(asked[2][1].text).toBe(asked[0][1].text);
   });
 
   test.each([

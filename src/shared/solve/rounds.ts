@@ -50,6 +50,8 @@ export interface Loop {
   /** The tokens that the model can read. */
   context: number;
   seed?: number;
+  /** Of the first sample with no tools. */
+  temperature?: number;
   maxRounds: number;
   review: boolean;
   signal: AbortSignal;
@@ -63,7 +65,7 @@ export interface Loop {
 export const isPass = ({ result, isConfirmed }: Round): boolean => isConfirmed && result?.verdict === "pass";
 
 /** A model's own temperature may be so low that another sample would be the same. */
-const FRESH_TEMPERATURE = 0.8;
+const FRESH_TEMPERATURE = 0.6;
 /** Errors that a shorter prompt, or one with no tools, would not meet. */
 const OF_TOOLS = new RegExp(`${BROKEN}|does not fit|context (length|size|window)|support tools`);
 
@@ -156,7 +158,7 @@ class Rounds {
       seed: seed === undefined ? undefined : seed + rounds.length,
       temperature: rounds.some(({ mode, sample }) => mode === "text" && sample < this.#sample)
         ? FRESH_TEMPERATURE
-        : undefined,
+        : this.loop.temperature,
     };
     const turn = await (hasTools ? worker.ask("lab", prompt, signal) : worker.tell(question, signal));
     const collected = await worker.collect();

@@ -73,6 +73,11 @@ export function tourOf(root, bin) {
       const model = await agentModel(({ step }) => (step === 0 ? call("edit", REPAIR) : undefined));
       return run("solve", at("counter"), "--endpoint", model.url);
     },
+    async eval() {
+      const model = await agentModel(() => ({ text: "I cannot." }));
+      const task = ["--first", "1", "--mode", "text", "--max-rounds", "1"];
+      return run("eval", "--endpoint", model.url, "--out", at("scores"), ...task);
+    },
 
     keygen: () => run("keygen", at("key")),
     bundle: () => run("bundle", at("stick"), "--sign", at("key")),

@@ -93,7 +93,12 @@ class AttemptRun {
     const worker = await remoteWorker(workbench, withoutFiles(told, hidden), opening, (text) => this.#say(`  ${text}`));
     attempt.model = worker.model;
     const store = this.#isOutside ? undefined : job.home;
-    const { mode, why, context } = await chooseMode(worker.model, options.mode, site.lab.config.context, store);
+    const { mode, why, context, temperature } = await chooseMode(
+      worker.model,
+      options.mode,
+      site.lab.config.context,
+      store,
+    );
     this.#say(`${worker.model} works ${mode === "tools" ? "with" : "without"} tools: ${why}`);
     if (mode === "tools" || review) await worker.startAgent();
     else isApart = false;
@@ -101,7 +106,7 @@ class AttemptRun {
     const signal = this.#clock.start(options.timeoutMs);
     try {
       return await runRounds({
-        ...{ snapshot: told, hidden, baseline, worker, signal, mode, context, review },
+        ...{ snapshot: told, hidden, baseline, worker, signal, mode, context, temperature, review },
         mayFallBack: options.mode === "auto",
         seed: this.#seed,
         rounds: attempt.rounds,

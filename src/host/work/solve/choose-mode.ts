@@ -9,11 +9,18 @@ export interface Choice {
   why: string;
   /** The tokens that the model can read. */
   context: number;
+  /** For a model that has none of its own. */
+  temperature?: number;
 }
+
+/** Ollama's default of 0.8 suits talk, and makes slips in code. */
+const CODE_TEMPERATURE = 0.2;
 
 /** How to start with a model. `home` is given only if the model is one of its store. */
 export async function chooseMode(model: string, asked: Mode | "auto", context: number, home?: Home): Promise<Choice> {
-  return modeFor(asked, context, home ? await findingsOn(home, model) : {});
+  const findings = home ? await findingsOn(home, model) : {};
+  const temperature = findings.hasTemperature === false ? CODE_TEMPERATURE : undefined;
+  return { ...modeFor(asked, context, findings), temperature };
 }
 
 export function modeFor(asked: Mode | "auto", wanted: number, { trainedContext, callsTools }: ModelFindings): Choice {

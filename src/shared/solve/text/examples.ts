@@ -11,30 +11,30 @@ const example = (file: string, goal: string, code: string) => ({
 
 const EXAMPLES = [
   example(
-    "total.sv",
-    `Write the module total, with inputs clk, clear and step (6 bits), and output sum (6 bits).
-At each rising edge of clk, it adds step to sum, or sets sum to 0 if clear is high.`,
-    `module total (
+    "HoldValue.sv",
+    `Write the module HoldValue, with inputs clk, clear and value (6 bits), and output held (6 bits).
+At each rising edge of clk, held takes value, or 0 if clear is high.`,
+    `module HoldValue (
   input logic clk,
   input logic clear,
-  input logic [5:0] step,
-  output logic [5:0] sum
+  input logic [5:0] value,
+  output logic [5:0] held
 );
   always @(posedge clk) begin
-    if (clear) sum <= 0;
-    else sum <= sum + step;
+    if (clear) held <= 0;
+    else held <= value;
   end
 endmodule`,
   ),
   example(
-    "limit.sv",
-    `Write the module limit. Its ports:
+    "LevelCap.sv",
+    `Write the module LevelCap. Its ports:
 - input level (12 bits)
 - input enable
 - output capped (12 bits)
 - output over
 over is high when level is above 99. capped is 99 when over and enable are both high, and level otherwise.`,
-    `module limit (
+    `module LevelCap (
   input logic [11:0] level,
   input logic enable,
   output logic [11:0] capped,

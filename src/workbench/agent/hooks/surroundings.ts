@@ -8,7 +8,9 @@ type Lookup<Data> = (request: { path: { id: string }; throwOnError: true }) => P
 /** The parts of a plugin's client that the hooks may use. They cannot prompt with it. */
 export interface ReadingClient {
   session: { get: Lookup<Session>; todo: Lookup<Todo[]> };
-  tui: { showToast(request: { body: { title: string; message: string; variant: "warning" } }): Promise<unknown> };
+  tui: {
+    showToast(request: { body: { title: string; message: string; variant: "warning" | "info" } }): Promise<unknown>;
+  };
 }
 
 export function surroundingsOf(client: ReadingClient, folder: string): Surroundings {
@@ -22,6 +24,14 @@ export function surroundingsOf(client: ReadingClient, folder: string): Surroundi
     },
   };
 }
+
+/** `opencode run` shows no toasts, and the terminal interface has no room for standard error. */
+export const newsFor =
+  (client: ReadingClient) =>
+  (message: string): void => {
+    if (process.argv.slice(2).includes("run")) console.error(message);
+    else client.tui.showToast({ body: { title: "airlab", message, variant: "info" } }).catch(() => {});
+  };
 
 /** In a process of its own, so that it does not hold up OpenCode. */
 function judge(taskFile: string, until?: "lint"): Promise<CheckResult> {

@@ -12,6 +12,8 @@ import { readProfile } from "./profile.ts";
 /** What is known of a model, from its files and from `model check`. */
 export interface ModelFindings {
   trainedContext?: number;
+  /** Whether its makers gave it one. */
+  hasTemperature?: boolean;
   /** Absent if it was not checked. */
   callsTools?: boolean;
 }
@@ -35,7 +37,8 @@ export async function findingsOn(home: Home, listed: string): Promise<ModelFindi
   const findings: ModelFindings = {};
   try {
     const name = modelName(listed);
-    findings.trainedContext = (await readProfile(home.models, name)).trainedContext;
+    const { trainedContext, sampling } = await readProfile(home.models, name);
+    Object.assign(findings, { trainedContext, hasTemperature: "temperature" in sampling });
     findings.callsTools = savedSchema.parse(JSON.parse(await readText(await fileOf(home, name)))).callsTools;
   } catch {}
   return findings;
