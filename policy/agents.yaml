@@ -5,7 +5,8 @@ agents:
   lab:
     mode: primary
     description: Writes and repairs SystemVerilog, and checks it with the lab's simulators.
-    permission: { question: allow }
+    # The skill is about OpenCode's own settings, and fills 500 bytes of every request. The build agent has it.
+    permission: { question: allow, skill: { customize-opencode: deny } }
     prompt: |
       You are a SystemVerilog engineer in a lab that has no network. Act by calling tools, and keep your words few.
 
@@ -49,3 +50,24 @@ tools:
   todowrite: Set the to-do list, for work of several steps. Mark each item completed when it is done.
   question: Ask the user to choose, when you cannot go on without it.
   skill: Load one of the skills that the system prompt lists.
+
+# In place of its schemas for their arguments. A name that ends in ? is optional, and words after a type describe it.
+arguments:
+  bash: { command: string, timeout?: integer in ms, workdir?: string }
+  read: { filePath: string, offset?: integer first line, limit?: integer lines }
+  edit: { filePath: string, oldString: string, newString: string, replaceAll?: boolean }
+  write: { filePath: string, content: string }
+  grep: { pattern: string, path?: string, include?: string such as *.sv }
+  glob: { pattern: string, path?: string }
+  task: { description: string a few words, prompt: string, subagent_type: string, task_id?: string to resume one }
+  todowrite:
+    todos: [{ content: string, status: string pending/in_progress/completed/cancelled, priority: string high/medium/low }]
+  question:
+    questions:
+      - { question: string, header: string a few words, options: [{ label: string, description: string }], multiple?: boolean }
+  skill: { name: string }
+
+# In place of its descriptions of its own subagents, which the task tool lists.
+subagents:
+  explore: Searches many files, and answers a question about them.
+  general: Does a job of several steps.

@@ -51,7 +51,7 @@ test("a wrong fix is sent back, the hooks steer round two, and the reviewer can 
 
   const { body } = own[0];
   const toolsOf = ({ tools }) => tools.map((tool) => tool.function.name);
-  expect(Buffer.byteLength(JSON.stringify(body))).toBeLessThan(15_000);
+  expect(Buffer.byteLength(JSON.stringify(body))).toBeLessThan(8000);
   expect(toolsOf(body)).toEqual(expect.arrayContaining(["sim_run_lint", "sim_run_verilator", "sim_run_sva", "bash"]));
   expect(body.messages[0].content).toContain("Indent by two.");
   expect(body.messages[0].content).not.toContain(String(new Date().getFullYear()));
@@ -83,9 +83,9 @@ test("a model that rewrites the testbench or the task through bash does not pass
     ],
   };
   const model = await agentModel(({ round, step }) => rounds[round][step]);
-  const { json, exitCode } = await solve(model, task);
+  const { json, exitCode } = await solve(model, task, "--mode", "tools", "--max-rounds", "3");
 
-  expect([json.verdict, json.rounds, json.stopped, exitCode]).toEqual(["fail", 3, "stall", 1]);
+  expect([json.verdict, json.rounds, json.stopped, exitCode]).toEqual(["fail", 3, "rounds", 1]);
   expect(filesIn(task)).toEqual(COUNTER);
   const played = recordOf(json).attempts[0].rounds;
   expect(played.map(({ restored }) => restored)).toEqual([["tb.sv"], ["task.yaml"], ["counter.sv"]]);

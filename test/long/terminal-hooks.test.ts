@@ -37,7 +37,9 @@ test("in the terminal UI, hooks guard a subagent, push an idle session on, and o
     expect(ended).toBeNull();
   });
 
-  expect(Buffer.byteLength(JSON.stringify(model.requests.find(({ body }) => body.tools).body))).toBeLessThan(15_000);
+  // No request for a title comes first, or at all.
+  expect(model.requests.filter(({ body }) => !body.tools?.length)).toHaveLength(1);
+  expect(Buffer.byteLength(JSON.stringify(model.requests[0].body))).toBeLessThan(8000);
   expect(last("Empty the testbench.").answers).toEqual([expect.stringContaining("tb.sv is protected")]);
   expect(last("[airlab]").prompt).toMatch(/VERDICT fail.*count is 10.*- Mend the wrap/s);
   expect(last("Continue if").body.messages.map(textOf).join("\n")).toMatch(

@@ -1,6 +1,7 @@
 import type { Event, Part, Session, Todo } from "@opencode-ai/sdk/v2/client";
 import type { CheckResult } from "../../../shared/check/result.ts";
 import type { Settings } from "../opencode/enforce.ts";
+import type { OwnParameters } from "./tool-arguments.ts";
 
 export interface ToolCall {
   tool: string;
@@ -22,7 +23,10 @@ export interface Hooks {
   config?(settings: Settings): Promise<void>;
   event?(input: { event: Event }): Promise<void>;
   "chat.message"?(input: { sessionID: string }, output: { message: { agent: string }; parts: Part[] }): Promise<void>;
-  "tool.definition"?(input: { toolID: string }, output: { description: string }): Promise<void>;
+  "tool.definition"?(
+    input: { toolID: string },
+    output: { description: string; parameters?: OwnParameters; jsonSchema?: object },
+  ): Promise<void>;
   /** Throws to refuse the call. The model gets the message. */
   "tool.execute.before"?(call: ToolCall, output: { args: ToolArgs }): Promise<void>;
   "tool.execute.after"?(call: ToolCall & { args: ToolArgs }, result: ToolResult): Promise<void>;

@@ -33,8 +33,8 @@ interface LastRun {
 const HEARTBEAT_MS = 10_000;
 
 const where = {
-  task: z.string().optional().describe("The task's folder, if it is not this one"),
-  top: z.string().optional().describe("Only if there is no task.yaml: the top module"),
+  task: z.string().optional().describe("Its folder, if not this one"),
+  top: z.string().optional().describe("Top module, if no task.yaml"),
 };
 const moment = {
   time: z.union([z.number(), z.string()]).optional().describe("As an error gives it, or 125ns. Default: the end"),

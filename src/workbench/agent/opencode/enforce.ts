@@ -5,6 +5,7 @@ import type { Filter } from "../../../shared/policy/rules.ts";
 import { hasAction, layerPermissions, mayAllow, withoutAsk } from "./layer-permissions.ts";
 
 interface Agent {
+  description?: string;
   disable?: boolean;
   model?: string;
   permission?: Permissions;
