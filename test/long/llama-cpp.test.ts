@@ -1,26 +1,21 @@
 import { execFile, spawn } from "node:child_process";
-import { existsSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { beforeEach, expect, onTestFinished, test } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { PROBE_ANSWER } from "../../src/shared/model/probe-model.ts";
 import { airlab, until } from "../support/cli.ts";
 import { COUNTER, REPAIR, REPAIRED } from "../support/counter-task.ts";
 import { folderWith, labFolder, read } from "../support/folders.ts";
-import { BUILT_HOME } from "../support/home.ts";
 import { ggufFile } from "../support/model-lab.ts";
 import { recordOf, solve } from "../support/solve.ts";
+import { condaTools } from "../support/tools.ts";
 
 const run = promisify(execFile);
-const PREFIX = `${BUILT_HOME}-llama.cpp`;
-const program = (name) => join(PREFIX, "bin", name);
-
-beforeEach(async ({ skip }) => {
-  if (existsSync(program("llama-server"))) return;
-  await run("micromamba", ["create", "-qy", "-p", PREFIX, "-c", "conda-forge", "llama.cpp=*=cpu*"]).catch((error) => {
-    if (error.code === "ENOENT") skip("It needs micromamba, to get llama.cpp.");
-    throw error;
-  });
+let bin = "";
+const program = (name) => join(bin, name);
+beforeAll(async () => {
+  bin = await condaTools("llama.cpp=*=cpu*");
 }, 600_000);
 
 /** A llama.cpp server on loopback, with a model whose one answer is `says`. */

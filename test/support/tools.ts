@@ -5,7 +5,7 @@ import { BUILT_HOME } from "./home.ts";
 
 /** The bin folder of these conda-forge packages. It is kept for later runs, and only one test file may ask for it. */
 export async function condaTools(...names) {
-  const root = `${BUILT_HOME}-with-${names.join("-")}`;
+  const root = `${BUILT_HOME}-with-${names.map((name) => name.split("=")[0]).join("-")}`;
   const bin = join(root, "env/bin");
   const env = { ...process.env, CONDA_PKGS_DIRS: join(root, "cache"), MAMBA_REGISTER_ENVS: "false" };
   const flags = ["--yes", "--override-channels", "--channel=conda-forge", `--root-prefix=${root}`];

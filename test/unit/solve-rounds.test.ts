@@ -136,18 +136,15 @@ describe("with no tools", () => {
 
   test.each([
     ["text", "", [2, 2]],
-    ["text", COUNTER["counter.sv"], [0, 0]],
+    ["text", COUNTER["counter.sv"], [1, 1]],
     ["plain", "", [0]],
-  ])(
-    "examples come first only where there is no code, and never in a plain request: %#",
-    async (mode, code, counts) => {
-      const { asked } = await play([inWords("fail a"), inWords("pass")], {
-        mode,
-        files: { ...COUNTER, "counter.sv": code },
-      });
-      expect(asked.map(([, { examples = [] }]) => examples.length)).toEqual(counts);
-    },
-  );
+  ])("examples of new code or of a repair come first, but not in a plain request: %#", async (mode, code, counts) => {
+    const { asked } = await play([inWords("fail a"), inWords("pass")], {
+      mode,
+      files: { ...COUNTER, "counter.sv": code },
+    });
+    expect(asked.map(([, { examples = [] }]) => examples.length)).toEqual(counts);
+  });
 
   test("a hidden file is in no prompt", async () => {
     const { asked } = await play([inWords("fail a"), inWords("pass")], { ...text, hidden: ["tb.sv"] });

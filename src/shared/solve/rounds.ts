@@ -9,7 +9,7 @@ import { patchOf } from "./patch.ts";
 import { firstPrompt, nextPrompt, objectionIn, objectionPrompt, reviewPrompt, triagePrompt } from "./prompts.ts";
 import { compareResults } from "./standing.ts";
 import { examplesFor } from "./text/examples.ts";
-import { plainPrompt, textPrompt } from "./text/prompt.ts";
+import { hasNoCode, plainPrompt, textPrompt } from "./text/prompt.ts";
 import { editsIn } from "./text/reply-edits.ts";
 import type { Collected, Edits, Turn, Worker } from "./worker.ts";
 
@@ -135,7 +135,9 @@ class Rounds {
     const snapshot = withoutFiles(this.#files(), hidden);
     const result = last?.result ?? baseline;
     if (this.#mode === "plain") return plainPrompt(snapshot);
-    if (this.#mode === "text") return textPrompt({ snapshot, context, result, refusals: last?.refusals, advice });
+    const isRepair = !hasNoCode(this.loop.snapshot);
+    if (this.#mode === "text")
+      return textPrompt({ snapshot, context, isRepair, result, refusals: last?.refusals, advice });
     if (!last) return firstPrompt(snapshot, baseline, advice);
     if (last.objection) return objectionPrompt(last.objection);
     const earlier = rounds.findLast((round) => round !== last && round.sample === last.sample);

@@ -2,7 +2,7 @@ import type { TaskSnapshot } from "../../task/snapshot.ts";
 import { fenced } from "../../text/fences.ts";
 import { paragraphs } from "../prompts.ts";
 import type { Question } from "../worker.ts";
-import { hasNoCode, wholeFileRequest } from "./prompt.ts";
+import { hasNoCode, repairRequest, wholeFileRequest } from "./prompt.ts";
 
 const example = (file: string, goal: string, code: string) => ({
   question: paragraphs(`Goal: ${goal}`, wholeFileRequest(file, true)),
@@ -46,6 +46,29 @@ endmodule`,
   ),
 ];
 
-/** With no code in front of it, a small model slips into VHDL or C, and makes up ports. */
-export const examplesFor = (snapshot: TaskSnapshot): Question["examples"] =>
-  hasNoCode(snapshot) && snapshot.task.edit.every((path) => snapshot.task.design.includes(path)) ? EXAMPLES : undefined;
+const lamp = (operator: string) =>
+  fenced(
+    `module lamp (input logic dark, input logic motion, output logic lit);\n  assign lit = dark ${operator} motion;\nendmodule`,
+    "systemverilog",
+  );
+
+const REPAIR = {
+  question: paragraphs(
+    "This is the code to correct:",
+    `lamp.sv\n${lamp("^")}`,
+    "VERDICT fail: a check failed, or a rule was broken\ntb.sv:9:5: error: dark=1 motion=1: lit is 0, expected 1",
+    "Goal: lit is 1 when dark or motion is 1.",
+    repairRequest("lamp.sv"),
+  ),
+  answer: paragraphs(
+    "The wrong line is `assign lit = dark ^ motion;`. The goal says dark or motion, so it must be `assign lit = dark | motion;`.",
+    lamp("|"),
+  ),
+};
+
+/** With no code in front of it, a small model slips into VHDL or C, and makes up ports. With code, it changes nothing. */
+export function examplesFor(snapshot: TaskSnapshot): Question["examples"] {
+  const { edit, design } = snapshot.task;
+  if (!edit.every((path) => design.includes(path))) return undefined;
+  return hasNoCode(snapshot) ? EXAMPLES : [REPAIR];
+}

@@ -15,6 +15,10 @@ const BLOCK =
 export const wholeFileRequest = (what: string | undefined, isNew: boolean): string =>
   `Write the complete ${isNew ? "" : "corrected "}SystemVerilog of ${what} in one code block. Write no testbench and no explanation.`;
 
+/** Asked only for code, a small model copies what it was shown. So it gets the goal last, and names the fault first. */
+export const repairRequest = (what: string | undefined): string =>
+  `Quote the line that is wrong, and say what it must be. Then write the complete corrected SystemVerilog of ${what} in one code block. Write no testbench.`;
+
 export const hasNoCode = ({ task, files }: TaskSnapshot): boolean =>
   task.edit.every((path) => !new TextDecoder().decode(files.get(path)).trim());
 
@@ -23,13 +27,15 @@ export interface Situation {
   snapshot: TaskSnapshot;
   /** In tokens. */
   context: number;
+  /** The user gave code, and not just empty files. */
+  isRepair: boolean;
   result: CheckResult;
   refusals?: string[];
   advice?: string;
 }
 
 /** All that a model with no tools knows in one round. What stays the same comes first, for the server's cache. */
-export function textPrompt({ snapshot, context, result, refusals = [], advice }: Situation): string {
+export function textPrompt({ snapshot, context, isRepair, result, refusals = [], advice }: Situation): string {
   const { task, files } = snapshot;
   const textOf = (path: string) => new TextDecoder().decode(files.get(path)).replaceAll("\r\n", "\n");
   const quote = (path: string) => `${path}\n${fenced(textOf(path), VERILOG.test(path) ? "systemverilog" : "")}`;
@@ -42,7 +48,7 @@ export function textPrompt({ snapshot, context, result, refusals = [], advice }:
   const what = task.edit.length > 1 ? "each file that you change, under its name," : task.edit[0];
   return paragraphs(
     shown.has("AGENTS.md") && textOf("AGENTS.md").trim(),
-    goalOf(snapshot),
+    !isRepair && goalOf(snapshot),
     assertionRule(snapshot),
     fixed.length > 0 && "These files are read-only:",
     ...fixed.map(quote),
@@ -52,8 +58,11 @@ export function textPrompt({ snapshot, context, result, refusals = [], advice }:
     !isBlank && formatDigest(result),
     refusals.length > 0 && `Of your last answer: ${refusals.join(" ")}`,
     advised(advice),
+    isRepair && goalOf(snapshot),
     isShort
-      ? wholeFileRequest(what, isBlank)
+      ? isRepair
+        ? repairRequest(what)
+        : wholeFileRequest(what, isBlank)
       : `For each change, write the file's name and then a block like this. Write no explanation.\n${BLOCK}`,
   );
 }

@@ -26,8 +26,8 @@ export async function textTurn(settings: TextSettings, question: Question, signa
       await ask(settings, { ...question, seed }, turn, AbortSignal.any([signal, silent.signal]), silence);
     } catch (error) {
       const isBroken = error instanceof ServerError && error.isBrokenReply;
-      if (signal.aborted) turn.cut = "stopped";
-      else if (silent.signal.aborted) turn.error = silenceFault(settings.silenceMs);
+      if (signal.aborted) return { ...turn, cut: "stopped" };
+      if (silent.signal.aborted) turn.error = silenceFault(settings.silenceMs);
       else if (isBroken && retries < RETRIES && !error.message.startsWith(BROKEN)) {
         turn.repairs.push({ kind: "retry", detail: error.message.slice(0, 200) });
         continue;
@@ -37,7 +37,7 @@ export async function textTurn(settings: TextSettings, question: Question, signa
           new AirlabError(`${what}: ${messageOf(error)}`, "Check that the server is up, and has this model."),
         );
       }
-      turn.said = "";
+      Object.assign(turn, { said: "", steps: 0 });
     } finally {
       clearTimeout(silence);
     }
@@ -71,16 +71,23 @@ async function ask(
   const [reply] = await once(sent.on("error", () => {}).end(JSON.stringify(body)), "response");
   let said = "";
   let pieces = 0;
-  for await (const piece of openaiPieces(reply)) {
-    silence.refresh();
-    said += piece.text ?? "";
-    if (piece.end?.tokens) turn.tokens = piece.end.tokens;
-    if (++pieces % LOOP.every !== 0 || said.split(said.slice(-LOOP.characters)).length <= LOOP.times) continue;
-    // The server counts only a reply that ends.
-    Object.assign(turn, { cut: "loop", tokens: { input: Math.round(text.length / 3), output: pieces } });
-    break;
+  try {
+    for await (const piece of openaiPieces(reply)) {
+      silence.refresh();
+      said += piece.text ?? "";
+      turn.steps = 1;
+      if (piece.end) {
+        turn.tokens = piece.end.tokens ?? turn.tokens;
+        continue;
+      }
+      // The server counts only a reply that ends, and one that is stopped is an answer all the same.
+      turn.tokens = { input: Math.round(text.length / 3), output: ++pieces };
+      if (pieces % LOOP.every !== 0 || said.split(said.slice(-LOOP.characters)).length <= LOOP.times) continue;
+      turn.cut = "loop";
+      break;
+    }
+  } finally {
+    // A server with no parser for thoughts leaves them in the text.
+    turn.said = said.replace(/^\s*<think>[\s\S]*?(<\/think>|$)/, "").trim();
   }
-  // A server with no parser for thoughts leaves them in the text.
-  turn.said = said.replace(/^\s*<think>[\s\S]*?(<\/think>|$)/, "").trim();
-  turn.steps = 1;
 }
