@@ -43,7 +43,7 @@ test.each(["--jinja", "--no-jinja"])("a call in words repairs a task through the
 
 test("a context too short for tools is left for the mode with none", async () => {
   const fix = "<<<<<<< SEARCH\n4'd10\n=======\n4'd9\n>>>>>>> REPLACE";
-  const { json } = await solve(await serverOf(fix, "-c", "2560", "--no-jinja"), folderWith(COUNTER));
+  const { json } = await solve(await serverOf(fix, "-c", "4096", "--no-jinja"), folderWith(COUNTER));
   expect(json.verdict).toBe("pass");
   expect(recordOf(json).attempts[0].rounds.map(({ mode }) => mode)).toEqual(["tools", "text"]);
 });

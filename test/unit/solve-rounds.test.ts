@@ -137,6 +137,7 @@ describe("with no tools", () => {
   test.each([
     ["text", "", [2, 2]],
     ["text", COUNTER["counter.sv"], [1, 1]],
+    ["text", "module counter (input clk); // assign it here\nendmodule", [2, 2]],
     ["plain", "", [0]],
   ])("examples of new code or of a repair come first, but not in a plain request: %#", async (mode, code, counts) => {
     const { asked } = await play([inWords("fail a"), inWords("pass")], {

@@ -9,7 +9,7 @@ import { patchOf } from "./patch.ts";
 import { firstPrompt, nextPrompt, objectionIn, objectionPrompt, reviewPrompt, triagePrompt } from "./prompts.ts";
 import { compareResults } from "./standing.ts";
 import { examplesFor } from "./text/examples.ts";
-import { hasNoCode, plainPrompt, textPrompt } from "./text/prompt.ts";
+import { jobOf, plainPrompt, textPrompt } from "./text/prompt.ts";
 import { editsIn } from "./text/reply-edits.ts";
 import type { Collected, Edits, Turn, Worker } from "./worker.ts";
 
@@ -135,7 +135,7 @@ class Rounds {
     const snapshot = withoutFiles(this.#files(), hidden);
     const result = last?.result ?? baseline;
     if (this.#mode === "plain") return plainPrompt(snapshot);
-    const isRepair = !hasNoCode(this.loop.snapshot);
+    const isRepair = jobOf(this.loop.snapshot) === "repair";
     if (this.#mode === "text")
       return textPrompt({ snapshot, context, isRepair, result, refusals: last?.refusals, advice });
     if (!last) return firstPrompt(snapshot, baseline, advice);

@@ -2,7 +2,7 @@ import type { TaskSnapshot } from "../../task/snapshot.ts";
 import { fenced } from "../../text/fences.ts";
 import { paragraphs } from "../prompts.ts";
 import type { Question } from "../worker.ts";
-import { hasNoCode, repairRequest, wholeFileRequest } from "./prompt.ts";
+import { jobOf, repairRequest, wholeFileRequest } from "./prompt.ts";
 
 const example = (file: string, goal: string, code: string) => ({
   question: paragraphs(`Goal: ${goal}`, wholeFileRequest(file, true)),
@@ -68,7 +68,6 @@ const REPAIR = {
 
 /** With no code in front of it, a small model slips into VHDL or C, and makes up ports. With code, it changes nothing. */
 export function examplesFor(snapshot: TaskSnapshot): Question["examples"] {
-  const { edit, design } = snapshot.task;
-  if (!edit.every((path) => design.includes(path))) return undefined;
-  return hasNoCode(snapshot) ? EXAMPLES : [REPAIR];
+  const job = jobOf(snapshot);
+  return job && { write: EXAMPLES, repair: [REPAIR] }[job];
 }

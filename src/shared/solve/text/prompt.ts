@@ -19,15 +19,23 @@ export const wholeFileRequest = (what: string | undefined, isNew: boolean): stri
 export const repairRequest = (what: string | undefined): string =>
   `Quote the line that is wrong, and say what it must be. Then write the complete corrected SystemVerilog of ${what} in one code block. Write no testbench.`;
 
-export const hasNoCode = ({ task, files }: TaskSnapshot): boolean =>
-  task.edit.every((path) => !new TextDecoder().decode(files.get(path)).trim());
+const textIn = ({ files }: TaskSnapshot, path: string) =>
+  new TextDecoder().decode(files.get(path)).replaceAll("\r\n", "\n");
+
+/** Whether a design is to be repaired, or written into files that have no more than its ports. Assertions are neither. */
+export function jobOf(snapshot: TaskSnapshot): "repair" | "write" | undefined {
+  const { edit, design } = snapshot.task;
+  if (!edit.every((path) => design.includes(path))) return undefined;
+  const code = edit.map((path) => textIn(snapshot, path).replace(/\/\/.*/g, "")).join("\n");
+  return /\b(assign|always\w*|function)\b|\.(\*|\w{1,200} ?\()/.test(code) ? "repair" : "write";
+}
 
 export interface Situation {
   /** With the files as they now are, and without those that are hidden. */
   snapshot: TaskSnapshot;
   /** In tokens. */
   context: number;
-  /** The user gave code, and not just empty files. */
+  /** What `jobOf` says of the user's own files. */
   isRepair: boolean;
   result: CheckResult;
   refusals?: string[];
@@ -36,14 +44,14 @@ export interface Situation {
 
 /** All that a model with no tools knows in one round. What stays the same comes first, for the server's cache. */
 export function textPrompt({ snapshot, context, isRepair, result, refusals = [], advice }: Situation): string {
-  const { task, files } = snapshot;
-  const textOf = (path: string) => new TextDecoder().decode(files.get(path)).replaceAll("\r\n", "\n");
+  const { task } = snapshot;
+  const textOf = (path: string) => textIn(snapshot, path);
   const quote = (path: string) => `${path}\n${fenced(textOf(path), VERILOG.test(path) ? "systemverilog" : "")}`;
   const shown = shownFiles(snapshot, result, context * BYTES_PER_CONTEXT_TOKEN);
   const editable = task.edit.filter((path) => shown.has(path) && textOf(path).trim());
   const fixed = [...shown].filter((path) => !task.edit.includes(path) && path !== "AGENTS.md");
   const unshown = task.edit.filter((path) => !shown.has(path));
-  const isBlank = hasNoCode(snapshot);
+  const isBlank = task.edit.every((path) => !textOf(path).trim());
   const isShort = editable.every((path) => textOf(path).length <= WHOLE_FILE_BYTES);
   const what = task.edit.length > 1 ? "each file that you change, under its name," : task.edit[0];
   return paragraphs(
