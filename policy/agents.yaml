@@ -61,10 +61,16 @@ arguments:
   glob: { pattern: string, path?: string }
   task: { description: string a few words, prompt: string, subagent_type: string, task_id?: string to resume one }
   todowrite:
-    todos: [{ content: string, status: string pending/in_progress/completed/cancelled, priority: string high/medium/low }]
+    todos:
+      [{ content: string, status: string pending/in_progress/completed/cancelled, priority: string high/medium/low }]
   question:
     questions:
-      - { question: string, header: string a few words, options: [{ label: string, description: string }], multiple?: boolean }
+      - {
+          question: string,
+          header: string a few words,
+          options: [{ label: string, description: string }],
+          multiple?: boolean,
+        }
   skill: { name: string }
 
 # In place of its descriptions of its own subagents, which the task tool lists.
