@@ -37,9 +37,13 @@ test("the driver refuses an OpenCode whose plugin did not load", async () => {
         workbench.run(["sh", "-c", 'PATH=/tmp/bin:$PATH exec "$@"', "sh", ...command], options),
     };
     const opening = { isOutside: true, silenceMs: 60_000 };
-    await expect(
-      remoteWorker(box, (await openTask(testJob(), folderWith(COUNTER))).snapshot, opening, () => {}),
-    ).rejects.toThrow("did not load the lab's plugin");
+    const worker = await remoteWorker(
+      box,
+      (await openTask(testJob(), folderWith(COUNTER))).snapshot,
+      opening,
+      () => {},
+    );
+    await expect(worker.startAgent()).rejects.toThrow("did not load the lab's plugin");
   });
   expect(model.requests).toEqual([]);
 });
