@@ -1,9 +1,6 @@
-import { $, which } from "zx/core";
+import { which } from "zx/core";
 import { AirlabError } from "../../shared/error.ts";
-import { shellQuote } from "../text/shell-quote.ts";
-
-/** A command that may fail. zx has no way to quote of its own where there is only sh, as on a bare workstation. */
-export const tryCommand = $({ quote: shellQuote, prefix: "", nothrow: true, quiet: true });
+import { tryCommand } from "./try-command.ts";
 
 export interface ProgramOptions {
   /** What the user should do when the program fails. */

@@ -2,7 +2,7 @@ import { mkdir, mkdtemp, readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Home } from "../home.ts";
 import { isRunning, processStamp } from "./owner.ts";
-import { tryCommand } from "./program.ts";
+import { tryCommand } from "./try-command.ts";
 
 /** Lends `work` an empty folder and removes it afterwards, with any that a killed process left. */
 export async function withScratch<T>(home: Home, work: (folder: string) => Promise<T>): Promise<T> {

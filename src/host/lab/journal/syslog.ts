@@ -3,7 +3,7 @@ import { asset } from "../../assets.ts";
 import type { Home } from "../../home.ts";
 import type { Job } from "../../job.ts";
 import { isHeld } from "../../system/mutex.ts";
-import { tryCommand } from "../../system/program.ts";
+import { tryCommand } from "../../system/try-command.ts";
 import { readSitePolicies } from "../site-policy/read.ts";
 import type { JournalEntry } from "./entry.ts";
 

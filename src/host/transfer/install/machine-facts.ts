@@ -9,7 +9,7 @@ import { AVX2_REMEDY } from "../../provision/lab-file/target.ts";
 import { PLATFORMS } from "../../provision/packages/platform.ts";
 import { unfitDisk } from "../../system/disk.ts";
 import { lacksAvx2 } from "../../system/processor.ts";
-import { tryCommand } from "../../system/program.ts";
+import { tryCommand } from "../../system/try-command.ts";
 import { formatBytes } from "../../text/bytes.ts";
 import type { Manifest } from "../bundle/manifest.ts";
 
