@@ -9,6 +9,7 @@ import type { TaskFlags } from "../src/shared/task/flags.ts";
 import { isFolder } from "../src/shared/task/paths.ts";
 import { SIMULATORS, type SimulatorName } from "../src/shared/task/schema.ts";
 import { action } from "./common/action.ts";
+import { repeated } from "./common/repeated.ts";
 
 interface Options extends TaskFlags {
   top?: string;
@@ -20,8 +21,6 @@ interface Options extends TaskFlags {
   fresh?: boolean;
 }
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
 export default new Command("check")
   .description("the verdict on a task, with no model")
   .argument("[paths...]", "a task's folder or file, or source files with --top (default: here)")
@@ -29,8 +28,8 @@ export default new Command("check")
   .option("--pass <pattern>", "a line that the testbench must print")
   .option("--fail <pattern>", "a line that nothing may print")
   .option("--finish <file:line>", "the $finish or $stop that ends a good run")
-  .option("--excuse <pattern>", "a line that only looks like a failure; may be repeated", collect)
-  .option("--waive <name>", "an assertion's label or a check's file:line, to leave out; may be repeated", collect)
+  .option("--excuse <pattern>", "a line that only looks like a failure; may be repeated", repeated)
+  .option("--waive <name>", "an assertion's label or a check's file:line, to leave out; may be repeated", repeated)
   .option("--smoke", "accept a testbench that checks nothing")
   .option("--warnings", "show each lint warning")
   .addOption(new Option("--simulator <name>", "use only this simulator").choices(SIMULATORS))

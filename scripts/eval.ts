@@ -14,8 +14,7 @@ import { DEFAULTS } from "../src/host/work/solve/options.ts";
 import { INTERRUPTED } from "../src/host/work/solve/outcome.ts";
 import { action } from "./common/action.ts";
 import { printableLines } from "./common/output.ts";
-
-const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+import { repeated } from "./common/repeated.ts";
 
 export default new Command("eval")
   .description("which model solves what")

@@ -12,7 +12,7 @@ import { airlab } from "../support/cli.ts";
 import { folderWith, labFolder } from "../support/folders.ts";
 import { testJob } from "../support/home.ts";
 import { ggufFile, withModels } from "../support/model-lab.ts";
-import { startHub } from "../support/model-servers.ts";
+import { ollamaModel, startHub, startRegistry } from "../support/model-servers.ts";
 import { contentsOf, safetensorsModel, testGguf } from "../support/models.ts";
 import { testSite } from "../support/site.ts";
 
@@ -65,6 +65,14 @@ test("a GGUF of an architecture that Ollama lacks is refused after its first byt
     ranges: ["bytes=0-4095"],
   });
   expect(await add("granite")).toMatchObject({ exitCode: 0, ranges: ["bytes=0-4095", undefined] });
+});
+
+test("the registry's weights of such an architecture are refused in the same way", async () => {
+  const registry = await startRegistry(ollamaModel(await testGguf({ architecture: "novel9" })));
+  const env = { AIRLAB_MODEL_REGISTRY: registry.url };
+  const result = await airlab(["model", "add", "tiny:1b"], { cwd: labFolder(), env });
+  expect(result).toMatchObject({ exitCode: 2, stderr: expect.stringContaining("architecture is novel9") });
+  expect(registry.storage.requests.map(({ headers }) => headers.range)).toEqual(["bytes=0-4095"]);
 });
 
 test.each([

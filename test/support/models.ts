@@ -12,13 +12,21 @@ import { folderWith } from "./folders.ts";
 export const CHATML = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>{% endfor %}";
 
 /** The audit's tiny model, with more in its header. With `says`, its weights give that text as the one answer. */
-export async function testGguf({ context = 65536, jinja = CHATML, says = "", numbers = {}, architecture } = {}) {
+export async function testGguf({
+  context = 65536,
+  jinja = CHATML,
+  says = "",
+  numbers = {},
+  strings = {},
+  architecture,
+} = {}) {
   const original = tinyLlama(context, architecture);
   const file = join(folderWith({ "m.gguf": original }), "m.gguf");
   const parsed = await gguf(file, { allowLocalFile: true, typedMetadata: true });
   const metadata = { ...parsed.typedMetadata };
   if (jinja) metadata["tokenizer.chat_template"] = { type: GGUFValueType.STRING, value: jinja };
   for (const [key, value] of Object.entries(numbers)) metadata[key] = { type: GGUFValueType.FLOAT32, value };
+  for (const [key, value] of Object.entries(strings)) metadata[key] = { type: GGUFValueType.STRING, value };
   const data = original.subarray(Number(parsed.tensorDataOffset));
   if (says) {
     // The byte 0xFE is in no text, so its token is free. It follows any other token, and the end follows it.

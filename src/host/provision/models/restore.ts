@@ -56,7 +56,7 @@ async function hasAll({ home, progress, signal }: Job, { name, blobs }: LockedMo
 async function obtain(intake: Intake, model: LockedModel): Promise<Staged[]> {
   const { name, from, source, revision, template } = model;
   const again = `Install a bundle that has it, or run \`airlab model add ${from === "hub" ? source : "PATH"} --name ${name}\`.`;
-  if (from === "registry") return downloadBlobs(intake.job, source, model.blobs);
+  if (from === "registry") return downloadBlobs(intake, source, model.blobs);
   if (from === "local" || template === "file")
     throw new AirlabError(`It was made from ${from === "local" ? source : "a template"} on another disk.`, again);
   const found = await fromHub(intake, { ...hubSource(source), revision });

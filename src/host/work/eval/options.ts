@@ -1,6 +1,5 @@
-import * as z from "zod";
 import { badInput } from "../../../shared/error.ts";
-import { type Flags, type SolveOptions, solveOptions } from "../solve/options.ts";
+import { count, type Flags, type SolveOptions, solveOptions } from "../solve/options.ts";
 import type { TaskChoice } from "./suites/choose.ts";
 
 export interface EvalOptions {
@@ -31,20 +30,10 @@ export function evalOptions({ model = [], samples = "1", task = [], first, ...fl
     throw badInput("With --mode plain, the baseline would be the same request.", "Leave out one of the two.");
   return {
     models: model.map((name) => name.trim()),
-    samples: amount("--samples", samples, 1000),
+    samples: count("--samples", samples, 1000),
     baseline: Boolean(flags.baseline),
     fresh: Boolean(flags.fresh),
-    choice: { patterns: task, first: first === undefined ? undefined : amount("--first", first, 1_000_000) },
+    choice: { patterns: task, first: first === undefined ? undefined : count("--first", first, 1_000_000) },
     solve: { ...solve, seed },
   };
-}
-
-function amount(flag: string, typed: string, most: number): number {
-  const { data } = z
-    .int()
-    .min(1)
-    .max(most)
-    .safeParse(/\D/.test(typed.trim()) ? 0 : Number(typed));
-  if (data) return data;
-  throw badInput(`"${typed.slice(0, 100)}" will not do for ${flag}.`, `Give a whole number, from 1 to ${most}.`);
 }

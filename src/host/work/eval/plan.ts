@@ -4,8 +4,6 @@ import type { Entrant } from "./models.ts";
 import type { EvalOptions } from "./options.ts";
 import type { Suite, SuiteTask } from "./suites/suite.ts";
 
-const MAX_SEED = 2 ** 31 - 1;
-
 /** One run of one model on one task. */
 export interface Draw {
   /** Changes with all that its result depends on. */
@@ -37,7 +35,7 @@ export function planEval(suite: Suite, candidates: Entrant[], options: EvalOptio
   const tasks = suite.problems.map((problem) => ({ key: keyOf([lab, contentOf(problem)]), problem }));
   const draw = (candidate: Entrant, task: PlannedTask, sample: number, isBaseline: boolean): Draw => {
     const seed = options.solve.seed + sample - 1;
-    const own = { ...options.solve, model: candidate.model, seed: seed > MAX_SEED ? seed - MAX_SEED : seed };
+    const own = { ...options.solve, model: candidate.model, seed };
     if (isBaseline) Object.assign(own, { mode: "plain", maxRounds: 1 });
     // A server's silence is an error and never a result, so a longer wait changes none.
     const { silenceMs: _, ...settings } = own;

@@ -19,7 +19,7 @@ export const wholeFileRequest = (what: string | undefined, isNew: boolean): stri
 export const repairRequest = (what: string | undefined): string =>
   `Quote the line that is wrong, and say what it must be. Then write the complete corrected SystemVerilog of ${what} in one code block. Write no testbench.`;
 
-const textIn = ({ files }: TaskSnapshot, path: string) =>
+export const textIn = ({ files }: TaskSnapshot, path: string): string =>
   new TextDecoder().decode(files.get(path)).replaceAll("\r\n", "\n");
 
 /** Whether a design is to be repaired, or written into files that have no more than its ports. Assertions are neither. */

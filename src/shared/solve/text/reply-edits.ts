@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { type TaskSnapshot, VERILOG } from "../../task/snapshot.ts";
 import { type Fence, fencesIn } from "../../text/fences.ts";
 import { placeholdersIn } from "../placeholders.ts";
+import { textIn } from "./prompt.ts";
 import { hasReplacement, hunksIn, type Replacement, replaced, replacementsIn } from "./search-replace.ts";
 import { type CodeUnit, replaceUnits, unitsIn } from "./units.ts";
 
@@ -36,10 +37,10 @@ class ReplyReader {
     private readonly reply: string,
     private readonly snapshot: TaskSnapshot,
   ) {
-    for (const [path, bytes] of snapshot.files) {
+    for (const path of snapshot.files.keys()) {
       const isEditable = snapshot.task.edit.includes(path);
       if (!isEditable && !VERILOG.test(path)) continue;
-      const text = new TextDecoder().decode(bytes).replaceAll("\r\n", "\n");
+      const text = textIn(snapshot, path);
       if (isEditable) this.#before.set(path, text);
       for (const { name } of unitsIn(text)) this.#owners.set(name, path);
     }

@@ -26,15 +26,13 @@ export async function fromLocal(intake: Intake, path: string, name?: string): Pr
     if (await exists(join(store, "manifests"))) return fromStore(intake, store, name);
   }
   const names = (await readdir(path)).filter((file) => !file.startsWith(".")).sort();
-  const [gguf, ...more] = new Map(
-    names
-      .filter(isWeightsGguf)
-      .toReversed()
-      .map((name) => [wholeName(name), name]),
-  ).values();
+  const ggufs = names.filter(isWeightsGguf);
+  // The shards of one model count once.
+  const wholes = ggufs.map(wholeName);
+  const [gguf, ...more] = ggufs.filter((name, at) => wholes.indexOf(wholeName(name)) === at);
   if (!gguf || names.some(isSafetensors)) return fromSafetensors(intake, path, names);
   if (more.length === 0) return fromGguf(intake, join(path, gguf));
-  throw badInput(`${path} has several GGUF files.`, `Name one of them: ${[gguf, ...more].sort().join(", ")}.`);
+  throw badInput(`${path} has several GGUF files.`, `Name one of them: ${[gguf, ...more].join(", ")}.`);
 }
 
 async function fromGguf(intake: Intake, file: string): Promise<Found> {

@@ -1,7 +1,6 @@
 import { AirlabError, badInput } from "../../../../shared/error.ts";
 import { DEFAULT_HOST, splitName } from "../../../../shared/model/store-paths.ts";
 import { shortHash } from "../../../../shared/system/hash.ts";
-import type { Job } from "../../../job.ts";
 import type { ModelBlob } from "../../lock/locked-model.ts";
 import { download, type Remote, requireRoom } from "../download.ts";
 import { requireRunnable } from "../formats/runnable.ts";
@@ -35,17 +34,18 @@ export async function fromRegistry(intake: Intake, name: string): Promise<Found>
   if (!response.ok) throw new AirlabError(`The registry answered ${response.status} for ${name}.`, NETWORK_REMEDY);
   const blobs = parseManifest(text, name);
   requireWeights(blobs, name);
-  const weights = remoteOf(name, blobs.find(({ type }) => type === Type.weights) as ModelBlob);
-  if (!(await hasBlob(job.home.models, weights))) await requireRunnable(intake, name, weights);
-  return { name, from: "registry", source: name, blobs: await downloadBlobs(job, name, blobs) };
+  return { name, from: "registry", source: name, blobs: await downloadBlobs(intake, name, blobs) };
 }
 
 /** By hash, so it gets the same model even when the tag has moved. */
-export async function downloadBlobs(job: Job, name: string, blobs: ModelBlob[]): Promise<Staged[]> {
+export async function downloadBlobs(intake: Intake, name: string, blobs: ModelBlob[]): Promise<Staged[]> {
+  const { job } = intake;
   const lacking = new Map<string, Remote>();
   for (const blob of blobs) {
-    if (!(await hasBlob(job.home.models, { hash: blob.hash }))) lacking.set(blob.hash, remoteOf(name, blob));
+    if (!(await hasBlob(job.home.models, blob))) lacking.set(blob.hash, remoteOf(name, blob));
   }
+  const weights = lacking.get(blobs.find(({ type }) => type === Type.weights)?.hash ?? "");
+  if (weights) await requireRunnable(intake, name, weights);
   await requireRoom(job, [...lacking.values()]);
   const files = new Map<string, string>();
   for (const [hash, remote] of lacking) files.set(hash, await download(job, remote));
