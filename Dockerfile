@@ -47,11 +47,11 @@ ENV PATH=/opt/airlab/bin:/opt/node/bin:/usr/local/sbin:/usr/local/bin:/usr/sbin:
 
 FROM builder AS sim-files
 COPY packages/conda/sim /build/packages
-COPY images/workbench/trim-sim.sh /build/
+COPY images/workbench/trim-sim.sh images/builder/python.sh /build/
 COPY images/workbench/sim /opt/airlab-sim
 RUN sh /build/conda.sh /opt/sim && sh /build/trim-sim.sh \
  && PATH=/opt/sim/bin:$PATH sh /opt/airlab-sim/warm.sh \
- && mkdir -p /out/opt && mv /opt/sim /opt/airlab-sim /out/opt/
+ && mkdir -p /out/opt && mv /opt/sim /opt/airlab-sim /out/opt/ && ln -s /out/opt/sim /opt/sim
 
 # ---- sentinel
 
@@ -62,7 +62,7 @@ RUN sh /build/debian.sh
 # The packet log's reader, compiled with the simulators' compiler.
 FROM sim-files AS tap
 COPY images/sentinel/tap.c /build/
-RUN ln -s /out/opt/sim /opt/sim && mkdir /tap && /opt/sim/bin/$(uname -m)-conda-linux-gnu-gcc -O2 -Wall -Werror -s -o /tap/tap /build/tap.c
+RUN mkdir /tap && /opt/sim/short/cc -O2 -Wall -Werror -s -o /tap/tap /build/tap.c
 
 FROM runtime AS sentinel-tools
 COPY --from=sentinel-files /out/ /
@@ -102,9 +102,15 @@ COPY packages/npm/workbench /build/packages
 COPY images/builder/npm.sh images/workbench/trim-npm.sh /build/
 RUN sh /build/npm.sh
 
-FROM builder AS extra-files
+FROM sim-files AS extra-files
 COPY packages/conda/extra /build/packages
-RUN sh /build/conda.sh /opt/extra && mkdir -p /out/opt && mv /opt/extra /out/opt/
+COPY images/workbench/fit-extra.sh /build/
+RUN sh /build/conda.sh /opt/extra && sh /build/fit-extra.sh
+
+FROM sim-files AS pip-files
+COPY packages/pip/workbench /build/packages
+COPY images/builder/pip.sh /build/
+RUN sh /build/pip.sh
 
 FROM builder AS slang-files
 COPY packages/conda/slang /build/packages
@@ -117,9 +123,10 @@ COPY --from=opencode-files /out/package/bin/opencode /opt/opencode/opencode
 COPY --from=debian-files /out/ /
 COPY --from=npm-files /out/ /
 COPY --from=slang-files /out/ /
-COPY --from=extra-files /out/ /
-ENV PATH=/opt/airlab/bin:/opt/node/bin:/opt/sim/bin:/opt/slang/bin:/opt/extra/bin:/usr/local/bin:/usr/bin:/usr/sbin:/opt/npm/node_modules/.bin
-ENV HOME=/home/lab
+COPY --from=extra-files /opt/extra /opt/extra
+COPY --from=pip-files /opt/pip /opt/pip
+ENV PATH=/opt/airlab/bin:/opt/node/bin:/opt/sim/bin:/opt/slang/bin:/opt/extra/bin:/usr/local/bin:/opt/pip/bin:/usr/bin:/usr/sbin:/opt/npm/node_modules/.bin:/opt/sim/short
+ENV HOME=/home/lab EDITOR=nano
 WORKDIR /workspace
 
 # lab.yaml's own tools, slowest to build first: a change rebuilds only its stage and those after it.
@@ -131,15 +138,17 @@ RUN for package in /build/builder/*.deb; do dpkg-deb -x "$package" /build/tools;
 
 FROM sukimasim-files AS tool-files
 COPY supplied/tool /build/supplied
-RUN bash /build/user-tools.sh /build/supplied
+RUN bash /build/user-tools.sh /build/supplied && cp -a /opt/tools /out/opt/
 
-FROM tool-files AS supplied-files
+# airlab makes a stage and a layer of each library, so that a change to one rebuilds no other.
+FROM tool-files AS library-files
 COPY supplied/library /build/supplied
-RUN bash /build/user-tools.sh /build/supplied && cp -a /opt/tools /opt/libraries /out/opt/
+RUN bash /build/user-tools.sh /build/supplied
 
 FROM workbench-tools AS workbench-supplied
 ARG SUKIMASIM_HOME
-COPY --from=supplied-files /out/ /
+COPY --from=tool-files /out/ /
+COPY --from=library-files /opt/libraries /opt/libraries
 ENV SUKIMASIM_HOME=${SUKIMASIM_HOME}
 
 FROM ${WORKBENCH_BASE} AS workbench

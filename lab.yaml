@@ -18,11 +18,12 @@ packages:
   debian: [] # such as [make, python3]
   conda: [] # from conda-forge, such as [yosys] or [yosys=0.57]
   npm: [] # for your plugins, such as [yaml@2]
+  pip: [] # wheels from PyPI, such as [cocotbext-axi]; cocotb is there already
 
 # Tools and libraries of your own. See docs/tools.md.
 # sukimasim: ../sukimasim
 # libraries:
-#   uvm: { from: ../uvm, files: [src/uvm_pkg.sv], include: [src], dpi: [src/dpi/uvm_dpi.cc] }
+#   uvm: ../uvm-core
 
 # A model server outside the lab, in place of the lab's own Ollama. See docs/relay.md.
 # server:

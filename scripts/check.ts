@@ -45,7 +45,7 @@ export default new Command("check")
       }
       const paths = args.length === 0 && options.workspace ? [options.workspace] : args;
       const { snapshot } = await readTask(job, paths, options);
-      const result = await check(job, await site(), snapshot, {
+      const result = await check(job, await site({ libraries: snapshot.task.libraries }), snapshot, {
         waves,
         fresh: options.fresh,
         until: options.lint ? "lint" : undefined,

@@ -4,7 +4,7 @@ import { action } from "./common/action.ts";
 
 export default new Command("up").description("start the lab").action(
   action(async ({ job, site, options }) => {
-    const { workspace } = await ensureLab(job, await site(), options.workspace);
+    const { workspace } = await ensureLab(job, await site({ libraries: [] }), options.workspace);
     return { json: { state: "up", workspace }, text: `The lab is up, and sees ${workspace} as /workspace.` };
   }),
 );

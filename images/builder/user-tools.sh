@@ -23,12 +23,17 @@ run_build() {
   if [ -n "$build" ]; then
     (cd "$tree" && env HOME=/build/home PREFIX="$PREFIX" SOURCE_DATE_EPOCH=1735689600 CCACHE_DISABLE=1 \
       CC="$(echo /opt/sim/bin/*-linux-gnu-gcc)" CXX="$(echo /opt/sim/bin/*-linux-gnu-g++)" \
-      PATH="$PATH:/build/compilers" "${variables[@]}" bash -e -o pipefail -c "$build" < /dev/null) ||
+      "${variables[@]}" bash -e -o pipefail -c "$build" < /dev/null) ||
       fail "The build command of $title failed." \
         "It runs with no network. Add what it needs, such as cmake and ninja, to packages in lab.yaml."
   fi
   if [ -z "$(ls -A "$PREFIX")" ]; then rmdir "$PREFIX" && mv "$tree" "$PREFIX"; fi
   chmod -R u=rwX,go=rX,a-st "$PREFIX"
+}
+
+# UVM_HOME is the top of Accellera's tree at some sites, and its src folder at others.
+find_uvm() {
+  if [ -f "$tree/uvm_pkg.sv" ]; then mv "$tree" "$tree.src" && mkdir "$tree" && mv "$tree.src" "$tree/src"; fi
 }
 
 find_commands() {
@@ -45,7 +50,8 @@ find_commands() {
 # A script, not a link, so that the program gets its variables and finds its own folder through $0.
 add_launcher() {
   local command=${1##*/} taken
-  if taken=$(type -P -- "$command"); then
+  # A tool may take the place of the editor, the compiler's short names and what pip brought.
+  if taken=$(type -P -- "$command") && [[ ! $taken =~ ^/opt/(sim/short|pip)/|/nano$ ]]; then
     fail "$title has a command $command, and so has the workbench: $taken." "List only the others under commands in lab.yaml."
   fi
   # Zip files and Windows folders lose this.
@@ -60,17 +66,14 @@ add_launcher() {
 }
 
 umask 022
-mkdir -p /build/home /build/compilers /opt/tools /opt/libraries /usr/local/bin /out/usr/local/bin /out/opt
-# The simulators' compiler has only its long names, and makefiles use the short ones.
-for program in cc c++ gcc g++ cpp ar as ld nm objcopy objdump ranlib readelf strip; do
-  for long in /opt/sim/bin/*-linux-gnu-"$program"; do ln -sf "$long" "/build/compilers/$program"; done
-done
+mkdir -p /build/home /opt/tools /opt/libraries /usr/local/bin /out/usr/local/bin /out/opt
 
 for supply in "$1"/*; do
   . "$supply/recipe"
   tree=/build/source/$name
   unpack "$supply/archive"
   [ "$kind" != sukimasim ] || plan_sukimasim
+  [ "${files[*]}" != src/uvm_pkg.sv ] || find_uvm
   run_build
   cd "$PREFIX"
   case $kind in

@@ -10,7 +10,10 @@ rm -f lib/lib*san.* lib/gcc/*/*/lib*san* lib/gcc/*/*/libstdc++.a lib/gcc/*/*/lib
 rm -rf lib/gcc/*/*/plugin
 # z3 is run as a program, which does not use its library.
 rm -rf lib/libz3* lib/python3*/site-packages/z3* include/z3*
-# Python and Perl are here for Verilator's scripts.
+# pip installs the locked wheels, and stays out of the image.
+mkdir /build/installer
+find lib -maxdepth 3 -path '*/site-packages/pip' -prune -exec mv {} /build/installer/ \;
+# Perl is here for Verilator's scripts.
 rm -rf lib/python3*/idlelib lib/python3*/tkinter lib/python3*/ensurepip lib/python3*/pydoc_data lib/python3*/site-packages/pip* \
   lib/python3*/lib-dynload/_test* lib/python3*/lib-dynload/_tkinter* include/python3* bin/pip* bin/idle* \
   lib/tcl8* lib/tk8* lib/libtcl* lib/libtk* bin/tclsh* bin/wish* lib/perl5/core_perl/pod share/terminfo lib/terminfo
@@ -27,3 +30,17 @@ find . -xtype l -delete
 
 # FST needs the headers of lz4 and zlib, and this compiler looks for them only in an activated environment.
 echo 'CPPFLAGS += -idirafter /opt/sim/include' >> share/verilator/include/verilated.mk
+
+# The compiler has only its long names, and makefiles use the short ones. They come last on PATH, after lab.yaml's own.
+mkdir short
+for program in cc c++ gcc g++ cpp ar as ld nm objcopy objdump ranlib readelf strip; do
+  ln -s "../bin/$(uname -m)-conda-linux-gnu-$program" "short/$program"
+done
+
+# This is the lab's one Python. It finds what pip, conda and Debian added, in that order.
+python=$(basename "$(readlink -f bin/python3)")
+for folder in /opt/pip/lib/$python/site-packages /opt/extra/lib/$python/site-packages /usr/lib/python3/dist-packages; do
+  echo "import site; site.addsitedir('$folder')"
+done > "lib/$python/site-packages/airlab.pth"
+rm -rf "lib/$python/test" "lib/$python/turtledemo"
+sh /build/python.sh "/opt/sim/lib/$python"

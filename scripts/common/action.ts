@@ -2,7 +2,7 @@ import { mkdir } from "node:fs/promises";
 import type { Command } from "commander";
 import { createJob, type Job } from "../../src/host/job.ts";
 import { requireApproved } from "../../src/host/lab/approval/review.ts";
-import { openSite, type Site } from "../../src/host/lab/site.ts";
+import { type Needs, openSite, type Site } from "../../src/host/lab/site.ts";
 import { type Lab, openLab } from "../../src/host/provision/lab-file/lab-file.ts";
 import { explain } from "./explain.ts";
 import { printableLines, progressPrinter } from "./output.ts";
@@ -20,7 +20,7 @@ export interface Call<Options> {
   options: Options & CommonOptions;
   /** It is refused while a change to it waits for approval. */
   lab(): Promise<Lab>;
-  site(): Promise<Site>;
+  site(needs?: Needs): Promise<Site>;
 }
 
 /** What a command gives: `json` is printed under --json, and `text` otherwise. */
@@ -43,7 +43,13 @@ export function action<Options = object>(
     // Others on the machine must not read it. A command that needs it says so if it cannot be made.
     await mkdir(job.home.root, { recursive: true, mode: 0o700 }).catch(() => {});
     try {
-      const outcome = await run({ job, args: this.args, options, lab, site: async () => openSite(job, await lab()) });
+      const outcome = await run({
+        job,
+        args: this.args,
+        options,
+        lab,
+        site: async (needs) => openSite(job, await lab(), needs),
+      });
       const output = options.json ? outcome.json && JSON.stringify(outcome.json, null, 2) : outcome.text?.trimEnd();
       if (output) console.log(output);
       process.exitCode = outcome.exitCode ?? 0;

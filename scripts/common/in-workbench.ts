@@ -2,6 +2,7 @@ import { realpath } from "node:fs/promises";
 import { withUmask } from "../../src/host/lab/account.ts";
 import type { RunningLab } from "../../src/host/lab/containers.ts";
 import { attach } from "../../src/host/lab/engine/attach.ts";
+import { withGitIdentity } from "../../src/host/lab/git-identity.ts";
 import { collectEvents } from "../../src/host/lab/journal/collect.ts";
 import { readEntries, readMark } from "../../src/host/lab/journal/segments.ts";
 import { ensureLab, pathInside } from "../../src/host/lab/lasting.ts";
@@ -22,7 +23,7 @@ export async function inWorkbench(
   command: string[],
   { isBrief, before }: WorkbenchUse = {},
 ): Promise<CommandResult> {
-  const lab = await ensureLab(job, await site(), options.workspace);
+  const lab = await ensureLab(job, await site({ libraries: [] }), options.workspace);
   const here = options.workspace ? "/workspace" : pathInside(lab, await realpath("."));
   if (!here) job.progress({ type: "notice", text: `The lab sees ${lab.workspace}. To work here, add --workspace .` });
   await before?.(lab);
@@ -30,7 +31,7 @@ export async function inWorkbench(
   try {
     const exitCode = await attach(
       lab.containers.workbench,
-      withUmask(command),
+      withUmask(await withGitIdentity(command)),
       here ?? "/workspace",
       process,
       job.signal,

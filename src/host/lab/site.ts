@@ -17,14 +17,24 @@ export interface Site {
   engine: Engine;
 }
 
-export async function openSite(job: Job, lab: Lab): Promise<Site> {
-  const built = await openBuilt(job, lab);
+/** What a command uses, if not the whole lab. The source of any other library may have changed since it was locked. */
+export interface Needs {
+  libraries: string[];
+}
+
+export async function openSite(job: Job, lab: Lab, needs?: Needs): Promise<Site> {
+  const built = await openBuilt(job, lab, needs);
   return { ...built, engine: await findEngine(job, built.lock) };
 }
 
 /** The same, for work that needs no engine. */
-export async function openBuilt(job: Job, lab: Lab): Promise<Omit<Site, "engine">> {
-  const lock = await requireFreshLock(await requireApproved(job, lab));
+export async function openBuilt(job: Job, lab: Lab, needs?: Needs): Promise<Omit<Site, "engine">> {
+  const lock = await requireFreshLock(await requireApproved(job, lab), ({ kind, name }, source) => {
+    if (kind !== "library" || !needs || needs.libraries.includes(name)) return false;
+    const text = `The lab has the library ${name} as it was before ${source} changed. \`airlab setup\` rebuilds that alone.`;
+    job.progress({ type: "notice", text });
+    return true;
+  });
   const build = await readBuildRecord(job.home, (await planBuild(job.home, lab, lock)).key);
   if (!build)
     throw new AirlabError(

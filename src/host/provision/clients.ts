@@ -9,6 +9,7 @@ import { aptClient } from "./packages/apt.ts";
 import type { Client, ClientFactory, Clients, PackageSource } from "./packages/client.ts";
 import { condaClient } from "./packages/conda.ts";
 import { npmClient } from "./packages/npm.ts";
+import { pipClient } from "./packages/pip.ts";
 
 /** Lends `work` the package clients, set to the lab's platform. None of them runs until it is asked for something. */
 export function withClients<T>(job: Job, { config }: Lab, work: (clients: Clients) => Promise<T>): Promise<T> {
@@ -19,6 +20,11 @@ export function withClients<T>(job: Job, { config }: Lab, work: (clients: Client
       mkdirSync(scratch);
       return factory({ platform: platformOf(config), scratch, run });
     };
-    return work({ debian: make("debian", aptClient), conda: make("conda", condaClient), npm: make("npm", npmClient) });
+    return work({
+      debian: make("debian", aptClient),
+      conda: make("conda", condaClient),
+      npm: make("npm", npmClient),
+      pip: make("pip", pipClient),
+    });
   });
 }

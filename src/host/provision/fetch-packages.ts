@@ -20,7 +20,7 @@ export class DroppedPackages extends AirlabError {
 }
 
 /** micromamba unpacks what it downloads, and a compiler unpacks to about six times its size. */
-const ROOM_PER_BYTE: Record<PackageSource, number> = { debian: 1, conda: 7, npm: 1 };
+const ROOM_PER_BYTE: Record<PackageSource, number> = { debian: 1, conda: 7, npm: 1, pip: 1 };
 
 /** Fills the store with every locked package. With a full store, no client runs. */
 export function fetchPackages(job: Job, clients: Clients, lock: Lock): Promise<{ fetched: number; total: number }> {
@@ -132,7 +132,7 @@ async function downloadsIn(folder: string): Promise<string[]> {
   if (entries.some(({ name }) => name === "info")) return [];
   const found = entries.map((entry) => {
     const path = join(folder, entry.name);
-    return entry.isDirectory() ? downloadsIn(path) : /\.(deb|conda|bz2|tgz)$/.test(path) ? [path] : [];
+    return entry.isDirectory() ? downloadsIn(path) : /\.(deb|conda|bz2|tgz|whl)$/.test(path) ? [path] : [];
   });
   return (await Promise.all(found)).flat();
 }

@@ -13,9 +13,11 @@ import { Label } from "./labels.ts";
 import { readRecords } from "./records.ts";
 import { unframe } from "./unframe.ts";
 
-const SETTING = /^((https?|all|no)_proxy|(CONDA|MAMBA)_(CHANNEL_ALIAS|SSL_VERIFY))$/i;
+const SETTING =
+  /^((https?|all|no)_proxy|(CONDA|MAMBA)_(CHANNEL_ALIAS|SSL_VERIFY)|PIP_((EXTRA_)?INDEX_URL|TRUSTED_HOST|PROXY))$/i;
 /** Each names a file, which the container must see too. */
-const FILE_SETTING = /^(SSL_CERT_FILE|CURL_CA_BUNDLE|REQUESTS_CA_BUNDLE|(CONDA|MAMBA)_SSL_VERIFY|CONDARC|MAMBARC)$/;
+const FILE_SETTING =
+  /^(SSL_CERT_FILE|CURL_CA_BUNDLE|REQUESTS_CA_BUNDLE|(CONDA|MAMBA)_SSL_VERIFY|CONDARC|MAMBARC|PIP_(CERT|CONFIG_FILE))$/;
 
 export async function pullIfAbsent(job: Job, { docker }: Engine, image: string): Promise<void> {
   if (await ifFound(docker.getImage(image).inspect())) return;
@@ -48,6 +50,10 @@ export async function runInContainer(
       FILE_SETTING.test(name) && isAbsolute(path) ? [{ Source: path, Target: path }] : [],
     ),
     ...[".condarc", ".mambarc"].map((name) => ({ Source: join(homedir(), name), Target: `/tmp/${name}` })),
+    ...["/etc", join(homedir(), ".pip"), join(homedir(), ".config/pip")].map((folder) => ({
+      Source: join(folder, "pip.conf"),
+      Target: "/etc/pip.conf",
+    })),
   ].filter(({ Source }) => existsSync(Source));
   const container = await docker.createContainer({
     Image: image,

@@ -6,7 +6,7 @@ import type { Home } from "../../home.ts";
 import type { Lab } from "../lab-file/lab-file.ts";
 import type { Lock } from "../lock/lock-file.ts";
 import type { Platform } from "../packages/platform.ts";
-import { supplyArguments } from "../supplies/context.ts";
+import { supplyArguments, withLibraryStages } from "../supplies/context.ts";
 import { withArguments } from "./arguments.ts";
 import { buildContext } from "./context.ts";
 import { IMAGE_NAMES, type ImageName } from "./names.ts";
@@ -22,7 +22,10 @@ export interface BuildPlan {
 
 /** What this lab builds into. It needs neither the store nor an engine. */
 export async function planBuild(home: Home, lab: Lab, lock: Lock): Promise<BuildPlan> {
-  const dockerfile = withArguments(await readText(asset("Dockerfile")), supplyArguments(lab.config));
+  const dockerfile = withArguments(
+    withLibraryStages(await readText(asset("Dockerfile")), lab.config),
+    supplyArguments(lab.config),
+  );
   const stages = planStages(dockerfile, await buildContext(home, lab.config, lock));
   const targets = IMAGE_NAMES.map((name) => {
     const stage = stages.get(name);

@@ -47,6 +47,10 @@ export const labSchema = z.strictObject({
         debian: packages(/^[a-z0-9][a-z0-9+.-]*[a-z0-9+](=[\w.+:~-]+)?$/i, "make, python3"),
         conda: packages(/^\w[\w.-]*( ?[=<>!~][\w.*=<>!~,+|]+)?$/, "yosys, gtkwave=3.3"),
         npm: packages(/^(@\w[\w.-]*\/)?\w[\w.-]*(@[\w^~<>=*][\w.^~<>=*+-]*)?$/, "yaml@2"),
+        pip: packages(
+          /^[a-z\d][\w.-]*(?<!\.(whl|gz|zip))(\[[\w,. -]+\])?( *(===?|[<>]=?|[!~]=) *[\w.*+!]+,?)*$/i,
+          "cocotbext-axi, cocotb==1.9.2",
+        ),
       },
       section("debian: [make]"),
     )

@@ -58,21 +58,36 @@ function named<Item extends z.ZodType>(item: Item) {
 
 const toolSchema = z.strictObject({ ...source, smoke, commands: paths("bin/mytool"), env }, settings);
 
-const librarySchema = z
-  .strictObject(
-    {
-      ...source,
-      smoke: smoke.optional(),
-      files: paths("src/uvm_pkg.sv"),
-      include: paths("src"),
-      defines: list(line(DEFINES).regex(/^[A-Za-z_]\w*(=\P{Cc}*)?$/u, DEFINES), DEFINES),
-      dpi: paths("src/dpi/uvm_dpi.cc"),
-    },
-    settings,
+const librarySchema = z.strictObject(
+  {
+    ...source,
+    smoke: smoke.optional(),
+    files: paths("src/uvm_pkg.sv"),
+    include: paths("src"),
+    defines: list(line(DEFINES).regex(/^[A-Za-z_]\w*(=\P{Cc}*)?$/u, DEFINES), DEFINES),
+    dpi: paths("src/dpi/uvm_dpi.cc"),
+  },
+  settings,
+);
+
+const fromAlone = (value: unknown): unknown => (typeof value === "string" ? { from: value } : value);
+const isBare = ({ files, include, dpi }: LibraryConfig): boolean => files.length + include.length + dpi.length === 0;
+const STOCK_UVM = { files: ["src/uvm_pkg.sv"], include: ["src"], dpi: ["src/dpi/uvm_dpi.cc"] };
+
+/** A library named uvm, or uvm-2017 or the like, needs only its source. */
+const librariesSchema = named(z.preprocess(fromAlone, librarySchema.refine(hasHash, needsHash)))
+  .overwrite((libraries) =>
+    Object.fromEntries(
+      Object.entries(libraries).map(([name, library]) => [
+        name,
+        /^uvm(?![a-z])/.test(name) && library.files && isBare(library) ? { ...library, ...STOCK_UVM } : library,
+      ]),
+    ),
   )
-  .refine(({ files, include, dpi }) => files.length + include.length + dpi.length > 0, {
-    path: ["files"],
-    error: "Say what a task gets from it: files, include or dpi.",
+  .superRefine((libraries, context) => {
+    const message = "Say what a task gets from it: files, include or dpi. Only uvm needs none.";
+    for (const [name, library] of Object.entries(libraries))
+      if (library.files && isBare(library)) context.addIssue({ code: "custom", path: [name, "files"], message });
   });
 
 const serverSchema = z.strictObject(
@@ -97,10 +112,7 @@ const serverSchema = z.strictObject(
 /** The keys of lab.yaml for what a site supplies itself. */
 export const suppliedKeys = {
   sukimasim: z
-    .preprocess(
-      (value) => (typeof value === "string" ? { from: value } : value),
-      z.strictObject({ ...source, smoke: smoke.optional(), env }, FROM).refine(hasHash, needsHash),
-    )
+    .preprocess(fromAlone, z.strictObject({ ...source, smoke: smoke.optional(), env }, FROM).refine(hasHash, needsHash))
     .optional(),
   tools: named(toolSchema.refine(hasHash, needsHash))
     .refine((tools) => !("sukimasim" in tools), {
@@ -108,7 +120,7 @@ export const suppliedKeys = {
       error: 'sukimasim has a line of its own, not indented: "sukimasim: FOLDER".',
     })
     .optional(),
-  libraries: named(librarySchema.refine(hasHash, needsHash)).optional(),
+  libraries: librariesSchema.optional(),
   lsp: named(serverSchema).optional(),
 };
 

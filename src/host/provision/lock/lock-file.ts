@@ -1,5 +1,4 @@
 import { stat } from "node:fs/promises";
-import { isDeepStrictEqual } from "node:util";
 import * as z from "zod";
 import { badInput } from "../../../shared/error.ts";
 import { ifPresent, readText } from "../../../shared/system/files.ts";
@@ -14,11 +13,11 @@ import type { LabConfig } from "../lab-file/lab-schema.ts";
 import { socketOf } from "../lab-file/server.ts";
 import { type Package, type PackageSet, packageSchema } from "../packages/client.ts";
 import { PLATFORM_NAMES } from "../packages/platform.ts";
-import { whySuppliesStale } from "../supplies/lock.ts";
+import { type MayLag, whySuppliesStale } from "../supplies/lock.ts";
 import { lockedSuppliesSchema } from "../supplies/locked.ts";
 import { readHomeLock } from "./home-models.ts";
 import { lockedModelSchema } from "./locked-model.ts";
-import { OPTIONAL_SETS, requestsOf, type SetName } from "./requests.ts";
+import { answers, requestsOf, type SetName } from "./requests.ts";
 
 const MAX_BYTES = 2 ** 24;
 
@@ -28,7 +27,7 @@ const lockSchema = z.object({
   /** The hash of lab.yaml's settings. */
   config: z.string(),
   sets: z.record(
-    z.string().regex(/^(debian|conda|npm)\/[a-z-]+$/),
+    z.string().regex(/^(debian|conda|npm|pip)\/[a-z-]+$/),
     z.object({ request: z.array(z.string()), packages: z.array(packageSchema) }),
   ),
   supplies: lockedSuppliesSchema.optional(),
@@ -96,21 +95,19 @@ export function formatLock(lock: Lock): string {
 }
 
 /** Why the lock does not describe this lab, or undefined when it does. */
-export async function whyStale(lab: Lab, lock: Lock | undefined): Promise<string | undefined> {
+export async function whyStale(lab: Lab, lock: Lock | undefined, mayLag?: MayLag): Promise<string | undefined> {
   if (!lock) return `${lab.file} has no lock yet.`;
   if (lock.config !== configHash(lab.config)) return `The lock is stale: ${lab.file} has changed since it was written.`;
   const requests = Object.entries(await requestsOf(lab.config)) as [SetName, string[]][];
-  const changed = requests
-    .filter(([set]) => lock.sets[set] || !OPTIONAL_SETS.includes(set))
-    .filter(([set, request]) => !isDeepStrictEqual(lock.sets[set]?.request ?? [], request));
-  if (changed.length === 0) return whySuppliesStale(findHome(), lab, lock.supplies);
+  const changed = requests.filter(([set, request]) => !answers(set, request, lock.sets[set]?.request));
+  if (changed.length === 0) return whySuppliesStale(findHome(), lab, lock.supplies, mayLag);
   return `The lock is stale: this airlab asks for other packages (${changed.map(([set]) => set).join(", ")}).`;
 }
 
 /** The lab's whole lock. For the built-in lab that is more than its file holds: store it with `formatLock`. */
-export async function requireFreshLock(lab: Lab): Promise<Lock> {
+export async function requireFreshLock(lab: Lab, mayLag?: MayLag): Promise<Lock> {
   const lock = await readApprovedLock(lab);
-  const stale = await whyStale(lab, lock);
+  const stale = await whyStale(lab, lock, mayLag);
   if (stale || !lock) throw badInput(stale ?? "", "Run `airlab lock`, or `airlab setup` to do every step.");
   const models = lab.modelsFile ? await readHomeLock(lab.modelsFile) : [];
   return models.length > 0 ? { ...lock, models } : lock;

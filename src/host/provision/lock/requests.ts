@@ -1,9 +1,12 @@
+import { isDeepStrictEqual } from "node:util";
 import { ifPresent, readText } from "../../../shared/system/files.ts";
 import { asset } from "../../assets.ts";
 import type { LabConfig } from "../lab-file/lab-schema.ts";
 import { platformOf } from "../lab-file/target.ts";
 import type { PackageSource } from "../packages/client.ts";
+import { pipName } from "../packages/pip.ts";
 import { PLATFORMS } from "../packages/platform.ts";
+import { PYTHON } from "../packages/python.ts";
 
 /** A set's name is also its folder in the build context, under packages/. */
 export type SetName = `${PackageSource}/${string}`;
@@ -16,7 +19,19 @@ export const DEBIAN_BASE: SetName = "debian/base";
 export const OLLAMA_CPU: SetName = "conda/ollama-cpu";
 
 /** Sets that the first locks do not have. Such a lock still builds, without them, until `airlab lock` adds them. */
-export const OPTIONAL_SETS: SetName[] = ["conda/slang", OLLAMA_CPU];
+export const OPTIONAL_SETS: SetName[] = ["conda/slang", OLLAMA_CPU, "pip/workbench"];
+
+/** The same for single packages. */
+const OPTIONAL_SPECS = [`python=${PYTHON}`, "nano"];
+
+/** Whether a lock that was made for `locked` will do for `request`. */
+export function answers(set: SetName, request: string[], locked?: string[]): boolean {
+  if (!locked) return request.length === 0 || OPTIONAL_SETS.includes(set);
+  return isDeepStrictEqual(
+    locked,
+    request.filter((spec) => locked.includes(spec) || !OPTIONAL_SPECS.includes(spec)),
+  );
+}
 
 export function sourceOf(set: SetName): PackageSource {
   return set.split("/")[0] as PackageSource;
@@ -32,12 +47,20 @@ export async function requestsOf(config: LabConfig): Promise<Requests> {
     [DEBIAN_BASE]: await list("base/debian.txt"),
     "debian/builder": await list("builder/debian.txt"),
     "debian/sentinel": await list("sentinel/debian.txt"),
-    "debian/workbench": [...(await list("workbench/debian.txt")), "git", "ripgrep", "less", ...lower(packages.debian)],
+    "debian/workbench": [
+      ...(await list("workbench/debian.txt")),
+      "git",
+      "ripgrep",
+      "less",
+      "nano",
+      ...lower(packages.debian),
+    ],
     "conda/builder": ["micromamba"],
     "conda/node": ["nodejs=24"],
     "conda/sim": [
       `verilator=${versions.verilator}`,
       `iverilog=${versions.icarus}`,
+      `python=${PYTHON}`,
       ...(await list("workbench/conda.txt")),
     ],
     "conda/slang": ["slang-verilog=11"],
@@ -48,8 +71,15 @@ export async function requestsOf(config: LabConfig): Promise<Requests> {
     "conda/engine": ["podman=5.8", "libsqlite", "docker-compose=5"],
     "npm/opencode": [`${opencode}@${versions.opencode}`],
     "npm/workbench": [...(await list("workbench/npm.txt")), ...packages.npm],
+    "pip/workbench": [...(needsCocotb(config) ? ["cocotb"] : []), ...packages.pip],
   };
   return Object.fromEntries(Object.entries(requests).map(([set, specs]) => [set, [...new Set(specs)].sort()]));
+}
+
+/** A lab that names its own gets only that one. cocotb has no wheels for Arm. */
+function needsCocotb(config: LabConfig): boolean {
+  const { pip, conda } = config.packages;
+  return platformOf(config) === "linux-64" && ![...pip, ...conda].some((spec) => pipName(spec) === "cocotb");
 }
 
 async function list(file: string): Promise<string[]> {

@@ -6,6 +6,7 @@ import type { Job } from "../../job.ts";
 import type { Lab } from "../lab-file/lab-file.ts";
 import { platformOf } from "../lab-file/target.ts";
 import { type Clients, NoBuild, type Package, type PackageSet } from "../packages/client.ts";
+import { fitForPython, isLabPython, PYTHON, pythonAmong } from "../packages/python.ts";
 import { lockSupplies } from "../supplies/lock.ts";
 import {
   configHash,
@@ -61,7 +62,11 @@ export async function updateLock(
     if (request.length === 0) return { request, packages: [] };
     job.progress({ type: "step", text: `Resolving ${set}` });
     const peers = setsOf(old).filter((other) => movesWith(set, other));
-    const prefer = peers.flatMap((peer) => packagesOf(old, peer)).filter((pkg) => !isUpdated(pkg));
+    const earlier = peers.flatMap((peer) => packagesOf(old, peer));
+    const kept = (sourceOf(set) === "conda" ? fitForPython(earlier) : earlier).filter((pkg) => !isUpdated(pkg));
+    // What lab.yaml adds is for the simulators' Python, where it can be.
+    const python = set === "conda/extra" ? pythonAmong(packagesOf(lock, "conda/sim")) : undefined;
+    const prefer = python ? [...kept.filter(({ name }) => name !== "python"), python] : kept;
     const base = (sourceOf(set) === "debian" && lock.sets[DEBIAN_BASE]?.packages) || [];
     const baseSpecs = base.map((pkg) => `${pkg.name}=${pkg.version}`);
     // A back end fits only its own release, and a version such as 0.17 matches several.
@@ -72,6 +77,11 @@ export async function updateLock(
     const isOwn = (pkg: Package) =>
       set === OLLAMA_CPU ? pkg.name === "ollama" : !base.some(({ hash }) => hash === pkg.hash);
     const packages = closure.filter(isOwn);
+    const other = python && pythonAmong(packages);
+    if (other && !isLabPython(other)) {
+      const text = `packages.conda needs Python ${other.version}, so the lab's python3, which is ${PYTHON}, cannot import them.`;
+      job.progress({ type: "notice", text });
+    }
     const order = (pkg: Package) => `${pkg.name} ${pkg.path}`;
     return { request, packages: packages.sort((a, b) => (order(a) < order(b) ? -1 : 1)) };
   }

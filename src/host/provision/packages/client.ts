@@ -10,7 +10,7 @@ const inside = z.string().refine((path) => /^[\w@./+-]+$/.test(path) && !path.sp
 export const packageSchema = z.object({
   name: word,
   version: word,
-  /** Debian's architecture, conda's build string, or "any" for npm. */
+  /** Debian's architecture, conda's build string, a wheel's tags, or "any" for npm. */
   build: word,
   hash: z.string().regex(HASH_PATTERN),
   /** The file's name, which clients need to install it. */
@@ -24,7 +24,7 @@ export const packageSchema = z.object({
 });
 export type Package = z.output<typeof packageSchema>;
 
-export const SOURCES = ["debian", "conda", "npm"] as const;
+export const SOURCES = ["debian", "conda", "npm", "pip"] as const;
 export type PackageSource = (typeof SOURCES)[number];
 
 /** Packages that are installed together, and what was asked for to get them. */

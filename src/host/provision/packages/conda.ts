@@ -34,21 +34,27 @@ function withReasons(error: unknown): unknown {
 
 const isCudaBuild = (spec: string) => spec.includes("=cuda_");
 
+/** The options and variables that keep micromamba to conda-forge, and to a scratch folder. */
+export function condaPlace(
+  scratch: string,
+): Record<"root" | "prefix" | "channel", string[]> & { env: NodeJS.ProcessEnv } {
+  return {
+    root: ["--root-prefix", join(scratch, "root")],
+    prefix: ["--prefix", join(scratch, "env")],
+    channel: ["--override-channels", "--channel", "conda-forge"],
+    // micromamba lists each prefix in ~/.conda/environments.txt unless told not to.
+    env: { CONDA_PKGS_DIRS: join(scratch, "cache"), MAMBA_REGISTER_ENVS: "false" },
+  };
+}
+
 /** micromamba, on conda-forge alone, with its own package cache. */
 export const condaClient: ClientFactory = ({ platform, scratch, run }) => {
   const create = (args: string[], env: NodeJS.ProcessEnv, remedy: string) => {
-    const place = ["--root-prefix", join(scratch, "root"), "--prefix", join(scratch, "env")];
-    const channel = ["--override-channels", "--channel", "conda-forge", "--platform", platform];
-    // micromamba lists each prefix in ~/.conda/environments.txt unless told not to.
-    const settings = {
-      ...TARGET,
-      CONDA_OVERRIDE_ARCHSPEC: PLATFORMS[platform].uname,
-      CONDA_PKGS_DIRS: join(scratch, "cache"),
-      MAMBA_REGISTER_ENVS: "false",
-      ...env,
-    };
+    const { root, prefix, channel, env: own } = condaPlace(scratch);
+    const settings = { ...TARGET, CONDA_OVERRIDE_ARCHSPEC: PLATFORMS[platform].uname, ...own, ...env };
+    const place = [...root, ...prefix, ...channel, "--platform", platform];
     if (args.some(isCudaBuild)) settings.CONDA_OVERRIDE_CUDA = "13.0";
-    return run(["micromamba", "create", "--yes", ...place, ...channel, ...args], { remedy, env: settings });
+    return run(["micromamba", "create", "--yes", ...place, ...args], { remedy, env: settings });
   };
 
   async function solve(request: string[], pins: Package[]): Promise<Package[]> {

@@ -14,6 +14,26 @@ export function supplyArguments(config: LabConfig): Record<string, string> {
   return { WORKBENCH_BASE: "workbench-supplied", ...(config.sukimasim && { SUKIMASIM_HOME }) };
 }
 
+/** The Dockerfile with a stage and a layer for each library. Only one that has a build can use those before it. */
+export function withLibraryStages(dockerfile: string, config: LabConfig): string {
+  const libraries = suppliesOf(config).filter(({ kind }) => kind === "library");
+  const copy = (index: number): string => `COPY --from=library-${index}-files /opt/libraries /opt/libraries\n`;
+  const stageOf = (body: string, library: Supply, index: number): string => {
+    const earlier = library.build ? libraries.slice(0, index).map((_, at) => copy(at)) : [];
+    const own = body.replace("supplied/library /build/supplied", `${folderOf(library, index)} /build/supplied/library`);
+    return `FROM tool-files AS library-${index}-files\n${earlier.join("")}${own}`;
+  };
+  return dockerfile
+    .replace(/^FROM tool-files AS library-files\r?\n((?:.+\r?\n)+)/m, (_, body) =>
+      libraries.map((library, index) => stageOf(body, library, index)).join(""),
+    )
+    .replace(/^COPY --from=library-files .*\r?\n/m, () => libraries.map((_, index) => copy(index)).join(""));
+}
+
+/** They are installed in lab.yaml's order, so that a build can use the tools above it. */
+const folderOf = ({ kind, name }: Supply, index: number): string =>
+  `supplied/${kind}/${String(index).padStart(2, "0")}-${name}`;
+
 /** supplied/KIND/NN-NAME/ in the build context: the locked archive, and what images/builder/user-tools.sh needs. */
 export function supplyFiles(home: Home, config: LabConfig, locked: LockedSupplies = {}): ContextFile[] {
   const supplies = suppliesOf(config);
@@ -23,8 +43,7 @@ export function supplyFiles(home: Home, config: LabConfig, locked: LockedSupplie
     ...supplies
       .filter((supply) => supply.kind === kind)
       .flatMap((supply, index) => {
-        // They are installed in lab.yaml's order, so that a build can use the tools above it.
-        const folder = `supplied/${kind}/${String(index).padStart(2, "0")}-${supply.name}`;
+        const folder = folderOf(supply, index);
         const hash = locked[supply.id]?.hash ?? "";
         const file = `The archive of ${titleOf(supply)}`;
         return [

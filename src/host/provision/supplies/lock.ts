@@ -42,13 +42,21 @@ async function lockSource(job: Job, source: string, supply: Supply): Promise<str
   return storeSource(job, source, supply);
 }
 
+/** Whether a command can go on though a supply's source has changed. */
+export type MayLag = (supply: Supply, source: string) => boolean;
+
 /** Why the lock does not describe the supplies, or undefined when it does. A source that is not here counts as fresh. */
-export async function whySuppliesStale(home: Home, lab: Lab, locked: LockedSupplies = {}): Promise<string | undefined> {
+export async function whySuppliesStale(
+  home: Home,
+  lab: Lab,
+  locked: LockedSupplies = {},
+  mayLag?: MayLag,
+): Promise<string | undefined> {
   for (const supply of suppliesOf(lab.config)) {
     const entry = locked[supply.id];
     if (entry?.request !== requestOf(supply)) return `The lock is stale: it lacks ${titleOf(supply)}.`;
     const source = await findSource(home, lab, supply);
-    if (source && (await hashSource(home, source, supply.exclude)) !== entry.hash) {
+    if (source && (await hashSource(home, source, supply.exclude)) !== entry.hash && !mayLag?.(supply, source)) {
       return `The lock is stale: ${source}, the source of ${titleOf(supply)}, has changed.`;
     }
   }

@@ -144,7 +144,7 @@ function packageUrl(set: SetName, { name, version, build, path }: Package): stri
   const id = `${encodeURIComponent(name)}@${encodeURIComponent(version)}`;
   if (sourceOf(set) === "debian") return `pkg:deb/debian/${id}?arch=${build}`;
   if (sourceOf(set) === "conda") return `pkg:conda/${id}?build=${build}&channel=conda-forge&subdir=${path}`;
-  return npmUrl(name, version);
+  return sourceOf(set) === "pip" ? `pkg:pypi/${id}` : npmUrl(name, version);
 }
 
 function debianQualifiers({ release, sources }: DebianFacts, { name }: Package): string {

@@ -10,9 +10,8 @@ import type { JudgeJob } from "../../job.ts";
 import { type ProcessResult, runTool } from "../../run/confined.ts";
 import { cacheFolder, digestOf } from "../cache.ts";
 
-/** The same as in images/workbench/sim/warm.sh. */
-export const FLAGS =
-  "-std=gnu++20 -fcoroutines -faligned-new -fcf-protection=none -w -DVERILATOR=1 -DVM_TIMING=1 -DVL_TIME_CONTEXT";
+/** The same as in images/workbench/sim/warm.sh. With VL_TIME_CONTEXT, time would stand still under cocotb's main(). */
+export const FLAGS = "-std=gnu++20 -fcoroutines -faligned-new -fcf-protection=none -w -DVERILATOR=1 -DVM_TIMING=1";
 
 export interface Toolchain {
   compiler: string;
