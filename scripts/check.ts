@@ -44,7 +44,7 @@ export default new Command("check")
         throw badInput(`The waveform cannot go to ${options.waves}.`, "Name a .vcd file in a folder that exists.");
       }
       const paths = args.length === 0 && options.workspace ? [options.workspace] : args;
-      const { snapshot } = await readTask(job, paths, options);
+      const { snapshot } = await readTask(job, paths, { ...options, site: () => site({ libraries: [] }) });
       const result = await check(job, await site({ libraries: snapshot.task.libraries }), snapshot, {
         waves,
         fresh: options.fresh,

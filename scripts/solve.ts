@@ -29,7 +29,7 @@ export default new Command("solve")
       const settings = solveOptions(options);
       const paths = args.length > 0 ? [...new Set(args)] : [options.workspace ?? "."];
       // A mistake in the last task should show now, and not in the morning.
-      for (const path of paths) await openTask(job, path);
+      for (const path of paths) await openTask(job, path, site);
       if (settings.endpoint) {
         await requireAllowedServer(job.home, settings.endpoint);
         job.progress({ type: "notice", text: `Your sources go to ${settings.endpoint}, which no audit covers.` });

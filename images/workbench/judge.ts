@@ -1,4 +1,5 @@
 // The judge, inside the workbench. `--serve` answers one request from the host; otherwise it is `airlab check` for a shell.
+
 import { json } from "node:stream/consumers";
 import { parseArgs } from "node:util";
 import { formatDigest, formatResult } from "../../src/shared/check/report.ts";
@@ -9,6 +10,8 @@ import { withFlags } from "../../src/shared/task/flags.ts";
 import { findTask } from "../../src/shared/task/load.ts";
 import { takeSnapshot } from "../../src/shared/task/snapshot.ts";
 import { judge } from "../../src/workbench/judge/judge.ts";
+import { compileLibrary } from "../../src/workbench/judge/library-smoke.ts";
+import { askLocalFusesoc } from "../../src/workbench/judge/local-cores.ts";
 import { hasLandlock } from "../../src/workbench/judge/run/landlock.ts";
 
 const stopping = new AbortController();
@@ -33,7 +36,7 @@ function readArguments() {
   try {
     return parseArgs({
       allowPositionals: true,
-      options: { json: flag, digest: flag, lint: flag, warnings: flag, top: text, waves: text, ...keys },
+      options: { json: flag, digest: flag, lint: flag, warnings: flag, top: text, library: text, waves: text, ...keys },
     });
   } catch (error) {
     throw badInput(
@@ -45,8 +48,14 @@ function readArguments() {
 
 async function check(): Promise<void> {
   const { values, positionals } = readArguments();
-  const snapshot = takeSnapshot(withFlags(await findTask(positionals, values.top), values));
-  const result = await judge(snapshot, { until: values.lint ? "lint" : undefined, waves: values.waves, signal });
+  if (values.library) return compileLibrary(values.library);
+  const snapshot = takeSnapshot(withFlags(await findTask(positionals, values.top, undefined, askLocalFusesoc), values));
+  const result = await judge(snapshot, {
+    until: values.lint ? "lint" : undefined,
+    waves: values.waves,
+    signal,
+    progress: ({ text }) => values.json || values.digest || console.error(text),
+  });
   if (values.json) console.log(JSON.stringify(result, null, 2));
   else console.log(values.digest ? formatDigest(result) : formatResult(result, values));
   process.exitCode = exitCodeOf(result.verdict);

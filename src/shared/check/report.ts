@@ -52,10 +52,12 @@ function foldedLint(warnings: Diagnostic[]): string[] {
 function grounds({ basis }: CheckResult): string[] {
   if (!basis) return [];
   const { by, file, line, time } = basis.ending;
-  const where = by === "completion" ? "every initial block completed" : `${by} at ${file}:${line}`;
+  const where =
+    { completion: "every initial block completed", cocotb: "cocotb ran each test" }[by] ?? `${by} at ${file}:${line}`;
   const listed = (title: string, ran?: boolean): string[] => {
     const checks = basis.checks.filter((check) => check.ran === ran);
-    const names = checks.map(({ kind, file, line }, at) => {
+    const names = checks.map(({ kind, name, file, line }, at) => {
+      if (name) return name;
       if (kind === "pattern") return "the task's pattern";
       return file === checks[at - 1]?.file ? `${line}` : `${file}:${line}`;
     });

@@ -53,8 +53,9 @@ export interface MutationSummary {
 }
 
 export interface CheckSummary extends Place {
-  /** A `pattern` is the task's own, and has no place. */
-  kind: "assertion" | "comparison" | "pattern";
+  /** A `pattern` is the task's own, and has no place. A `test` is cocotb's, and has a name. */
+  kind: "assertion" | "comparison" | "pattern" | "test";
+  name?: string;
   /** Absent where airlab cannot tell, as for a concurrent assertion. */
   ran?: boolean;
 }
@@ -63,7 +64,7 @@ export interface CheckSummary extends Place {
 export interface Basis {
   /** The ways in which the run could have failed. */
   checks: CheckSummary[];
-  /** `by` is "$finish", "$stop" or "$exit", or "completion" when every initial block ran to its end. */
+  /** `by` is "$finish", "$stop" or "$exit", "completion" when every initial block ran to its end, or "cocotb". */
   ending: Place & { by: string; time?: string };
   /** The task declares that it checks nothing. */
   smoke?: true;

@@ -1,6 +1,6 @@
 import type { ExitCode } from "../error.ts";
 import type { ProgressEvent } from "../progress.ts";
-import type { Task } from "../task/schema.ts";
+import { type Task, withEveryKey } from "../task/schema.ts";
 import type { TaskSnapshot } from "../task/snapshot.ts";
 import type { JudgeOptions } from "./options.ts";
 import type { CheckResult } from "./result.ts";
@@ -37,10 +37,8 @@ export function toRequest({ task, files, folders }: TaskSnapshot, options: Judge
 }
 
 export function snapshotOf({ task, files, folders }: JudgeRequest): TaskSnapshot {
-  // A program may have made its task before these keys existed.
-  const { excuse = [], waive = [], smoke = false } = task;
   return {
-    task: { ...task, excuse, waive, smoke },
+    task: withEveryKey(task),
     folders,
     files: new Map(files.map(([name, text]) => [name, Buffer.from(text, "base64")])),
   };

@@ -5,6 +5,8 @@ import type { Permissions } from "./permissions.ts";
 export const IMAGE = {
   policy: "/opt/airlab/policy",
   plugins: "/opt/airlab/plugins",
+  /** The C and Python that the judge brings. */
+  share: "/opt/airlab/share",
   packages: "/opt/npm/node_modules",
   opencode: "/opt/opencode/opencode",
   ollama: "/opt/ollama/bin/ollama",

@@ -1,5 +1,6 @@
 import { formatDigest } from "../check/report.ts";
 import { type CheckResult, isError } from "../check/result.ts";
+import { listedFiles } from "../task/schema.ts";
 import type { TaskSnapshot } from "../task/snapshot.ts";
 import type { Turn } from "./worker.ts";
 
@@ -21,7 +22,7 @@ export const assertionRule = ({ task }: TaskSnapshot): Paragraph =>
 
 export function firstPrompt(snapshot: TaskSnapshot, result: CheckResult, advice?: string): string {
   const { task, files } = snapshot;
-  const fixed = [...task.design, ...task.testbench, ...task.assertions].filter((path) => !task.edit.includes(path));
+  const fixed = listedFiles(task).filter((path) => !task.edit.includes(path));
   const hidden = fixed.filter((path) => !files.has(path));
   const isSmall = task.edit.reduce((sum, path) => sum + (files.get(path)?.length ?? 0), 0) <= QUOTED_BYTES;
   return paragraphs(

@@ -6,6 +6,8 @@ export interface Naming {
   /** The files and folders that led to it. None when the user typed it. */
   by: string[];
   isFolder?: boolean;
+  /** `path` is $NAME: a variable of the caller, whose value goes into the task. */
+  isVariable?: boolean;
 }
 
 /** Hears of all that goes into a task. */

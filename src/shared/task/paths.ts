@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from "node:fs";
+import { readdirSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { badInput } from "../error.ts";
 import { printable } from "../text/printable.ts";
@@ -41,4 +41,24 @@ export function filesAt(base: string, typed: string, where: string): string[] {
   if (typed.includes(",")) remedy = "Write several files in brackets: [a.sv, b.sv].";
   if (isFolder(path)) remedy = `Name the files in the folder, such as "${typed.replace(/\/$/, "")}/*.sv".`;
   throw badInput(printable(`${where} names "${typed}", which is not a file.`), printable(remedy));
+}
+
+const MAX_ENTRIES = 20_000;
+
+/** Every visible file at or below a path. */
+export function filesUnder(root: string): string[] {
+  const paths = [root];
+  const seen = new Set<string>();
+  for (const path of paths) {
+    if (!isFolder(path) || seen.has(realpathSync(path))) continue;
+    seen.add(realpathSync(path));
+    for (const entry of entriesOf(path)) if (entry !== join(path, "node_modules")) paths.push(entry);
+    if (paths.length > MAX_ENTRIES) {
+      throw badInput(
+        `${printable(root)} has over ${MAX_ENTRIES} files.`,
+        "Give the task and its data a smaller folder.",
+      );
+    }
+  }
+  return paths.filter(isFile);
 }

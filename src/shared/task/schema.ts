@@ -45,6 +45,19 @@ const TOP = "Name the testbench's top module, such as: top: tb";
 const FINISH = "Give the file and line of a $finish or $stop, such as tb.sv:12.";
 const LIBRARIES = "List libraries that lab.yaml declares, such as [uvm].";
 const NAMES = `List some of: ${SIMULATORS.join(", ")}.`;
+const PARAMETERS = "Write the top module's parameters as NAME: VALUE, such as { WIDTH: 8 }.";
+const ENV = "Write variables as NAME: VALUE, such as { PROJ: . }.";
+/** With PYTHONOPTIMIZE, say, no `assert` is made. */
+const STEERS_THE_RUN = /^(LD_|PYTHON|PYTEST_|(PY)?GPI_|LIBPYTHON_LOC$|PATH$|VERILATOR_SOLVER$)/;
+const STEERS =
+  "That variable changes what runs, so it could hide a failure. Folders of Python modules go under `include`.";
+const FLAGS = "List a tool's flags under verilator, icarus or c, such as verilator: [--unroll-count 256].";
+const SCALE = "Write a unit and a precision, such as 1ns/1ps.";
+export const TIMESCALE = /^10{0,2} ?[munpf]?s ?\/ ?10{0,2} ?[munpf]?s$/i;
+
+const settings = (name: z.ZodString, fix: string): z.ZodType<Record<string, string>> =>
+  z.record(name, z.union([z.string(), z.boolean().transform(String)], fix), fix);
+const toolFlags = list(text(FLAGS), FLAGS).default([]);
 
 /** task.yaml, as the user types it. docs/tasks.md explains each key. */
 export const taskSchema = z.strictObject({
@@ -64,6 +77,21 @@ export const taskSchema = z.strictObject({
     .refine((seeds) => seeds.length > 0 && seeds.length <= 100, SEEDS)
     .default([1]),
   libraries: list(text(LIBRARIES).regex(/^\w[\w.-]*$/, LIBRARIES), LIBRARIES).default([]),
+  parameters: settings(z.string().regex(/^[A-Za-z_][\w$]*$/, PARAMETERS), PARAMETERS).default({}),
+  timescale: text(SCALE)
+    .regex(TIMESCALE, SCALE)
+    .overwrite((scale) => scale.replaceAll(" ", "").toLowerCase())
+    .optional(),
+  env: settings(
+    z
+      .string()
+      .regex(/^[A-Za-z_]\w*$/, ENV)
+      .refine((name) => !STEERS_THE_RUN.test(name), STEERS),
+    ENV,
+  ).default({}),
+  waivers: paths.default([]),
+  flags: z.strictObject({ verilator: toolFlags, icarus: toolFlags, c: toolFlags }, FLAGS).prefault({}),
+  cores: paths.default([]),
   goal: z.string("Describe the goal in a sentence or two.").optional(),
   pass: pattern.optional(),
   fail: pattern.optional(),
@@ -86,10 +114,46 @@ export const taskSchema = z.strictObject({
 
 export type TaskFile = z.output<typeof taskSchema>;
 
+export type ToolFlags = TaskFile["flags"];
+
+/** What a file gave that changes no result, and was left out. */
+export interface TaskNote {
+  file: string;
+  skipped: string[];
+}
+
 /** A task with its file lists and wildcards expanded. Paths are relative to `folder`, and may start with "../". */
-export interface Task extends Omit<TaskFile, "edit" | "finish" | "format"> {
+export interface Task extends Omit<TaskFile, "edit" | "finish" | "format" | "cores"> {
   /** Where task.yaml is, on the machine that loaded it. */
   folder: string;
   edit: string[];
   finish?: { file: string; line: number };
+  /** The C and the Python that any key listed. `design`, `testbench` and `assertions` hold only Verilog. */
+  dpi: string[];
+  cocotb: string[];
+  /** The files that -y found. */
+  onDemand: string[];
+  notes: TaskNote[];
 }
+
+/** A program may have made its task before some keys existed. */
+export function withEveryKey(task: Omit<Task, "dpi" | "cocotb" | "onDemand" | "notes">): Task {
+  const lists = { excuse: [], waive: [], waivers: [], dpi: [], cocotb: [], onDemand: [], notes: [] };
+  const usual = {
+    ...lists,
+    smoke: false,
+    parameters: {},
+    env: {},
+    flags: { verilator: [], icarus: [], c: [] },
+  };
+  return Object.assign(usual, task);
+}
+
+/** Every file that the task lists as a source. */
+export const listedFiles = ({ design, testbench, dpi, cocotb, assertions }: Task): string[] => [
+  ...design,
+  ...testbench,
+  ...dpi,
+  ...cocotb,
+  ...assertions,
+];

@@ -1,11 +1,13 @@
 import { realpathSync, statSync } from "node:fs";
-import { dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
+import { dirname, extname, isAbsolute, relative, resolve } from "node:path";
 import { badInput } from "../error.ts";
 import { isInside } from "../system/inside.ts";
 import { printable } from "../text/printable.ts";
+import { headersOf, importsOf } from "./foreign.ts";
+import { VERILOG } from "./kinds.ts";
 import { readOnTrail, type TaskTrail } from "./naming.ts";
-import { entriesOf, isFile, isFolder, typedPath } from "./paths.ts";
-import type { Task } from "./schema.ts";
+import { entriesOf, filesUnder, isFile, isFolder, typedPath } from "./paths.ts";
+import { type Task, withEveryKey } from "./schema.ts";
 
 /** A task and the bytes of every file it needs. The judge sees only this, so it never touches the user's folder. */
 export interface TaskSnapshot {
@@ -18,13 +20,12 @@ export interface TaskSnapshot {
 
 const MAX_BYTES = 256 * 2 ** 20;
 const MAX_SOURCE_BYTES = 32 * 2 ** 20;
-const MAX_ENTRIES = 20_000;
 const HEADER = /\.(svh|vh|svi|inc|h)$/i;
-export const VERILOG = /\.(s?vh?|svi|sva|inc|h)$/i;
 const OUTPUT = /\.(vcd|fst|fsdb|log)$/i;
 
 /** Reads the listed files, what they include, and the data files that their strings name. */
-export function takeSnapshot(task: Task, trail?: TaskTrail): TaskSnapshot {
+export function takeSnapshot(given: Task, trail?: TaskTrail): TaskSnapshot {
+  const task = withEveryKey(given);
   const at = (path: string): string => resolve(task.folder, path);
   const listed = [...task.design, ...task.testbench, ...task.assertions, ...task.edit].map(at);
   const searched = [task.folder, ...task.include.map(at)];
@@ -85,11 +86,30 @@ export function takeSnapshot(task: Task, trail?: TaskTrail): TaskSnapshot {
     }
   };
 
+  const addForeign = (file: string, broughtBy: typeof headersOf, bases: string[]): void => {
+    if (scanned.has(file)) return;
+    scanned.add(file);
+    const text = add(file).toString();
+    for (const brought of broughtBy(file, text, bases))
+      addForeign(named(brought.file, file, brought.base), broughtBy, bases);
+    for (const [, , string = ""] of text.matchAll(/(["'])([^"'\\\n]{1,1000})\1/g))
+      follow(string.replace(/\{\w*\}/g, "%s"), file, false, false);
+  };
+
   for (const file of listed) addSource(file);
+  for (const file of task.dpi.map(at)) addForeign(file, headersOf, searched);
+  const modules = [...task.cocotb.map((file) => dirname(at(file))), ...searched];
+  for (const file of task.cocotb.map(at)) addForeign(file, importsOf, modules);
+  for (const file of task.waivers.map(at)) add(file);
   // A macro can put a header's name together, so take the headers that it could mean.
   for (const file of searched.flatMap(entriesOf))
     if (HEADER.test(file) && isFile(file)) addSource(named(file, dirname(file)));
-  for (const arg of [...task.plusargs, ...task.defines]) {
+  for (const arg of [
+    ...task.plusargs,
+    ...task.defines,
+    ...Object.values(task.parameters),
+    ...Object.values(task.env),
+  ]) {
     follow(arg.slice(arg.indexOf("=") + 1).replaceAll('"', ""), task.folder, false, false);
   }
   for (const path of task.data.map(at))
@@ -97,23 +117,6 @@ export function takeSnapshot(task: Task, trail?: TaskTrail): TaskSnapshot {
   if (patterns.size > 0)
     for (const file of filesUnder(task.folder)) if (patterns.has(extname(file))) add(named(file, task.folder));
   return { task, files, folders: [...folders] };
-}
-
-function filesUnder(root: string): string[] {
-  const paths = [root];
-  const seen = new Set<string>();
-  for (const path of paths) {
-    if (!isFolder(path) || seen.has(realpathSync(path))) continue;
-    seen.add(realpathSync(path));
-    for (const entry of entriesOf(path)) if (entry !== join(path, "node_modules")) paths.push(entry);
-    if (paths.length > MAX_ENTRIES) {
-      throw badInput(
-        `${printable(root)} has over ${MAX_ENTRIES} files.`,
-        "Give the task and its data a smaller folder.",
-      );
-    }
-  }
-  return paths.filter(isFile);
 }
 
 /** The snapshot with new content for its editable files. Content for any other path is ignored. */

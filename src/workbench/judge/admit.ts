@@ -9,6 +9,8 @@ import { isRestricted } from "./rules/restricted.ts";
 import type { Simulator } from "./simulators/simulator.ts";
 import { elaborate, verilator } from "./simulators/verilator/adapter.ts";
 import { findAssertions } from "./source/assertions.ts";
+import { withoutUnusedFinds } from "./source/on-demand.ts";
+import { withParameters } from "./source/parameters.ts";
 import { preprocess, sourcesOf } from "./source/preprocess.ts";
 import type { Unit } from "./source/unit.ts";
 import { withoutIdleAssertions } from "./source/waivers.ts";
@@ -46,8 +48,14 @@ export async function admit(job: JudgeJob, simulators: Simulator[]): Promise<Adm
   const debts: { verdict: TaskVerdict; found: Diagnostic[]; isPaidBy(unit: Unit): boolean }[] = [];
 
   for (const simulator of simulators) {
+    const declined = simulator.declines?.(job);
+    if (declined) {
+      admission.aside.push({ simulator, reasons: [finding("unsupported", declined, { tool: simulator.name })] });
+      continue;
+    }
     const expanded = await preprocess(job, sources, simulator.dialect);
-    const { unit: fresh, waived } = withoutIdleAssertions(expanded.unit, task);
+    const set = withParameters(withoutUnusedFinds(expanded.unit, task), task);
+    const { unit: fresh, waived } = withoutIdleAssertions(set.unit, task);
     const unit = seen.find((other) => isSameText(other, fresh)) ?? fresh;
     seen.push(unit);
     admission.unit ??= unit;
@@ -55,6 +63,7 @@ export async function admit(job: JudgeJob, simulators: Simulator[]): Promise<Adm
     if (expanded.diagnostics.some(({ code }) => code === "forbidden-include"))
       return refuse("fail", expanded.diagnostics);
     if (expanded.diagnostics.some(isError) && isFirst) return refuse("compile-error", expanded.diagnostics);
+    if (set.faults.length > 0 && !expanded.diagnostics.some(isError)) return refuse("compile-error", set.faults);
 
     const lacking = expanded.diagnostics.some(isError) ? expanded.diagnostics : simulator.lacks(job, unit);
     // Verilator's lint has the best messages, so it runs even if Verilator will not.
@@ -83,7 +92,7 @@ export async function admit(job: JudgeJob, simulators: Simulator[]): Promise<Adm
     admission.views.push({ simulator, unit });
     if (guarded.includes(unit)) continue;
     guarded.push(unit);
-    const found = await guard(job, sources, { simulator, unit });
+    const found = await guard(job, sources, { simulator, unit }, expanded.unit);
     if (found.some(isError))
       return refuse(found.some(({ code }) => code.startsWith("forbidden")) ? "fail" : "compile-error", found);
     admission.diagnostics.push(...found);
@@ -104,13 +113,17 @@ function hasAssertionsAt(unit: Unit, places: Place[]): boolean {
   return places.every(({ file, line }) => has.has(`${file}:${line}`));
 }
 
-async function guard(job: JudgeJob, sources: Map<string, string>, { simulator, unit }: View): Promise<Diagnostic[]> {
+async function guard(
+  job: JudgeJob,
+  sources: Map<string, string>,
+  { simulator, unit }: View,
+  expanded: Unit,
+): Promise<Diagnostic[]> {
   const { task } = job.snapshot;
   const origins = unit.parts.flatMap((part) => part.origins);
   const found = forbiddenText(unit);
   const reduced = withoutEditableMacros(sources, task);
-  const plain = reduced && withoutIdleAssertions((await preprocess(job, reduced, simulator.dialect)).unit, task);
-  if (plain) found.push(...changedByMacros(unit, plain.unit));
+  if (reduced) found.push(...changedByMacros(expanded, (await preprocess(job, reduced, simulator.dialect)).unit));
 
   const bench = origins.find(({ editable, role }) => editable && role === "testbench");
   if (bench) {
@@ -119,11 +132,17 @@ async function guard(job: JudgeJob, sources: Map<string, string>, { simulator, u
   }
   if (!origins.some(isRestricted)) return found;
 
-  const { diagnostics, readTree } = await elaborate(job, unit);
+  const { diagnostics, call, readTree } = await elaborate(job, unit);
   const errors = diagnostics.filter(isError);
   const typos = errors.filter(({ code }) => /^(implicit-net|duplicate|lint-assignin|unknown-name)$/.test(code));
   found.push(...reachByName(unit, errors.length === 0), ...typos.filter(({ file = "" }) => task.edit.includes(file)));
-  if (errors.length === 0) return [...found, ...forbiddenReach(unit, readTree())];
+  if (errors.length === 0) {
+    // Reading the tree of a UVM testbench takes longer than all else in a check that compiles nothing.
+    const isClean = await call.memory<true>("reach", JSON.stringify(origins));
+    const reaches = isClean.recall() ? [] : forbiddenReach(unit, await readTree());
+    if (reaches.length === 0) isClean.keep(true);
+    return [...found, ...reaches];
+  }
   const message =
     "Verilator cannot elaborate these sources, so references into the testbench were sought by name only.";
   return [...found, finding("guard-partial", message, { severity: "warning" })];

@@ -35,8 +35,8 @@ export async function examineAll(
   const pending = views.map(async (view) => {
     const built = await compileView(job, view);
     const { name, fourState } = view.simulator;
-    // Icarus has no way to set a seed, so its runs would all be the same.
-    const seeds = name === "icarus" ? task.seeds.slice(0, 1) : task.seeds;
+    // Icarus has no way to set a seed, so without cocotb's its runs would all be the same.
+    const seeds = name === "icarus" && !job.cocotb ? task.seeds.slice(0, 1) : task.seeds;
     const conditions = seeds.map((seed): Conditions => ({ seed, powerup: fourState ? "unknown" : "zero" }));
     return built.diagnostics.some(isError) ? built : runAll(job, built, conditions);
   });

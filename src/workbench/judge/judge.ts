@@ -2,11 +2,12 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { JudgeOptions } from "../../shared/check/options.ts";
-import { type CheckResult, type Diagnostic, finding, type StageResult } from "../../shared/check/result.ts";
+import { type CheckResult, type Diagnostic, finding, isError, type StageResult } from "../../shared/check/result.ts";
 import { AirlabError } from "../../shared/error.ts";
 import type { SimulatorName } from "../../shared/task/schema.ts";
 import type { TaskSnapshot } from "../../shared/task/snapshot.ts";
 import { type Admission, admit } from "./admit.ts";
+import { findCocotb } from "./cocotb/install.ts";
 import { type Examination, examineAll } from "./examine.ts";
 import { foldDiagnostics } from "./fold.ts";
 import { grade } from "./grade.ts";
@@ -14,6 +15,7 @@ import type { JudgeJob } from "./job.ts";
 import { loadLibrary } from "./libraries.ts";
 import { basisOf, deadChecks, uncheckedFaults, waivedChecks } from "./rules/basis.ts";
 import { combine } from "./rules/opinions.ts";
+import { settingNotes } from "./rules/settings.ts";
 import { isInstalled } from "./run/confined.ts";
 import { guardedScratch } from "./run/landlock.ts";
 import { icarus } from "./simulators/icarus.ts";
@@ -46,6 +48,8 @@ export async function judge(snapshot: TaskSnapshot, options: JudgeOptions = {}):
   };
 
   try {
+    const notes = settingNotes(snapshot);
+    if (snapshot.task.cocotb.length > 0) job.cocotb = await findCocotb(scratch);
     const admission: Admission =
       absent.length > 0
         ? { refusal: "unsupported", views: [], aside: [], diagnostics: absent.map(notInstalled) }
@@ -66,7 +70,10 @@ export async function judge(snapshot: TaskSnapshot, options: JudgeOptions = {}):
     return {
       format: 1,
       ...outcome,
-      diagnostics: foldDiagnostics([...outcome.diagnostics, ...admission.diagnostics, ...asides], admission.unit),
+      diagnostics: foldDiagnostics(
+        [...outcome.diagnostics, ...notes, ...admission.diagnostics, ...asides],
+        admission.unit,
+      ),
       simulators: ALL.map(({ name }) => ({ name, verdict: statusOf(name) })),
       runs: examined.flatMap(({ simulator, program, runs }) =>
         runs.map(({ verdict, seed, powerup, time, transcript }) => ({
@@ -94,11 +101,15 @@ async function decide(
 
   const { examined: opinions, aside } = await examineAll(job, admission.views);
   examined.push(...opinions);
-  admission.aside.push(...aside);
+  // What stopped the simulator that got furthest is the cause.
+  admission.aside.unshift(...aside);
   const broken = examined.some(({ verdict }) => verdict === "compile-error");
+  const lacksModule = examined.every(({ diagnostics }) =>
+    diagnostics.some((found) => isError(found) && found.code === "missing-module"),
+  );
   const combined = combine(examined.map(({ simulator, verdict }) => ({ name: simulator.name, verdict })));
   const outcome: StageResult = {
-    verdict: broken ? "compile-error" : combined.verdict,
+    verdict: broken ? "compile-error" : lacksModule ? "unsupported" : combined.verdict,
     stage: broken || examined.length === 0 ? "compile" : "run",
     diagnostics: [...(broken ? [] : combined.diagnostics), ...examined.flatMap(({ diagnostics }) => diagnostics)],
   };
@@ -106,7 +117,7 @@ async function decide(
   if (outcome.verdict !== "pass") return outcome;
 
   const { task } = job.snapshot;
-  const basis = basisOf(task, examined);
+  const basis = basisOf(job.snapshot, examined);
   outcome.diagnostics.push(...deadChecks(examined));
   const unchecked = uncheckedFaults(task, basis);
   if (unchecked.length > 0) return { ...outcome, verdict: "weak", diagnostics: [...unchecked, ...outcome.diagnostics] };

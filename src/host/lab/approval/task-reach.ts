@@ -18,7 +18,7 @@ import { listOf } from "./granted.ts";
 const reachSchema = z.object({
   format: z.literal(1),
   workspace: z.string(),
-  /** Files, and folders whose own files count, but not their subfolders. */
+  /** Files, and folders whose own files count, but not their subfolders. $NAME is a variable. */
   approved: z.array(z.string()),
   /** The files for which a task was last refused. */
   waiting: z.array(z.string()),
@@ -54,14 +54,15 @@ export async function requireWithinReach(
     await writeReach(home, { format: 1, workspace, approved, waiting, asked });
     const flag = isInside(workspace, realPathOf(process.cwd())) ? "" : ` --workspace ${shellWord(workspace)}`;
     throw badInput(
-      `A lab can write ${printable(workspace)}, and through it the task brings in files from elsewhere:\n${listOf(waiting)}`,
+      `A lab can write ${printable(workspace)}, and through it the task brings in files from elsewhere${waiting.some((each) => each.startsWith("$")) ? ", or your variables" : ""}:\n${listOf(waiting)}`,
       `If the task should have them, run \`airlab approve${flag}\`. If not, take out the path or link that leads there.`,
     );
   }
 }
 
-/** For each workspace, the files outside it that were reached by a name or a link inside it. */
-function filesOutside(namings: Naming[], places: Map<string, string>, exposure: Exposure): Map<string, Set<string>> {
+/** For each workspace, the files outside it that were reached by a name or a link inside it, and the caller's variables. */
+function filesOutside(all: Naming[], places: Map<string, string>, exposure: Exposure): Map<string, Set<string>> {
+  const namings = all.filter(({ isVariable }) => !isVariable);
   const realOf = (path: string) => places.get(path) ?? realPathOf(path);
   // Whoever could name a folder has chosen what is found in it.
   const choosers = new Map<string, string[]>();
@@ -74,11 +75,15 @@ function filesOutside(namings: Naming[], places: Map<string, string>, exposure: 
   const isChosen = new Set(chosen.map(({ path }) => realOf(path)));
 
   const outside = new Map<string, Set<string>>();
+  const note = (workspace: string, what: string) =>
+    outside.set(workspace, (outside.get(workspace) ?? new Set()).add(what));
+  for (const variable of all.filter(({ isVariable }) => isVariable))
+    for (const workspace of namersOf(variable)) note(workspace, variable.path);
   for (const naming of namings.filter(({ isFolder }) => !isFolder)) {
     const real = realOf(naming.path);
     const namers = isChosen.has(real) || isChosen.has(dirname(real)) ? [] : namersOf(naming);
     for (const workspace of [...exposure.of(naming.path), ...namers].filter((folder) => !isInside(folder, real)))
-      outside.set(workspace, (outside.get(workspace) ?? new Set()).add(real));
+      note(workspace, real);
   }
   return outside;
 }
@@ -99,7 +104,8 @@ export async function waitingReaches(home: Home, folder: string): Promise<TaskRe
 function placesOf({ workspace, waiting }: TaskReach): Map<string, string[]> {
   const places = new Map<string, string[]>();
   for (const file of waiting) {
-    const isWide = [workspace, realPathOf(homedir())].some((inner) => isInside(dirname(file), inner));
+    const isWide =
+      file.startsWith("$") || [workspace, realPathOf(homedir())].some((inner) => isInside(dirname(file), inner));
     const place = isWide ? file : dirname(file);
     places
       .set(place, places.get(place) ?? [])

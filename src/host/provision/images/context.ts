@@ -42,6 +42,7 @@ async function topLayer(image: ImageName, { context, permissions, lsp }: LabConf
   const own = [
     inlineFile(`${root}/etc/airlab/container`, `${image}\n`),
     ...(await shipped(`images/${image}/bin`, `${root}/opt/airlab/bin`, true)),
+    ...(await shipped(`images/${image}/share`, `${root}/opt/airlab/share`)),
     ...(await shipped(`dist/images/${image}`, `programs/${image}/opt/airlab`)),
   ];
   if (image === "sentinel") return own;

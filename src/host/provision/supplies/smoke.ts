@@ -38,10 +38,13 @@ export function smokesOf(config: LabConfig): Smoke[] {
   ];
 }
 
-/** For a library, preprocessing finds a missing include or macro in a moment, where compiling UVM takes minutes. */
+/** A library's C is compiled. Its Verilog is only preprocessed, since compiling UVM takes minutes. */
 function usualSmoke(supply: Supply): Pick<Smoke, "line" | "expect"> {
   if (supply.kind === "sukimasim") return SUKIMASIM;
-  const { files, include, defines } = manifestOf(supply);
+  const { files, include, defines, dpi } = manifestOf(supply);
   const words = [...include.map((path) => `-I${path}`), ...defines.map((define) => `-D${define}`), ...files];
-  return { line: `touch empty.sv && verilator -E -Wno-fatal ${words.map(shellQuote).join(" ")} empty.sv > /dev/null` };
+  const c = dpi.length > 0 ? ` && node /opt/airlab/judge.mjs --library ${supply.name}` : "";
+  return {
+    line: `touch empty.sv && verilator -E -Wno-fatal ${words.map(shellQuote).join(" ")} empty.sv > /dev/null${c}`,
+  };
 }

@@ -14,7 +14,7 @@ export interface CheckOptions extends Pick<InLabOptions, "until" | "simulators" 
 
 /** The verdict on the task in a folder or a task file. */
 export async function checkTask(job: Job, site: Site, path: string, options?: CheckOptions): Promise<CheckResult> {
-  return check(job, site, (await readTask(job, [path])).snapshot, options);
+  return check(job, site, (await readTask(job, [path], { site: async () => site })).snapshot, options);
 }
 
 /** The verdict on a snapshot, from containers and a cache that no agent can reach. */

@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import type { CoreReader } from "../../../shared/task/cores.ts";
 import { type TaskFlags, withFlags } from "../../../shared/task/flags.ts";
 import { findTask } from "../../../shared/task/load.ts";
 import { type Naming, readOnTrail, type TaskTrail } from "../../../shared/task/naming.ts";
@@ -7,6 +8,8 @@ import { type TaskSnapshot, takeSnapshot } from "../../../shared/task/snapshot.t
 import type { Job } from "../../job.ts";
 import { requireWithinReach } from "../../lab/approval/task-reach.ts";
 import { collectEvents } from "../../lab/journal/collect.ts";
+import type { Site } from "../../lab/site.ts";
+import { coreReader } from "./read-core.ts";
 
 export interface ReadTask {
   snapshot: TaskSnapshot;
@@ -14,18 +17,21 @@ export interface ReadTask {
   instructions?: Buffer;
   /** Where each file really lay, by the path that the task gave it. */
   places: Map<string, string>;
+  /** For reading the task again. */
+  readCore?: CoreReader;
 }
 
 /** The task that command-line arguments mean, unless a lab could have made it reach outside its workspace. */
 export async function readTask(
   job: Job,
   paths: string[],
-  { top, forAgent, ...flags }: TaskFlags & { top?: string; forAgent?: boolean } = {},
+  { top, forAgent, site, ...flags }: TaskFlags & { top?: string; forAgent?: boolean; site?(): Promise<Site> } = {},
 ): Promise<ReadTask> {
   const namings: Naming[] = [];
   const places = new Map<string, string>();
   const trail: TaskTrail = { named: (naming) => namings.push(naming), read: (path, real) => places.set(path, real) };
-  const snapshot = takeSnapshot(withFlags(await findTask(paths, top, trail), flags), trail);
+  const readCore = coreReader(job, site);
+  const snapshot = takeSnapshot(withFlags(await findTask(paths, top, trail, readCore), flags), trail);
   const notes = join(snapshot.task.folder, "AGENTS.md");
   const instructions = forAgent && isFile(notes) ? readOnTrail(notes, trail) : undefined;
   if (instructions) trail.named({ path: notes, by: [] });
@@ -37,5 +43,5 @@ export async function readTask(
     namings,
     places,
   );
-  return { snapshot, instructions, places };
+  return { snapshot, instructions, places, readCore };
 }

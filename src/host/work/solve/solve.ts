@@ -28,7 +28,7 @@ export async function solveAll(
       const { task } = outcome;
       if (paths.length > 1) job.progress({ type: "step", text: `Task ${index + 1} of ${paths.length}: ${task}` });
       try {
-        const read = await openTask(job, task);
+        const read = await openTask(job, task, async () => site);
         await solve(job, site, read, options, { out, outcome, apply: (edits) => writeEdits(task, read, edits) });
       } catch (error) {
         Object.assign(outcome, { stopped: "error", error: faultOf(error) });

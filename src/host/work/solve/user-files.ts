@@ -8,13 +8,14 @@ import { AirlabError, badInput, messageOf } from "../../../shared/error.ts";
 import type { Edits } from "../../../shared/solve/worker.ts";
 import { findTask } from "../../../shared/task/load.ts";
 import type { Job } from "../../job.ts";
+import type { Site } from "../../lab/site.ts";
 import { type ReadTask, readTask } from "../check/read-task.ts";
 
 const BY_HAND = "Apply the patch yourself, and run `airlab check`.";
 
 /** The task at a typed path, if an agent can work on it without harm. */
-export async function openTask(job: Job, path: string): Promise<ReadTask> {
-  const read = await readTask(job, [path], { forAgent: true });
+export async function openTask(job: Job, path: string, site?: () => Promise<Site>): Promise<ReadTask> {
+  const read = await readTask(job, [path], { forAgent: true, site });
   const { task, files } = read.snapshot;
   if (task.edit.length === 0)
     throw badInput(`The task in ${path} lets the agent change no file.`, "List some under `design` or `edit`.");
@@ -33,10 +34,10 @@ export async function openTask(job: Job, path: string): Promise<ReadTask> {
 }
 
 /** Writes a passing attempt into the user's files: all of it, or none if they are no longer what was judged. */
-export async function writeEdits(path: string, { snapshot, places }: ReadTask, edits: Edits): Promise<void> {
+export async function writeEdits(path: string, { snapshot, places, readCore }: ReadTask, edits: Edits): Promise<void> {
   const { task, files } = snapshot;
   const refuse = (why: string) => new AirlabError(`The fix passes, but was not applied: ${why}`, BY_HAND);
-  if (!isDeepStrictEqual(await findTask([path]).catch(() => undefined), task))
+  if (!isDeepStrictEqual(await findTask([path], undefined, undefined, readCore).catch(() => undefined), task))
     throw refuse("the task changed while the agent worked.");
   for (const [name, content] of files) {
     const now = await readFile(join(task.folder, name)).catch(() => undefined);

@@ -1,6 +1,7 @@
 import { formatDigest } from "../../check/report.ts";
 import type { CheckResult } from "../../check/result.ts";
-import { type TaskSnapshot, VERILOG } from "../../task/snapshot.ts";
+import { VERILOG } from "../../task/kinds.ts";
+import type { TaskSnapshot } from "../../task/snapshot.ts";
 import { fenced } from "../../text/fences.ts";
 import { advised, assertionRule, goalOf, list, paragraphs } from "../prompts.ts";
 
@@ -88,6 +89,8 @@ function shownFiles({ task, files }: TaskSnapshot, { diagnostics }: CheckResult,
     ...task.design,
     ...task.assertions,
     ...task.testbench,
+    ...task.cocotb,
+    ...task.dpi,
   ])) {
     const size = files.get(path)?.length;
     if (size === undefined || (size > room && shown.size > 0)) continue;

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
-import { type TaskSnapshot, VERILOG } from "../../task/snapshot.ts";
+import { VERILOG } from "../../task/kinds.ts";
+import type { TaskSnapshot } from "../../task/snapshot.ts";
 import { type Fence, fencesIn } from "../../text/fences.ts";
 import { placeholdersIn } from "../placeholders.ts";
 import { textIn } from "./prompt.ts";

@@ -1,5 +1,5 @@
 import { placeholdersIn } from "../../../shared/solve/placeholders.ts";
-import { VERILOG } from "../../../shared/task/snapshot.ts";
+import { VERILOG } from "../../../shared/task/kinds.ts";
 import { changesOf, contentOf } from "./changes.ts";
 import type { Hooks, Surroundings } from "./hooks.ts";
 

@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path";
 import { loadTask } from "../../../shared/task/load.ts";
 import { entriesOf } from "../../../shared/task/paths.ts";
 import type { Task } from "../../../shared/task/schema.ts";
+import { askLocalFusesoc } from "../../judge/local-cores.ts";
 import { realPath } from "./changes.ts";
 
 export interface FoundTask {
@@ -13,7 +14,7 @@ export interface FoundTask {
 export async function taskAround(folder: string): Promise<FoundTask | undefined> {
   try {
     const file = entriesOf(folder).find((entry) => /^task\.ya?ml$/i.test(basename(entry)));
-    if (file) return { file, task: await loadTask(file) };
+    if (file) return { file, task: await loadTask(file, undefined, askLocalFusesoc) };
   } catch {
     return undefined;
   }

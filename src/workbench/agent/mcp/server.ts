@@ -11,6 +11,7 @@ import { AirlabError, badInput, messageOf } from "../../../shared/error.ts";
 import { findTask } from "../../../shared/task/load.ts";
 import type { SimulatorName } from "../../../shared/task/schema.ts";
 import { type TaskSnapshot, takeSnapshot } from "../../../shared/task/snapshot.ts";
+import { askLocalFusesoc } from "../../judge/local-cores.ts";
 import { JUDGE_TOOLS, WAVES_TOOL } from "./tools.ts";
 import { formatWindow } from "./wave-text.ts";
 import { readWindow } from "./wave-window.ts";
@@ -45,7 +46,7 @@ const moment = {
 export function simulatorServer({ folder, scratch, installed, judge }: McpContext): McpServer {
   const server = new McpServer({ name: "airlab", version: "1" });
   const snapshotOf = async (task = ".", top?: string) =>
-    takeSnapshot(await findTask([resolve(folder, task)], top || undefined));
+    takeSnapshot(await findTask([resolve(folder, task)], top || undefined, undefined, askLocalFusesoc));
   // In order, so that a waveform asked for together with a run is that run's.
   const inTurn = pLimit(1);
   let last: LastRun | undefined;

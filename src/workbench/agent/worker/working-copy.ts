@@ -87,12 +87,18 @@ function withEndingsOf(original: Buffer, content: Buffer): Buffer {
 }
 
 /** The task as it was resolved, so that it needs none of the user's file lists or absolute paths. */
-function taskText({ folder: _, finish, data, ...rest }: Task, files: TaskSnapshot["files"]): string {
+function taskText(
+  { folder: _, finish, data, dpi, cocotb, onDemand: __, notes: ___, ...rest }: Task,
+  files: TaskSnapshot["files"],
+): string {
   const names = [...files.keys()];
   const task = {
     ...rest,
+    testbench: [...rest.testbench, ...dpi, ...cocotb],
+    flags: Object.values(rest.flags).flat().length > 0 ? rest.flags : [],
     data: data.filter((path) => path === "." || names.some((name) => `${name}/`.startsWith(`${path}/`))),
     finish: finish && `${finish.file}:${finish.line}`,
   };
-  return stringify(Object.fromEntries(Object.entries(task).filter(([, value]) => Object(value).length !== 0)));
+  const isEmpty = (value: unknown): boolean => typeof value === "object" && Object.keys(value ?? {}).length === 0;
+  return stringify(Object.fromEntries(Object.entries(task).filter(([, value]) => !isEmpty(value))));
 }

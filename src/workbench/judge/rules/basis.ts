@@ -1,13 +1,16 @@
 import { type Basis, type CheckSummary, type Diagnostic, finding, type Place } from "../../../shared/check/result.ts";
 import type { Task } from "../../../shared/task/schema.ts";
+import type { TaskSnapshot } from "../../../shared/task/snapshot.ts";
 import type { Examination } from "../examine.ts";
 import { Checked } from "../instrument/marks.ts";
 import { isWaived } from "../source/waivers.ts";
+import { cocotbChecks } from "./cocotb.ts";
 
 const SHOWN = 3;
 
 /** What the runs of a task that passed rest on. A check counts if any simulator made it. */
-export function basisOf(task: Task, examined: Examination[]): Basis {
+export function basisOf(snapshot: TaskSnapshot, examined: Examination[]): Basis {
+  const { task } = snapshot;
   const checks = new Map<string, CheckSummary>();
   for (const { program, runs } of examined) {
     program.survey.checks.forEach(({ statement, kind, file, line, column, isReadout, isDead }, index) => {
@@ -16,6 +19,8 @@ export function basisOf(task: Task, examined: Examination[]): Basis {
       const ran = statement && runs.some(({ transcript }) => transcript.footprints.checks.has(index));
       if (!checks.get(key)?.ran) checks.set(key, { kind, file, line, column, ran });
     });
+    for (const test of cocotbChecks(snapshot, runs[0]?.tests ?? []))
+      if (!checks.get(`${test.file} ${test.name}`)?.ran) checks.set(`${test.file} ${test.name}`, test);
   }
   const isInevitable = examined.every(({ program }) => program.survey.isPassInevitable);
   if (task.fail !== undefined || (task.pass !== undefined && !isInevitable))
@@ -44,7 +49,7 @@ export function uncheckedFaults(task: Task, { checks }: Basis): Diagnostic[] {
   const because = task.pass === undefined ? "" : " It prints the `pass` pattern whatever the design does.";
   return [
     finding("no-checks", `airlab sees no way for this testbench to fail.${because}`, {
-      file: task.testbench.at(-1),
+      file: task.cocotb.at(-1) ?? task.testbench.at(-1),
       hint: remedy,
     }),
   ];

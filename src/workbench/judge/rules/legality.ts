@@ -7,7 +7,7 @@ import type { Unit } from "../source/unit.ts";
 
 /** Faults that are legal, or that only running would show, but with which no run would be of these sources. */
 const REFUSED =
-  /^(implicit-net|duplicate .*\b(module|interface|package|program)|lint-user(error|fatal)|lint-assignin)\b/i;
+  /^(implicit-net|duplicate .*\b(module|interface|package|program)|lint-user(error|fatal)|lint-assignin|c-error)\b/i;
 
 /** The errors say that the tool lacks something, not that the sources are wrong. */
 export function isLimitation(diagnostics: Diagnostic[]): boolean {

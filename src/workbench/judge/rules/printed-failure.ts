@@ -30,9 +30,9 @@ export function failureReader(task: Task, { speakers }: Survey): Listening["repo
 }
 
 export function printedFaults({ speakers }: Survey, reports: Report[]): Diagnostic[] {
-  return reports.map(({ speaker, text, isExcused }) => {
+  return reports.map(({ speaker, text, isExcused, place: inC }) => {
     const { file, line, column, statement } = speakers[speaker] ?? {};
-    const place = { file, line, column, confidence: "medium" } as const;
+    const place = { file, line, column, ...inC, confidence: "medium" } as const;
     if (isExcused) return finding("excused", `The task excuses this line: ${text}`, { ...place, severity: "note" });
     const who = statement?.procedure.origin.role === "design" ? "design" : "testbench";
     const hint = "If a good run prints this too, list some of its words under `excuse`, or give --excuse.";

@@ -5,6 +5,7 @@ import type { Checkpoint, Program } from "../instrument/program.ts";
 import type { Run } from "../run/simulate.ts";
 import type { Statement } from "../source/statements.ts";
 import { placeIn, withUserPlaces } from "../source/unit.ts";
+import { cocotbShortfall, withCocotbFaults } from "./cocotb.ts";
 import { badEnding, describeEnding, exitChain, type Finish } from "./ending.ts";
 import { printedFaults, unreadRemarks } from "./printed-failure.ts";
 import { uvmFaults } from "./uvm.ts";
@@ -34,7 +35,7 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
     ended.some((each) => each === item?.statement.procedure);
   const failedToo = events.find((event) => chainOf(event).some((exit) => exit.sense === "failed" && !isOverrun(exit)));
 
-  const diagnostics: Diagnostic[] = [
+  const said: Diagnostic[] = [
     ...events.flatMap(checkpointFaults),
     ...printedFaults(
       survey,
@@ -55,6 +56,8 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
     ),
     ...uvmFaults({ ...transcript, hasUvm: program.uvm, finishTime: finish?.time }),
   ];
+  const isCocotb = task.cocotb.length > 0;
+  const diagnostics = isCocotb ? withCocotbFaults(said, run.tests) : said;
   if (transcript.failLine !== undefined) {
     const message = `The run printed the fail pattern: ${withUserPlaces(unit, transcript.failLine)}`;
     diagnostics.push(finding("fail-pattern", message, { confidence: "medium" }));
@@ -63,7 +66,7 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
     verdict,
     diagnostics: [...diagnostics, ...more].map((found) => ({ ...found, tool })),
     time: finish?.time,
-    endedBy: describeEnding(finish),
+    endedBy: isCocotb ? { by: "cocotb" } : describeEnding(finish),
   });
   const lastLines = withUserPlaces(unit, transcript.excerpt)
     .split("\n")
@@ -73,7 +76,8 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
   const printed = lastLines.length > 0 ? { hint: `The last output was: ${lastLines.join(" | ")}` } : {};
 
   if (diagnostics.some(({ code }) => code === "unsupported")) return end("unsupported");
-  const bad = badEnding(task, survey, transcript, failedToo ?? finish);
+  // cocotb ends the run itself, and fails each test that an earlier end cuts short.
+  const bad = isCocotb && !failedToo ? undefined : badEnding(task, survey, transcript, failedToo ?? finish);
   const isMissing = task.pass !== undefined && !transcript.passSeen;
   const unsaid = isMissing ? [finding("pass-pattern", `The testbench did not print "${task.pass}".`, printed)] : [];
   if (diagnostics.some(isError)) {
@@ -86,6 +90,8 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
     const hint = "Look for a wait that never ends or a loop with no delay. If the run is only long, raise `timeout`.";
     return end("timeout", finding("timeout", `The run did not end within ${task.timeout} s.`, { hint }));
   }
+  const shortfall = isCocotb && cocotbShortfall(run.tests, transcript.excerpt);
+  if (shortfall) return end("fail", { ...printed, ...shortfall });
   if (ending.exitCode !== 0 || ending.stoppedBy) {
     const message = `The simulator crashed, or passed ${task.memory} GB of memory or 256 MB in a file (exit code ${ending.exitCode}).`;
     return end("fail", finding("crashed", message, { ...printed, confidence: "medium" }));

@@ -1,11 +1,17 @@
+import { randomUUID } from "node:crypto";
 import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { isFile } from "../../../shared/task/paths.ts";
 import { compilePattern } from "../../../shared/task/pattern.ts";
+import { cocotbEnv } from "../cocotb/install.ts";
+import { type CocotbTest, readResults } from "../cocotb/results.ts";
 import type { Program } from "../instrument/program.ts";
 import type { JudgeJob } from "../job.ts";
+import { COCOTB_NOTABLE, readCocotbLine } from "../rules/cocotb.ts";
+import { foreignReader } from "../rules/foreign-failure.ts";
 import { failureReader } from "../rules/printed-failure.ts";
 import type { Compiled, Conditions, Simulator } from "../simulators/simulator.ts";
+import { whileReporting } from "../slow-step.ts";
 import { isGuest, originAt, PART_PLACE } from "../source/unit.ts";
 import { type Ending, runConfined } from "./confined.ts";
 import { keptTo } from "./landlock.ts";
@@ -19,6 +25,8 @@ const MAX_FILE_BYTES = 256 * 2 ** 20;
 export interface Run extends Conditions {
   transcript: Transcript;
   ending: Ending;
+  /** cocotb's results, if it wrote any. */
+  tests?: CocotbTest[];
   /** On the wall clock. */
   seconds: number;
 }
@@ -54,7 +62,7 @@ export async function simulate(
     pass: task.pass === undefined ? undefined : compilePattern(task.pass),
     fail: task.fail === undefined ? undefined : compilePattern(task.fail),
     readLine(line) {
-      const message = simulator.readLine(line);
+      const message = simulator.readLine(line) ?? (job.cocotb && readCocotbLine(line));
       if (isMadeUp && message?.message.endsWith("(time 0)")) return undefined;
       // Before its reset, a state register that started at a made-up value matches no case.
       return message?.code === "unique-violated" && conditions.powerup !== "zero" ? undefined : message;
@@ -68,33 +76,48 @@ export async function simulate(
       return origin !== undefined && isGuest(origin, task);
     },
     reportIn: failureReader(task, program.survey),
+    foreignReportIn: foreignReader(job.snapshot),
+    notable: job.cocotb && COCOTB_NOTABLE,
     isTooEarly: (time, checkpoint) =>
       isMadeUp &&
       Number.parseFloat(time) === 0 &&
       (checkpoint === undefined || program.checkpoints[checkpoint]?.kind === "assertion"),
     maxFailures,
   });
-  // A real pipe lets a testbench open /dev/stdout, and line buffering keeps what was printed before a hang.
+  // No source knows this name, and an editable one can open no file.
+  const results = join(root, `${randomUUID()}.xml`);
+  const isVerilator = simulator.name === "verilator";
+  const env = {
+    ...task.env,
+    ...(job.cocotb && cocotbEnv(job.cocotb, job.snapshot, { ...conditions, results, isVerilator, copyOf })),
+  };
+  const settings = Object.entries(env).map(([name, value]) => `${name}=${value}`);
+  // A real pipe lets a testbench open /dev/stdout, and line buffering keeps what was printed before a hang. Python has
+  // a buffer of its own, so beside it any would put lines out of order.
   const command = [
     ...(job.guardsCache ? keptTo(root, job.scratch) : []),
     "bash",
     "-o",
     "pipefail",
     "-c",
-    'stdbuf -oL "$@" 2>&1 | cat',
+    `stdbuf -o${job.cocotb ? 0 : "L"} "$@" 2>&1 | cat`,
     "run",
+    ...(settings.length > 0 ? ["env", ...settings] : []),
     ...compiled.command(conditions),
   ];
   const limits = { seconds: timeout, memoryBytes: task.memory * 2 ** 30, outputBytes: MAX_OUTPUT_BYTES };
   const start = performance.now();
-  const ending = await runConfined(
+  const running = runConfined(
     command,
     { ...limits, fileBytes: MAX_FILE_BYTES, cwd: copyOf("."), signal: job.signal },
     (text) => reader.read(text),
   );
+  const ending = await whileReporting(job, () => `Still running on ${simulator.name}`, running);
   if (waves && isFile(copyOf(WAVES))) copyFileSync(copyOf(WAVES), waves);
+  const seconds = (performance.now() - start) / 1000;
+  const tests = job.cocotb && (await readResults(results, root, copyOf(".")));
   rmSync(root, { recursive: true, force: true });
-  return { ...conditions, transcript: reader.end(), ending, seconds: (performance.now() - start) / 1000 };
+  return { ...conditions, transcript: reader.end(), ending, seconds, tests };
 }
 
 /** Neither simulator can read a memory file that starts with a byte-order mark. */

@@ -18,6 +18,8 @@ export interface Report {
   isExcused: boolean;
   /** It came after the $finish, in the same time step. */
   isLate?: boolean;
+  /** Of the string, if C printed it. There is then no speaker. */
+  place?: { file: string; line: number };
 }
 
 /** All that is kept of a run's output. Its size is bounded, however much the run prints. */
@@ -51,6 +53,10 @@ export interface Listening {
   /** The checkpoint is a $finish that may end the run; any other that is reached is a failure. */
   isFinish(checkpoint: number): boolean;
   reportIn(line: string, speakers: number[]): Report | undefined;
+  /** The same for a line that no speaker has a share in. */
+  foreignReportIn?(line: string): Report | undefined;
+  /** Further text for which `readLine` must be asked. */
+  notable?: RegExp;
   /** What is reached or said at this time is no failure. */
   isTooEarly(time: string, checkpoint?: number): boolean;
   /** Stop the run after this many failures. */
@@ -180,7 +186,8 @@ export class TranscriptReader {
     const cut = whole.lastIndexOf("\n") + 1;
     const { pass, fail } = this.listening;
     const isDull =
-      !((speaker !== undefined || heard.length > 0) && mayReport(whole)) &&
+      !((speaker !== undefined || heard.length > 0 || this.listening.foreignReportIn) && mayReport(whole)) &&
+      !this.listening.notable?.test(whole) &&
       !this.notable.test(whole) &&
       (this.found.passSeen || !pass?.test(whole)) &&
       (this.found.failLine !== undefined || !fail?.test(whole));
@@ -208,7 +215,7 @@ export class TranscriptReader {
     const { found, listening } = this;
     const speakers = this.heard[side].splice(0);
     if (line === "" || SCOPE_LINE.test(line)) return;
-    const report = speakers.length > 0 ? listening.reportIn(line, speakers) : undefined;
+    const report = speakers.length > 0 ? listening.reportIn(line, speakers) : listening.foreignReportIn?.(line);
     if (report && !report.isExcused) this.failures++;
     if (report && this.hasRoom(`report ${report.isExcused} ${this.phase}`))
       found.reports.push({ ...report, isLate: this.phase === "finished" });

@@ -1,11 +1,13 @@
 import { join } from "node:path";
 import { type Diagnostic, finding } from "../../../shared/check/result.ts";
+import { argumentsOf } from "../../../shared/task/tool-flags.ts";
 import { plainTexts } from "../instrument/dumps.ts";
 import type { JudgeJob } from "../job.ts";
 import { runTool } from "../run/confined.ts";
 import type { RunMessage } from "../run/transcript.ts";
 import { originOf, PART_PLACE, placeIn, placeOf, type Unit } from "../source/unit.ts";
-import { type Simulator, type Texts, withFailure, writeTexts } from "./simulator.ts";
+import { type Simulator, type Texts, timescaleOf, withFailure, writeTexts } from "./simulator.ts";
+import { hasUvmDpi } from "./verilator/foreign.ts";
 
 const CODES: [RegExp, string][] = [
   [/^sorry|not (currently |yet )?(supported|implemented)|internal error/i, "unsupported"],
@@ -88,8 +90,23 @@ async function iverilog(
   texts: Texts,
   args: string[],
 ): Promise<{ cwd: string; diagnostics: Diagnostic[] }> {
-  const cwd = writeTexts(job, new Map([...texts, ["options.f", defaultTimescale(unit)]]));
-  const command = ["iverilog", "-g2012", "-f", "options.f", "-s", job.snapshot.task.top, ...args, ...texts.keys()];
+  const { task } = job.snapshot;
+  const timescale = timescaleOf(task);
+  const cwd = writeTexts(
+    job,
+    new Map([...texts, ["options.f", timescale ? `+timescale+${timescale}\n` : defaultTimescale(unit)]]),
+  );
+  const command = [
+    "iverilog",
+    "-g2012",
+    ...argumentsOf(task.flags.icarus),
+    "-f",
+    "options.f",
+    "-s",
+    task.top,
+    ...args,
+    ...texts.keys(),
+  ];
   const result = await runTool(command, { cwd, signal: job.signal });
   const diagnostics = readIcarusMessages(unit, result.errors + result.output, result.exitCode !== 0);
   return { cwd, diagnostics: withFailure("icarus", result, diagnostics) };
@@ -101,6 +118,7 @@ export const icarus: Simulator = {
   dialect: ["__ICARUS__=1"],
   fourState: true,
   readLine: readIcarusLine,
+  declines: (job) => (hasUvmDpi(job) ? "Icarus cannot run UVM." : undefined),
   lint: async (job, unit) => (await iverilog(job, unit, plainTexts(unit), ["-t", "null"])).diagnostics,
 
   lacks(job, unit) {
@@ -123,7 +141,14 @@ export const icarus: Simulator = {
     const format = purpose === "waves" ? "-vcd" : "-none";
     return {
       diagnostics,
-      command: () => ["vvp", "-n", join(cwd, "simulation.vvp"), format, ...job.snapshot.task.plusargs],
+      command: () => [
+        "vvp",
+        "-n",
+        ...(job.cocotb ? ["-m", job.cocotb.icarus] : []),
+        join(cwd, "simulation.vvp"),
+        format,
+        ...job.snapshot.task.plusargs,
+      ],
     };
   },
 };

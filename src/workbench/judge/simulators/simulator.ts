@@ -1,7 +1,7 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type Diagnostic, finding, isError, type RunSummary } from "../../../shared/check/result.ts";
-import type { SimulatorName } from "../../../shared/task/schema.ts";
+import type { SimulatorName, Task } from "../../../shared/task/schema.ts";
 import type { JudgeJob } from "../job.ts";
 import type { ProcessResult } from "../run/confined.ts";
 import type { RunMessage } from "../run/transcript.ts";
@@ -19,6 +19,9 @@ export interface Compiled {
 /** Source text by file name, in compile order. */
 export type Texts = Map<string, string>;
 
+/** For `first-edges`, each variable's first value is an edge, as it is from x in a simulator that has x. */
+export type Purpose = "check" | "mutant" | "waves" | "first-edges";
+
 export interface Simulator {
   name: SimulatorName;
   /** It is installed if this is on PATH. */
@@ -28,19 +31,19 @@ export interface Simulator {
   fourState: boolean;
   /** A line that it prints by itself at the end, which must not be taken for the testbench's pass pattern. */
   ownText?: RegExp;
+  /** Why it cannot run this task, whatever the sources say. They are then not even expanded for it. */
+  declines?(job: JudgeJob): string | undefined;
   /** What it would accept but not check properly. Each is a diagnostic with the code "unsupported". */
   lacks(job: JudgeJob, unit: Unit): Diagnostic[];
   lint(job: JudgeJob, unit: Unit): Promise<Diagnostic[]>;
-  /** For `first-edges`, each variable's first value is an edge, as it is from x in a simulator that has x. */
-  compile(
-    job: JudgeJob,
-    unit: Unit,
-    texts: Texts,
-    purpose: "check" | "mutant" | "waves" | "first-edges",
-  ): Promise<Compiled>;
+  compile(job: JudgeJob, unit: Unit, texts: Texts, purpose: Purpose): Promise<Compiled>;
   /** Reads a line of a run. This can only find faults: a pass never rests on it. */
   readLine(line: string): RunMessage | undefined;
 }
+
+/** For sources that have none. cocotb's makefiles give this one, without which a Timer could not count nanoseconds. */
+export const timescaleOf = ({ timescale, cocotb }: Task): string | undefined =>
+  timescale ?? (cocotb.length > 0 ? "1ns/1ps" : undefined);
 
 /** Writes the texts to a new folder. */
 export function writeTexts(job: JudgeJob, texts: Texts): string {

@@ -10,7 +10,9 @@ import { type Simulator, type Texts, withFailure, writeTexts } from "./simulator
 
 // Written from sukimasim's public interface, and not yet run against the real program.
 
-function commandFor(job: JudgeJob, texts: Texts): string[] {
+function commandFor(job: JudgeJob, given: Texts): string[] {
+  const { timescale } = job.snapshot.task;
+  const texts = timescale ? new Map([["airlab_timescale.sv", `\`timescale ${timescale}\n`], ...given]) : given;
   const folder = writeTexts(job, texts);
   const usesUvm = [...texts.values()].some((text) => /\buvm_pkg\b/.test(text));
   const files = [...texts.keys()].map((name) => join(folder, name));
@@ -48,6 +50,8 @@ export const sukimasim: Simulator = {
   dialect: ["SUKIMASIM=1"],
   fourState: true,
   ownText: /^\W*(\d*m)?TEST PASSED\W*(0m)?$/,
+  declines: ({ snapshot: { task } }) =>
+    task.dpi.length + task.cocotb.length > 0 ? "airlab knows no way to give it C or cocotb." : undefined,
   lacks: () => [],
   readLine: readSukimasimLine,
 

@@ -1,6 +1,6 @@
 import type { Task } from "../../../shared/task/schema.ts";
 import { type Token, tokenize } from "./lexer.ts";
-import { type LineOrigin, type Part, partName, type SourceRole } from "./unit.ts";
+import { applyEdits, type Edit, type LineOrigin, type Part, partName, type SourceRole, type Unit } from "./unit.ts";
 
 /**
  * Each staged file is wrapped in fences that hold a random word. Who owns a line is read from them, never from
@@ -79,6 +79,18 @@ export function readExpanded(output: string, task: Task, fences: Fences): Expand
   return {
     parts: drafts.map(({ lines, origins }, index) => partOf(partName(index), `${lines.join("\n")}\n`, origins)),
     broken,
+  };
+}
+
+/** The unit after edits that are to count as its sources' own text. */
+export function withEdits(unit: Unit, edits: Edit[]): Unit {
+  const texts = applyEdits(unit, edits);
+  const edited = new Set(edits.map(({ part }) => part));
+  return {
+    ...unit,
+    parts: unit.parts.map((part) =>
+      edited.has(part) ? partOf(part.name, texts.get(part.name) ?? "", part.origins) : part,
+    ),
   };
 }
 

@@ -4,8 +4,8 @@ import { dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { type Diagnostic, finding } from "../../../shared/check/result.ts";
 import { badInput } from "../../../shared/error.ts";
 import { isInside } from "../../../shared/system/inside.ts";
+import { VERILOG } from "../../../shared/task/kinds.ts";
 import { isFile } from "../../../shared/task/paths.ts";
-import { VERILOG } from "../../../shared/task/snapshot.ts";
 import { printable } from "../../../shared/text/printable.ts";
 import type { JudgeJob } from "../job.ts";
 import { runTool } from "../run/confined.ts";
@@ -67,7 +67,12 @@ export async function preprocess(job: JudgeJob, sources: Map<string, string>, di
     [
       ...["verilator_bin", "-E", "--relative-includes", "-Wno-fatal", "--no-timing"],
       ...["-UVERILATOR", "-Uverilator", "-Uverilator3"],
-      ...[...dialect, ...libraries.flatMap(({ defines }) => defines), ...task.defines].map((macro) => `-D${macro}`),
+      ...[
+        ...dialect,
+        ...(task.cocotb.length > 0 ? ["COCOTB_SIM=1"] : []),
+        ...libraries.flatMap(({ defines }) => defines),
+        ...task.defines,
+      ].map((macro) => `-D${macro}`),
       ...[...task.include, ...libraries.flatMap(({ include }) => include)].map((folder) => `-I${folder}`),
       ...libraries.flatMap(({ files }) => files),
       ...listed.map((name) => `./${name}`),

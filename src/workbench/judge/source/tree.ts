@@ -10,6 +10,10 @@ export interface TreeNode {
   access?: string;
   direction?: string;
   varType?: string;
+  dtypep?: string;
+  refDTypep?: string;
+  keyword?: string;
+  packed?: boolean;
   varp?: string;
   taskp?: string;
   modp?: string;
@@ -51,4 +55,4 @@ export function nodesOf({ root }: ElaboratedTree): Located[] {
   return all;
 }
 
-const isContinuous = (node: TreeNode): boolean => "keyword" in node && node.keyword === "cont_assign";
+const isContinuous = (node: TreeNode): boolean => node.keyword === "cont_assign";

@@ -1,9 +1,9 @@
 import { type Diagnostic, finding, type Place } from "../../../shared/check/result.ts";
 import type { Task } from "../../../shared/task/schema.ts";
 import { type Assertion, findAssertions, isSoleStatement } from "./assertions.ts";
-import { partOf } from "./expanded.ts";
+import { withEdits } from "./expanded.ts";
 import { usage } from "./in-use.ts";
-import { applyEdits, type Edit, placeOf, type Unit } from "./unit.ts";
+import { type Edit, placeOf, type Unit } from "./unit.ts";
 
 const namesPlace = (entry: string, { file, line }: Place): boolean =>
   entry.replaceAll("\\", "/").replace(/^\.\//, "") === `${file}:${line}`;
@@ -23,9 +23,8 @@ export function withoutIdleAssertions(unit: Unit, task: Task): { unit: Unit; wai
   );
   if (waived.length + idle.length === 0) return { unit, waived: [] };
 
-  const texts = applyEdits(unit, [...waived, ...idle].map(removal));
   return {
-    unit: { ...unit, parts: unit.parts.map(({ name, origins }) => partOf(name, texts.get(name) ?? "", origins)) },
+    unit: withEdits(unit, [...waived, ...idle].map(removal)),
     waived: waived.map(({ name, part, token }) =>
       finding("waived", `The task waives assertion ${name}, so it was not checked.`, {
         ...placeOf(unit, part, token),

@@ -1,5 +1,5 @@
 import { badInput } from "../../../../shared/error.ts";
-import { type SimulatorName, type Task, taskSchema } from "../../../../shared/task/schema.ts";
+import { type SimulatorName, taskSchema, withEveryKey } from "../../../../shared/task/schema.ts";
 import type { TaskSnapshot } from "../../../../shared/task/snapshot.ts";
 
 export interface SuiteTask {
@@ -51,7 +51,13 @@ export function problemFrom(name: string, exercise: Exercise): SuiteTask {
   if (!goal.trim()) throw badInput("Its prompt is empty.", "Copy the suite again.");
   const typed = { top, pass, design, testbench: [...testbench.keys()], data: [...data.keys()], timeout: RUN_SECONDS };
   const { format: _, ...keys } = taskSchema.parse(typed);
-  const task: Task = { ...keys, folder, goal: goal.replaceAll("\r\n", "\n"), edit: [design], finish: undefined };
+  const task = withEveryKey({
+    ...keys,
+    folder,
+    goal: goal.replaceAll("\r\n", "\n"),
+    edit: [design],
+    finish: undefined,
+  });
   const hidden = new Map([...testbench, ...data]);
   const files = new Map([[design, Buffer.alloc(0)], ...hidden]);
   return { name, snapshot: { task, files, folders: [] }, hidden: [...hidden.keys()], reference };

@@ -1,76 +1,96 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { type Diagnostic, isError } from "../../../../shared/check/result.ts";
+import { isFile } from "../../../../shared/task/paths.ts";
 import { plainTexts } from "../../instrument/dumps.ts";
 import type { JudgeJob } from "../../job.ts";
-import { isMisspelt } from "../../rules/misspelt-net.ts";
-import { runTool } from "../../run/confined.ts";
+import type { ProcessResult } from "../../run/confined.ts";
 import type { ElaboratedTree } from "../../source/tree.ts";
-import { placeIn, type Unit } from "../../source/unit.ts";
-import { type Simulator, type Texts, withFailure, writeTexts } from "../simulator.ts";
-import { buildModel } from "./build.ts";
-import { readVerilatorLine, readVerilatorMessages } from "./messages.ts";
+import type { Unit } from "../../source/unit.ts";
+import { isCached } from "../memory.ts";
+import { type Purpose, type Simulator, type Texts, withFailure } from "../simulator.ts";
+import { backdoorLines } from "./backdoor.ts";
+import { compileModel, link, type Model } from "./build.ts";
+import { foreignObjects, hasUvmDpi, NeedsHeader, readCompilerMessages } from "./foreign.ts";
+import { readVerilatorLine } from "./messages.ts";
 import { missedShapes } from "./missed-shapes.ts";
+import { VerilatorCall } from "./run.ts";
 import { CompilerFailure } from "./toolchain.ts";
 
 const POWERUP = { unknown: 0, zero: 0, one: 1, random: 2 };
 
-async function verilate(
-  job: JudgeJob,
-  unit: Unit,
-  texts: Texts,
-  args: string[],
-): Promise<{ out: string; diagnostics: Diagnostic[] }> {
-  const cwd = writeTexts(job, texts);
-  const common = [
-    "--timing",
-    "--assert",
-    "-Wno-fatal",
-    "--prefix",
-    "Vsim",
-    "--Mdir",
-    "out",
-    "--top",
-    job.snapshot.task.top,
-  ];
-  // Verilator recurses deeply; its own wrapper, which takes longer to start than a lint to run, lifts this limit too.
-  const command = [
-    "sh",
-    "-c",
-    'ulimit -s "$(ulimit -Hs)"; exec verilator_bin "$@"',
-    "sh",
-    ...common,
-    ...args,
-    ...texts.keys(),
-  ];
-  const result = await runTool(command, { cwd, signal: job.signal });
-
-  const diagnostics = readVerilatorMessages(result.errors, (text) => placeIn(unit, text)).map((found): Diagnostic => {
-    if (found.code !== "implicit-net" || !isMisspelt(unit, found)) return found;
-    return { ...found, severity: "error", hint: found.hint ?? "Declare it, or correct its name." };
-  });
-  const shown = diagnostics.filter((found) => isError(found) || !found.file?.startsWith("/"));
-  return { out: join(cwd, "out"), diagnostics: withFailure("verilator", result, shown) };
-}
-
-type Elaborated = { diagnostics: Diagnostic[]; readTree(): ElaboratedTree };
+type Elaborated = { diagnostics: Diagnostic[]; call: VerilatorCall; readTree(): Promise<ElaboratedTree> };
 const elaborated = new WeakMap<Unit, Promise<Elaborated>>();
 
 /** Lints a unit, once. If that finds no error, its tree shows what each name refers to. */
 export function elaborate(job: JudgeJob, unit: Unit): Promise<Elaborated> {
-  const made =
-    elaborated.get(unit) ??
-    verilate(job, unit, plainTexts(unit), ["--json-only", "--no-json-edit-nums"]).then(({ out, diagnostics }) => {
+  if (!elaborated.has(unit)) elaborated.set(unit, lint(job, unit));
+  return elaborated.get(unit) as Promise<Elaborated>;
+}
+
+async function lint(job: JudgeJob, unit: Unit): Promise<Elaborated> {
+  const call = new VerilatorCall(job, unit, plainTexts(unit), ["--json-only", "--no-json-edit-nums"]);
+  let ran: ReturnType<VerilatorCall["run"]> | undefined;
+  const run = (): ReturnType<VerilatorCall["run"]> => (ran ??= call.run("Verilator is reading the sources"));
+  const memory = await call.memory<ProcessResult>();
+  const result = memory.recall() ?? (await run()).result;
+  if (ran && result.exitCode === 0) memory.keep(result);
+  return {
+    call,
+    diagnostics: call.diagnose(result),
+    async readTree() {
+      const { out } = await run();
       const read = (name: string): ElaboratedTree["root"] & Pick<ElaboratedTree, "files"> =>
         JSON.parse(readFileSync(join(out, name), "utf8"));
-      return {
-        diagnostics,
-        readTree: () => ({ root: read("Vsim.tree.json"), files: read("Vsim.tree.meta.json").files }),
-      };
-    });
-  elaborated.set(unit, made);
-  return made;
+      return { root: read("Vsim.tree.json"), files: read("Vsim.tree.meta.json").files };
+    },
+  };
 }
+
+/** The program, if there is one. Verilator runs only if its input is new, and the C goes first: an error there ends it. */
+async function build(job: JudgeJob, unit: Unit, texts: Texts, purpose: Purpose, said: Diagnostic[]): Promise<string> {
+  const { task } = job.snapshot;
+  const { cocotb } = job;
+  const early = await foreignObjects(job).catch((error) =>
+    error instanceof NeedsHeader ? undefined : Promise.reject(error),
+  );
+  const needsVpi = cocotb || hasUvmDpi(job) || job.libraries.some(({ dpi }) => dpi.length > 0) || usesVpi(job);
+  const call = new VerilatorCall(job, unit, texts, [
+    ...["--cc", cocotb ? "--public-flat-rw" : "--main", "--x-initial", "unique", "--output-groups", "0"],
+    ...(task.assertions.length > 0 ? ["--coverage-user"] : []),
+    ...(needsVpi ? ["--vpi"] : []),
+    ...(purpose === "first-edges" ? ["--x-initial-edge"] : []),
+    ...(purpose === "waves" ? ["--trace-vcd"] : []),
+  ]);
+  const main = cocotb ? readFileSync(cocotb.main, "utf8").replace(/\bVtop\b/g, "Vsim") : "";
+  const memory = await call.memory<{ result: ProcessResult; header: string; model: Model }>(
+    main,
+    `${task.optimize} ${hasUvmDpi(job)}`,
+  );
+  const finish = async (model: Model, foreign: string[]): Promise<string> => {
+    const python = cocotb ? [cocotb.verilator, `-Wl,-rpath,${dirname(cocotb.verilator)}`] : [];
+    return link(job, model, [...foreign, ...python], purpose === "mutant");
+  };
+
+  const known = memory.recall();
+  if (known?.model.objects.every(isCached)) {
+    said.push(...call.diagnose(known.result));
+    return finish(known.model, early ?? (await foreignObjects(job, known.header)));
+  }
+  const backdoor = hasUvmDpi(job) ? await backdoorLines(unit, (await elaborate(job, unit)).readTree) : [];
+  const { out, result } = await call.run("Verilator is writing C++", backdoor);
+  said.push(...call.diagnose(result));
+  if (said.some(isError)) return "";
+  const header = isFile(join(out, "Vsim__Dpi.h")) ? readFileSync(join(out, "Vsim__Dpi.h"), "utf8") : "";
+  const foreign = early ?? (await foreignObjects(job, header));
+  if (main) writeFileSync(join(out, "Vsim__main.cpp"), main);
+  const model = await compileModel(job, out, purpose === "mutant");
+  if (purpose !== "mutant") memory.keep({ result, header, model });
+  return finish(model, foreign);
+}
+
+const usesVpi = ({ snapshot: { task, files } }: JudgeJob): boolean =>
+  task.dpi.some((file) => /\bvpi_\w+\s*\(/.test(`${files.get(file)}`));
 
 export const verilator: Simulator = {
   name: "verilator",
@@ -82,28 +102,19 @@ export const verilator: Simulator = {
   readLine: readVerilatorLine,
 
   async compile(job, unit, texts, purpose) {
-    const { task } = job.snapshot;
-    const { out, diagnostics } = await verilate(job, unit, texts, [
-      ...["--cc", "--main", "--x-initial", "unique", "--output-groups", "0"],
-      ...(task.assertions.length > 0 ? ["--coverage-user"] : []),
-      ...(job.libraries.some(({ dpi }) => dpi.length > 0) ? ["--vpi"] : []),
-      ...(purpose === "first-edges" ? ["--x-initial-edge"] : []),
-      ...(purpose === "waves" ? ["--trace-vcd"] : []),
-    ]);
-    let program = "";
-    try {
-      if (!diagnostics.some(isError)) program = await buildModel(job, out, purpose === "mutant");
-    } catch (error) {
+    const diagnostics: Diagnostic[] = [];
+    const program = await build(job, unit, texts, purpose, diagnostics).catch((error) => {
       if (!(error instanceof CompilerFailure)) throw error;
-      diagnostics.push(...withFailure("verilator", error.result, []));
-    }
+      diagnostics.push(...withFailure("verilator", error.result, readCompilerMessages(error.result.errors)));
+      return "";
+    });
     return {
       diagnostics,
       command: ({ seed, powerup }) => [
         program,
         ...["+verilator+quiet", "+verilator+error+limit+2000000000"],
         ...[`+verilator+seed+${seed}`, `+verilator+rand+reset+${POWERUP[powerup]}`],
-        ...task.plusargs,
+        ...job.snapshot.task.plusargs,
       ],
     };
   },

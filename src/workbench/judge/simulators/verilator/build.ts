@@ -1,17 +1,32 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { JudgeJob } from "../../job.ts";
+import { whileReporting } from "../../slow-step.ts";
 import { cacheFolder, digestOf, pruneObjects } from "../cache.ts";
-import { cachedObject, findToolchain, runCompiler, runtimeObject, sharedHeader } from "./toolchain.ts";
+import {
+  allOrFirstFailure,
+  cachedFile,
+  cachedObject,
+  findToolchain,
+  runCompiler,
+  runtimeObject,
+  sharedHeader,
+} from "./toolchain.ts";
 
 const FILES_PER_GROUP = 40;
 const BYTES_PER_GROUP = 2 ** 20;
 
+/** The cached objects of what Verilator wrote, and the pieces of its run-time library that they need. */
+export interface Model {
+  objects: string[];
+  runtime: string[];
+}
+
 /**
- * Compiles and links the C++ that Verilator wrote in `folder`. Objects are cached by content, so an edit, or a
- * mutant, compiles only the groups of files that it changed. Returns the program.
+ * Compiles the C++ that Verilator wrote in `folder`. Objects are cached by content, so an edit, or a mutant, compiles
+ * only the groups of files that it changed.
  */
-export async function buildModel(job: JudgeJob, folder: string, manyToCome: boolean): Promise<string> {
+export async function compileModel(job: JudgeJob, folder: string, manyToCome: boolean): Promise<Model> {
   const toolchain = await findToolchain(job);
   const read = (name: string): Buffer => readFileSync(join(folder, name));
   const names = readdirSync(folder).sort();
@@ -35,33 +50,36 @@ export async function buildModel(job: JudgeJob, folder: string, manyToCome: bool
     return ["-include", "Vsim__pch.h"];
   };
 
-  const model = groups.map((group, index) => {
-    const key = digestOf(headers, ...flags, ...group.flatMap((name) => [name, sources.get(name) ?? ""]));
-    return cachedObject(job, key, folder, async () => {
-      writeFileSync(join(folder, `group${index}.cc`), group.map((name) => `#include "${name}"\n`).join(""));
+  const runtime = [...`${read("Vsim_classes.mk")}`.matchAll(/^\s+(verilated\w*) \\$/gm)].map(([, name = ""]) => name);
+  let done = 0;
+  const compiling = allOrFirstFailure(job, [...runtime, ...groups], async (own, piece, index) => {
+    if (typeof piece === "string") return runtimeObject(own, piece);
+    const key = digestOf(headers, ...flags, ...piece.flatMap((name) => [name, sources.get(name) ?? ""]));
+    return cachedObject(own, key, folder, async () => {
+      writeFileSync(join(folder, `group${index}.cc`), piece.map((name) => `#include "${name}"\n`).join(""));
       return [...flags, ...(await headerOptions()), `group${index}.cc`];
-    });
+    }).finally(() => done++);
   });
-  const runtime = [
-    ...read("Vsim_classes.mk")
-      .toString()
-      .matchAll(/^\s+(verilated\w*) \\$/gm),
-  ].map(([, name = ""]) => runtimeObject(job, name));
-  const foreign = job.libraries.flatMap(({ dpi, include }) =>
-    dpi.map(async (file) => {
-      if (/\.(so|a|o)$/.test(file)) return file;
-      const language = file.endsWith(".c") ? ["-x", "c", ...flags.filter((flag) => flag.startsWith("-I"))] : flags;
-      const args = [...language, "-I.", ...include.map((path) => `-I${path}`), file];
-      return cachedObject(job, digestOf(await runCompiler(job, folder, ["-E", ...args])), folder, async () => args);
-    }),
-  );
-
-  const pieces = [...model, ...runtime, ...foreign];
-  await Promise.allSettled(pieces);
-  await runCompiler(job, folder, [...(await Promise.all(pieces)), "-pthread", "-latomic", "-o", "simulation"]);
+  const objects = await whileReporting(job, () => `Compiling C++: ${done} of ${groups.length} parts done`, compiling);
   shared?.start();
-  if (!manyToCome) pruneObjects(cacheFolder("objects"));
-  return join(folder, "simulation");
+  return { objects: objects.slice(runtime.length), runtime };
+}
+
+/** Returns the program. Each cached object is named by its content, so the same names link to the same program. */
+export async function link(job: JudgeJob, model: Model, more: string[], manyToCome: boolean): Promise<string> {
+  const runtime = await allOrFirstFailure(job, model.runtime, runtimeObject);
+  const args = [...model.objects, ...runtime, ...more, "-pthread", "-latomic", "-ldl", "-lrt"];
+  const program = join(mkdtempSync(join(job.scratch, "program-")), "simulation");
+  if (manyToCome) {
+    await runCompiler(job, job.scratch, [...args, "-o", program]);
+    return program;
+  }
+  // A library's own archives and objects are not named so.
+  const prebuilt = more.filter((file) => /\.[ao]$/.test(file)).map((file) => readFileSync(file));
+  // A simulation may not read the cache.
+  copyFileSync(await cachedFile(job, digestOf(...args, ...prebuilt), job.scratch, async () => args), program);
+  pruneObjects(cacheFolder("objects"));
+  return program;
 }
 
 /** A file's group depends on its name alone, so a new file does not move the others. */

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { readFileSync, renameSync, rmSync, utimesSync, writeFileSync } from "node:fs";
+import { once, setMaxListeners } from "node:events";
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { availableParallelism, totalmem } from "node:os";
 import { basename, join } from "node:path";
 import pLimit from "p-limit";
@@ -9,6 +9,7 @@ import { entriesOf, isFile } from "../../../../shared/task/paths.ts";
 import type { JudgeJob } from "../../job.ts";
 import { type ProcessResult, runTool } from "../../run/confined.ts";
 import { cacheFolder, digestOf } from "../cache.ts";
+import { isCached } from "../memory.ts";
 
 /** The same as in images/workbench/sim/warm.sh. With VL_TIME_CONTEXT, time would stand still under cocotb's main(). */
 export const FLAGS = "-std=gnu++20 -fcoroutines -faligned-new -fcf-protection=none -w -DVERILATOR=1 -DVM_TIMING=1";
@@ -51,27 +52,42 @@ export async function runCompiler(job: JudgeJob, cwd: string, args: string[]): P
   return result.output;
 }
 
-/** The object with this key from the cache, compiled first if it is not there. */
-export async function cachedObject(
+/** Does the work for every item at once. The first failure stops the rest, and is thrown when they have stopped. */
+export async function allOrFirstFailure<Item, Made>(
+  job: JudgeJob,
+  items: Item[],
+  work: (job: JudgeJob, item: Item, index: number) => Promise<Made>,
+): Promise<Made[]> {
+  const failure = new AbortController();
+  const signal = AbortSignal.any([failure.signal, ...(job.signal ? [job.signal] : [])]);
+  setMaxListeners(0, signal);
+  const pending = items.map((item, index) => work({ ...job, signal }, item, index));
+  await Promise.all(pending.map((each) => each.catch((error) => failure.abort(error))));
+  signal.throwIfAborted();
+  return Promise.all(pending);
+}
+
+/** What the compiler makes of these arguments, from the cache if it has this key. */
+export async function cachedFile(
   job: JudgeJob,
   key: string,
   cwd: string,
   args: () => Promise<string[]>,
 ): Promise<string> {
-  const object = join(cacheFolder("objects"), `${digestOf((await findToolchain(job)).stamp, key)}.o`);
-  if (isFile(object)) {
-    utimesSync(object, new Date(), new Date());
-    return object;
-  }
-  const draft = `${object}-${randomUUID()}`;
+  const file = join(cacheFolder("objects"), `${digestOf((await findToolchain(job)).stamp, key)}.o`);
+  if (isCached(file)) return file;
+  const draft = `${file}-${randomUUID()}`;
   try {
-    await runCompiler(job, cwd, [...(await args()), "-c", "-o", draft]);
-    renameSync(draft, object);
+    await runCompiler(job, cwd, [...(await args()), "-o", draft]);
+    renameSync(draft, file);
   } finally {
     rmSync(draft, { force: true });
   }
-  return object;
+  return file;
 }
+
+export const cachedObject: typeof cachedFile = (job, key, cwd, args) =>
+  cachedFile(job, key, cwd, async () => [...(await args()), "-c"]);
 
 /** A piece of Verilator's run-time library: from the image if it has it, or else compiled once. */
 export async function runtimeObject(job: JudgeJob, name: string): Promise<string> {

@@ -1,0 +1,34 @@
+import type { TaskTrail } from "./naming.ts";
+import type { TaskNote, ToolFlags } from "./schema.ts";
+import type { Origin, Variables } from "./variables.ts";
+
+/** All that one key of a task gives, through its file lists and cores. Paths are absolute. */
+export interface Sources {
+  files: string[];
+  /** Those of `files` that the key itself names. */
+  named: string[];
+  include: string[];
+  data: string[];
+  defines: string[];
+  plusargs: string[];
+  libraries: string[];
+  parameters: Record<string, string>;
+  timescales: string[];
+  flags: ToolFlags;
+  /** From -y and +libext+. */
+  searched: string[];
+  endings: string[];
+  notes: TaskNote[];
+}
+
+export const noSources = (): Sources => ({
+  ...{ files: [], named: [], include: [], data: [], defines: [], plusargs: [], libraries: [], timescales: [] },
+  ...{ parameters: {}, flags: { verilator: [], icarus: [], c: [] }, searched: [], endings: [], notes: [] },
+});
+
+/** The task that is being read. */
+export interface Reading extends Origin {
+  folder: string;
+  variables: Variables;
+  trail?: TaskTrail;
+}
