@@ -27,6 +27,7 @@ import setup from "./setup.ts";
 import shell from "./shell.ts";
 import solve from "./solve.ts";
 import status from "./status.ts";
+import task from "./task.ts";
 import uninstall from "./uninstall.ts";
 import up from "./up.ts";
 import verify from "./verify.ts";
@@ -53,6 +54,7 @@ const commands = [
   env,
   relay,
   // Tasks
+  task,
   check,
   solve,
   evaluate,

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 
 export const VERILOG = /\.(s?vh?|svi|sva|inc|h)$/i;
 export const C_SOURCE = /\.(c|cc|cpp|cxx)$/i;
+export const HAS_COCOTB_TESTS = /\bcocotb\.(test|parametrize)\b|\bTestFactory\b|@(pyuvm\.)?test\b/;
 
 export type FileKind = "verilog" | "c" | "python" | "waivers" | "other";
 

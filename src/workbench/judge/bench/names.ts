@@ -84,6 +84,8 @@ export class Names {
 
   /** The names in an expression whose values can change during a run. */
   dataIn(tokens: Token[]): string[] {
+    // The test that UVM 2020.3 puts in each of its macros, in place of uvm_report_enabled.
+    if (tokens.some(({ text }) => text === "get_report_verbosity_level")) return [];
     const found: string[] = [];
     for (let at = 0; at < tokens.length; at++) {
       const { kind, text } = tokens[at] as Token;

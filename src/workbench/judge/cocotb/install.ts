@@ -2,6 +2,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import * as z from "zod";
 import { AirlabError, badInput } from "../../../shared/error.ts";
 import { IMAGE } from "../../../shared/policy/image.ts";
+import { HAS_COCOTB_TESTS } from "../../../shared/task/kinds.ts";
 import type { TaskSnapshot } from "../../../shared/task/snapshot.ts";
 import { printable } from "../../../shared/text/printable.ts";
 import { runTool } from "../run/confined.ts";
@@ -18,8 +19,6 @@ const install = z.object({
 });
 export type CocotbInstall = z.output<typeof install>;
 
-const HAS_TESTS = /\bcocotb\.(test|parametrize)\b|\bTestFactory\b|\bpyuvm\b|@test\b/;
-
 export async function findCocotb(cwd: string): Promise<CocotbInstall> {
   const { exitCode, output, errors } = await runTool(["python3", "-I", join(IMAGE.share, "find_cocotb.py")], { cwd });
   if (exitCode !== 0)
@@ -35,7 +34,7 @@ export function cocotbEnv(
   run: Conditions & { results: string; isVerilator: boolean; copyOf(path: string): string },
 ): Record<string, string> {
   // cocotb 2.0 refuses a module with no test, and a wildcard lists the helpers too.
-  const withTests = task.cocotb.filter((file) => HAS_TESTS.test(`${files.get(file)}`));
+  const withTests = task.cocotb.filter((file) => HAS_COCOTB_TESTS.test(`${files.get(file)}`));
   const modules = (withTests.length > 0 ? withTests : task.cocotb).map((file) => {
     let [name, root] = [basename(file).replace(/\.py$/i, ""), dirname(file)];
     for (; files.has(join(root, "__init__.py")); root = join(root, ".."))
