@@ -16,7 +16,6 @@ def describe(case):
         "file": facts.get("file", ""),
         "line": int(facts.get("line") or facts.get("lineno") or 0),
         "message": ": ".join(filter(None, said))[:2000],
-        "traceback": "" if fault is None else (fault.text or "")[-20000:],
     }
 
 

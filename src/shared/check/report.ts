@@ -1,4 +1,5 @@
 import { printable, withoutColours } from "../text/printable.ts";
+import { some } from "../text/some.ts";
 import { type CheckResult, type Diagnostic, isError, isLintWarning, type TaskVerdict } from "./result.ts";
 
 const MEANINGS: Record<TaskVerdict, string> = {
@@ -15,7 +16,6 @@ const MEANINGS: Record<TaskVerdict, string> = {
 const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\u3000-\u303F\uFF01-\uFF60]/gu;
 const DIGEST_BYTES = 2000;
 const OUTPUT_LINES = 12;
-const LISTED = 6;
 const FINISH_NOTICE = /^- .*:\d+: (Verilog|Second verilog) \$finish|:\d+: \$finish called at \d/;
 
 const clean = (text: string): string => printable(text.replaceAll("\t", " "));
@@ -28,9 +28,6 @@ function headline({ verdict, stage, basis, diagnostics }: CheckResult): string {
   const but = [basis?.smoke && "a smoke test, which checks nothing", waived > 0 && `${waived} waived`].filter(Boolean);
   return `pass: ${MEANINGS.pass}${but.length > 0 ? ` (${but.join("; ")})` : ""}`;
 }
-
-const some = (items: string[]): string =>
-  items.slice(0, LISTED).join(", ") + (items.length > LISTED ? ` and ${items.length - LISTED} more` : "");
 
 /** The end of what the most telling run printed. */
 function lastOutput({ runs }: CheckResult): string[] {

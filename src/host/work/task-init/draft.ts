@@ -4,6 +4,7 @@ import { expandSources } from "../../../shared/task/file-list.ts";
 import { C_SOURCE } from "../../../shared/task/kinds.ts";
 import { readingOf } from "../../../shared/task/load.ts";
 import { taskSchema } from "../../../shared/task/schema.ts";
+import { some } from "../../../shared/text/some.ts";
 import { type Bench, SOUNDS_LIKE_TEST } from "./benches.ts";
 import { type Closure, closureOf } from "./closure.ts";
 import { passLineIn } from "./pass-line.ts";
@@ -37,7 +38,7 @@ export function draftTask(project: Project, bench: Bench): Draft {
   const code = codeOf([...closure.files, ...closure.headers]);
   const editable = design.filter((file) => !NOT_EDITABLE.test(project.outline(file).code));
   const uvm = /\brun_test\s*\(/.test(code) ? uvmKeys(code) : undefined;
-  const cocotb = bench.cocotb && cocotbKeys(bench.cocotb, project.outline(bench.file).code);
+  const cocotb = bench.cocotb && cocotbKeys(project, bench.cocotb, project.outline(bench.file).code);
   return {
     keys: {
       format: 1,
@@ -116,12 +117,12 @@ function uvmKeys(code: string): Draft {
     keys: { libraries: ["uvm"], ...(first && !isNamed && { plusargs: [`+UVM_TESTNAME=${first}`] }) },
     remarks: [
       "It needs UVM in lab.yaml: see docs/projects.md.",
-      ...(others.length > 0 && !isNamed ? [`Other UVM tests: ${others.slice(0, 20).join(", ")}.`] : []),
+      ...(others.length > 0 && !isNamed ? [`Other UVM tests: ${some(others, 20)}.`] : []),
     ],
   };
 }
 
-function cocotbKeys({ make }: NonNullable<Bench["cocotb"]>, topCode: string): Draft {
+function cocotbKeys(project: Project, { make, tests }: NonNullable<Bench["cocotb"]>, topCode: string): Draft {
   const known = (names: string[]): [string, string][] =>
     names.flatMap((name) => (make.get(name) ? [[name, make.get(name) ?? ""]] : []));
   const named = make.names.filter(
@@ -133,7 +134,8 @@ function cocotbKeys({ make }: NonNullable<Bench["cocotb"]>, topCode: string): Dr
     ...[...options.matchAll(/(?<!\S)-(?:G|P ?\w+\.)(\w+)=(\S+)/g)].map(([, name, value]) => [name, value]),
   ];
   const defines = [...options.matchAll(/(?<!\S)(?:-D ?|\+define\+)(\w\S*)/g)].map(([, macro]) => macro);
-  const env = known([...make.exported]).filter(
+  const python = tests.map((file) => project.text(file)).join("\n");
+  const env = known([...make.exported].filter((name) => !name.startsWith("PARAM_") || python.includes(name))).filter(
     (pair) => taskSchema.shape.env.safeParse(Object.fromEntries([pair])).success,
   );
   const [unit, precision] = [make.get("COCOTB_HDL_TIMEUNIT") ?? "1ns", make.get("COCOTB_HDL_TIMEPRECISION") ?? "1ps"];

@@ -7,6 +7,7 @@ import { HAS_COCOTB_TESTS } from "../../../shared/task/kinds.ts";
 import { taskFileIn } from "../../../shared/task/load.ts";
 import { isFolder } from "../../../shared/task/paths.ts";
 import { printable } from "../../../shared/text/printable.ts";
+import { some } from "../../../shared/text/some.ts";
 import { suggest } from "../../../shared/text/suggest.ts";
 import { type Bench, cocotbBench, findBenches } from "./benches.ts";
 import { draftTask } from "./draft.ts";
@@ -54,9 +55,7 @@ export function initTask(path: string, { top, sources = [], name }: TaskInitOpti
   const others = [...new Set(benches.map((each) => each.top))].filter((each) => each !== bench.top);
   const { keys, remarks } = draftTask(project, bench);
   if (top === undefined && others.length > 0)
-    remarks.push(
-      `For another testbench, give --top: ${others.slice(0, SHOWN).join(", ")}${others.length > SHOWN ? ", ..." : ""}`,
-    );
+    remarks.push(`For another testbench, give --top: ${some(others, SHOWN)}.`);
 
   const text = format(keys, remarks);
   try {

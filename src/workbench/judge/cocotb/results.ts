@@ -1,4 +1,4 @@
-import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import * as z from "zod";
 import type { Place } from "../../../shared/check/result.ts";
 import { IMAGE } from "../../../shared/policy/image.ts";
@@ -14,35 +14,37 @@ const written = z.array(
     file: z.string(),
     line: z.number(),
     message: z.string(),
-    traceback: z.string(),
   }),
 );
 
-/** One test in cocotb's results. The place is where it failed, or else its own. */
+/** One test, in cocotb's results or in its log. */
 export interface CocotbTest extends Place {
   name: string;
   status: "passed" | "failed" | "skipped";
   message: string;
 }
 
-/** Undefined if cocotb wrote none. The run's copy of the task lies under `root`, and its folder is `cwd`. */
-export async function readResults(file: string, root: string, cwd: string): Promise<CocotbTest[] | undefined> {
+/** A run's copy of the task lies under `root`, and its folder is `cwd`. */
+export interface RunFolders {
+  root: string;
+  cwd: string;
+}
+
+/** A line of a traceback. */
+export const FRAME = /^\s*File "(.*)", line (\d+)/;
+
+/** Undefined for a place in Python's or cocotb's own files. */
+export function placeInTask({ root, cwd }: RunFolders, file: string, line: number): Place | undefined {
+  return file && isInside(root, resolve(cwd, file)) ? { file: relative(cwd, resolve(cwd, file)), line } : undefined;
+}
+
+/** Undefined if cocotb wrote none. */
+export async function readResults(file: string, folders: RunFolders): Promise<CocotbTest[] | undefined> {
   if (!isFile(file)) return undefined;
-  const { exitCode, output } = await runTool(["python3", "-I", "-S", join(IMAGE.share, "read_results.py"), file], {
-    cwd: dirname(root),
-  });
+  const command = ["python3", "-I", "-S", join(IMAGE.share, "read_results.py"), file];
+  const { exitCode, output } = await runTool(command, { cwd: dirname(folders.root) });
   if (exitCode !== 0) return undefined;
-  return written.parse(JSON.parse(output)).map(({ name, status, message, traceback, ...own }) => {
-    const frames = [...traceback.matchAll(/^\s*File "(.*)", line (\d+)/gm)].map(([, file = "", line]) => ({
-      file,
-      line: Number(line),
-    }));
-    const place = [own, ...frames].findLast(({ file }) => file && isInside(root, resolve(cwd, file)));
-    return {
-      name,
-      status,
-      message,
-      ...(place && { file: isAbsolute(place.file) ? relative(cwd, place.file) : place.file, line: place.line }),
-    };
-  });
+  return written
+    .parse(JSON.parse(output))
+    .map(({ file, line, ...test }) => ({ ...test, ...placeInTask(folders, file, line) }));
 }

@@ -57,7 +57,7 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
     ...uvmFaults({ ...transcript, hasUvm: program.uvm, finishTime: finish?.time }),
   ];
   const isCocotb = task.cocotb.length > 0;
-  const diagnostics = isCocotb ? withCocotbFaults(said, run.tests) : said;
+  const diagnostics = isCocotb ? withCocotbFaults(said, run) : said;
   if (transcript.failLine !== undefined) {
     const message = `The run printed the fail pattern: ${withUserPlaces(unit, transcript.failLine)}`;
     diagnostics.push(finding("fail-pattern", message, { confidence: "medium" }));

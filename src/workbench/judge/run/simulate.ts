@@ -4,10 +4,10 @@ import { dirname, join, resolve } from "node:path";
 import { isFile } from "../../../shared/task/paths.ts";
 import { compilePattern } from "../../../shared/task/pattern.ts";
 import { cocotbEnv } from "../cocotb/install.ts";
+import { CocotbLog } from "../cocotb/log.ts";
 import { type CocotbTest, readResults } from "../cocotb/results.ts";
 import type { Program } from "../instrument/program.ts";
 import type { JudgeJob } from "../job.ts";
-import { COCOTB_NOTABLE, readCocotbLine } from "../rules/cocotb.ts";
 import { foreignReader } from "../rules/foreign-failure.ts";
 import { failureReader } from "../rules/printed-failure.ts";
 import type { Compiled, Conditions, Simulator } from "../simulators/simulator.ts";
@@ -27,6 +27,8 @@ export interface Run extends Conditions {
   ending: Ending;
   /** cocotb's results, if it wrote any. */
   tests?: CocotbTest[];
+  /** The failures in its log. */
+  logged?: CocotbTest[];
   /** On the wall clock. */
   seconds: number;
 }
@@ -55,6 +57,8 @@ export async function simulate(
     mkdirSync(copyOf(folder), { recursive: true });
   for (const [name, bytes] of files) writeFileSync(copyOf(name), withoutBom(bytes));
 
+  const places = { root, cwd: copyOf(".") };
+  const log = job.cocotb && new CocotbLog(places);
   // Made-up values fill the testbench too, and at time 0 nothing has had a chance to replace them.
   const isMadeUp = conditions.powerup === "one" || conditions.powerup === "random";
   const reader = new TranscriptReader({
@@ -62,7 +66,7 @@ export async function simulate(
     pass: task.pass === undefined ? undefined : compilePattern(task.pass),
     fail: task.fail === undefined ? undefined : compilePattern(task.fail),
     readLine(line) {
-      const message = simulator.readLine(line) ?? (job.cocotb && readCocotbLine(line));
+      const message = simulator.readLine(line) ?? log?.readLine(line);
       if (isMadeUp && message?.message.endsWith("(time 0)")) return undefined;
       // Before its reset, a state register that started at a made-up value matches no case.
       return message?.code === "unique-violated" && conditions.powerup !== "zero" ? undefined : message;
@@ -77,7 +81,7 @@ export async function simulate(
     },
     reportIn: failureReader(task, program.survey),
     foreignReportIn: foreignReader(job.snapshot),
-    notable: job.cocotb && COCOTB_NOTABLE,
+    notable: log && CocotbLog.notable,
     isTooEarly: (time, checkpoint) =>
       isMadeUp &&
       Number.parseFloat(time) === 0 &&
@@ -115,9 +119,9 @@ export async function simulate(
   const ending = await whileReporting(job, () => `Still running on ${simulator.name}`, running);
   if (waves && isFile(copyOf(WAVES))) copyFileSync(copyOf(WAVES), waves);
   const seconds = (performance.now() - start) / 1000;
-  const tests = job.cocotb && (await readResults(results, root, copyOf(".")));
+  const tests = job.cocotb && (await readResults(results, places));
   rmSync(root, { recursive: true, force: true });
-  return { ...conditions, transcript: reader.end(), ending, seconds, tests };
+  return { ...conditions, transcript: reader.end(), ending, seconds, tests, logged: log?.failures };
 }
 
 /** Neither simulator can read a memory file that starts with a byte-order mark. */
