@@ -252,10 +252,22 @@ test("a change rebuilds only the stages from its own on, and the default lab has
     const [before, after] = [await stagesOf(from), await stagesOf(to)];
     return [...after.keys()].filter((name) => before.get(name) !== after.get(name)).sort();
   };
-  const last = ["supplied-files", "workbench", "workbench-supplied"];
+  const last = ["workbench", "workbench-supplied"];
   const tool = toolFrom("source");
   expect(await changed("", tool)).toEqual(["sukimasim-files", "tool-files", ...last].sort());
-  expect(await changed(tool, `${tool}libraries:\n  l: { from: source, include: [bin] }`)).toEqual(last);
+  expect(await changed(tool, `${tool}libraries:\n  l: { from: source, include: [bin] }`)).toEqual([
+    "library-0-files",
+    ...last,
+  ]);
+  const libraries = (first, more = "") =>
+    `libraries:\n  a: { from: source, include: [${first}] }\n  b: { from: source, include: [bin]${more} }`;
+  expect(await changed(libraries("bin"), libraries("."))).toEqual(["library-0-files", ...last]);
+  // A build may use the libraries before it.
+  expect(await changed(libraries("bin", ", build: make"), libraries(".", ", build: make"))).toEqual([
+    "library-0-files",
+    "library-1-files",
+    ...last,
+  ]);
   expect(await changed(tool, toolFrom("./source/", "expect: other"))).toEqual([]);
 });
 

@@ -5,7 +5,7 @@ import { badInput } from "../error.ts";
 import { IMAGE } from "../policy/image.ts";
 import { printable } from "../text/printable.ts";
 import { filesAt, filesUnder, isFile, typedPath } from "./paths.ts";
-import type { Reading, Sources } from "./sources.ts";
+import type { Sources, TaskReading } from "./sources.ts";
 
 /** FILE.core or FILE.core:TARGET. */
 export const CORE = /^(.*\.core)(?::([\w.-]+))?$/i;
@@ -41,7 +41,7 @@ export async function addCore(
   found: Sources,
   entry: string,
   roots: string[],
-  reading: Reading,
+  reading: TaskReading,
   ask?: CoreReader,
 ): Promise<void> {
   const { folder, trail, where, by, variables } = reading;

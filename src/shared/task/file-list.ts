@@ -6,7 +6,7 @@ import { isFileList } from "./kinds.ts";
 import { wordsOf } from "./list-words.ts";
 import { filesAt, isFile, isFolder, typedPath } from "./paths.ts";
 import { TIMESCALE, type ToolFlags } from "./schema.ts";
-import { noSources, type Reading, type Sources } from "./sources.ts";
+import { noSources, type Sources, type TaskReading } from "./sources.ts";
 import { takeFlag } from "./tool-flags.ts";
 import type { Origin } from "./variables.ts";
 
@@ -14,7 +14,12 @@ const MAX_BYTES = 2 ** 22;
 const UVM_HOME = /^(\+incdir\+|-I)?\$[{(]?UVM_HOME\b/;
 
 /** Expands typed paths, and the file lists among them, into absolute paths and options. */
-export function expandSources(reading: Reading, typed: string[], isList = isFileList, found = noSources()): Sources {
+export function expandSources(
+  reading: TaskReading,
+  typed: string[],
+  isList = isFileList,
+  found = noSources(),
+): Sources {
   const seen = new Set<string>();
   for (const entry of typed) {
     const isLiteral = isFile(typedPath(reading.folder, entry));
@@ -35,7 +40,7 @@ class FileList {
   private readonly skipped: string[] = [];
 
   constructor(
-    private readonly reading: Reading,
+    private readonly reading: TaskReading,
     private readonly file: string,
     private readonly outer: string[],
     private readonly found: Sources,

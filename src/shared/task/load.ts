@@ -11,8 +11,8 @@ import { outlineOf } from "./outline.ts";
 import { entriesOf, isFile, isFolder } from "./paths.ts";
 import { resolveTask, sourcesByKey } from "./resolve.ts";
 import { type Task, taskSchema } from "./schema.ts";
-import { noSources, type Reading } from "./sources.ts";
-import { Variables } from "./variables.ts";
+import { noSources, type TaskReading } from "./sources.ts";
+import { TaskVariables } from "./variables.ts";
 
 /** Loads the task in a folder, or a task file of any name. */
 export async function loadTask(path: string, trail?: TaskTrail, readCore?: CoreReader): Promise<Task> {
@@ -29,8 +29,8 @@ export async function loadTask(path: string, trail?: TaskTrail, readCore?: CoreR
   return resolveTask(typed, await sourcesByKey(typed, reading, readCore), reading);
 }
 
-export function readingOf(folder: string, where: string, by: string[], env = {}, trail?: TaskTrail): Reading {
-  return { folder, where, by, trail, variables: new Variables(env, folder, { where, by }, trail) };
+export function readingOf(folder: string, where: string, by: string[], env = {}, trail?: TaskTrail): TaskReading {
+  return { folder, where, by, trail, variables: new TaskVariables(env, folder, { where, by }, trail) };
 }
 
 /** The task that command-line arguments mean: a folder or task file, or else sources and their top module. */

@@ -8,21 +8,25 @@ import { wordsOf } from "./list-words.ts";
 import { isFolder, typedPath } from "./paths.ts";
 import { type Task, type TaskFile, TIMESCALE, type ToolFlags } from "./schema.ts";
 import { addFromSearchedFolders } from "./searched-folders.ts";
-import { noSources, type Reading, type Sources } from "./sources.ts";
+import { noSources, type Sources, type TaskReading } from "./sources.ts";
 import { takeFlag } from "./tool-flags.ts";
 
 export type SourcesByKey = Record<"design" | "testbench" | "assertions", Sources> & { edit?: Sources };
 
 const unique = <Item>(items: Item[]): Item[] => [...new Set(items)];
 
-function folderAt(reading: Reading, typed: string): string {
+function folderAt(reading: TaskReading, typed: string): string {
   const { path, base = reading.folder } = reading.variables.inPath(typed, reading);
   reading.trail?.named({ path: typedPath(base, path), by: reading.by, isFolder: true });
   return typedPath(base, path);
 }
 
 /** Expands the keys that list sources. */
-export async function sourcesByKey(typed: TaskFile, reading: Reading, readCore?: CoreReader): Promise<SourcesByKey> {
+export async function sourcesByKey(
+  typed: TaskFile,
+  reading: TaskReading,
+  readCore?: CoreReader,
+): Promise<SourcesByKey> {
   const roots = typed.cores.map((each) => folderAt(reading, each));
   const expand = async (entries: string[]): Promise<Sources> => {
     const found = noSources();
@@ -41,7 +45,7 @@ export async function sourcesByKey(typed: TaskFile, reading: Reading, readCore?:
 }
 
 /** The task that typed keys and their sources make. */
-export function resolveTask(typed: TaskFile, keys: SourcesByKey, reading: Reading): Task {
+export function resolveTask(typed: TaskFile, keys: SourcesByKey, reading: TaskReading): Task {
   const { folder, variables } = reading;
   const refuse = (problem: string, remedy: string): Error =>
     badInput(printable(`${reading.where}: ${problem}`), remedy);
@@ -63,8 +67,10 @@ export function resolveTask(typed: TaskFile, keys: SourcesByKey, reading: Readin
       "Remove it. A compiled C model goes in a library in lab.yaml.",
     );
 
-  // A project's one list often names everything. Then a key that names a file itself has the last word.
-  const claimed = new Set(local([...keys.testbench.named, ...keys.assertions.named]));
+  // A project's one list often names everything. It then yields what another key names itself, and would lack otherwise.
+  const inDesign = new Set(keys.design.files);
+  const hasOwnBench = keys.testbench.files.some((file) => !inDesign.has(file) && kindOfFile(file) === "verilog");
+  const claimed = new Set(local([...(hasOwnBench ? [] : keys.testbench.named), ...keys.assertions.named]));
   for (const file of local(keys.design.named)) claimed.delete(file);
   const design = ofKind("verilog", keys.design.files).filter((file) => !claimed.has(file));
   const assertions = ofKind("verilog", keys.assertions.files);
@@ -138,12 +144,12 @@ export function resolveTask(typed: TaskFile, keys: SourcesByKey, reading: Readin
   };
 }
 
-function folderOf(reading: Reading, typed: string): string {
+function folderOf(reading: TaskReading, typed: string): string {
   const { path, base = reading.folder } = reading.variables.inPath(typed, reading);
   return typedPath(base, path);
 }
 
-function typedFlags(typed: ToolFlags, { where }: Reading): { flags: ToolFlags; skipped: string[] } {
+function typedFlags(typed: ToolFlags, { where }: TaskReading): { flags: ToolFlags; skipped: string[] } {
   const { flags } = noSources();
   const skipped: string[] = [];
   for (const tool of ["verilator", "icarus", "c"] as const) {

@@ -3,7 +3,7 @@ import { basename, dirname } from "node:path";
 import { kindOfFile } from "./kinds.ts";
 import { type Outline, outlineOf } from "./outline.ts";
 import { entriesOf, isFile, typedPath } from "./paths.ts";
-import type { Reading, Sources } from "./sources.ts";
+import type { Sources, TaskReading } from "./sources.ts";
 
 const USUAL_ENDINGS = [".v", ".sv"];
 
@@ -11,7 +11,7 @@ const USUAL_ENDINGS = [".v", ".sv"];
  * Does what -y does: for each module that is named and not declared, adds the file of that name. It goes to the key
  * whose list named the folder. Returns the files, of which the judge drops any that turns out not to be in use.
  */
-export function addFromSearchedFolders(roles: Sources[], include: string[], { folder, trail }: Reading): string[] {
+export function addFromSearchedFolders(roles: Sources[], include: string[], { folder, trail }: TaskReading): string[] {
   const typed = roles.flatMap(({ endings }) => endings);
   const offered = new Map<string, { file: string; role: Sources }>();
   for (const role of roles) {

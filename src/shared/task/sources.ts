@@ -1,6 +1,6 @@
 import type { TaskTrail } from "./naming.ts";
 import type { TaskNote, ToolFlags } from "./schema.ts";
-import type { Origin, Variables } from "./variables.ts";
+import type { Origin, TaskVariables } from "./variables.ts";
 
 /** All that one key of a task gives, through its file lists and cores. Paths are absolute. */
 export interface Sources {
@@ -27,8 +27,8 @@ export const noSources = (): Sources => ({
 });
 
 /** The task that is being read. */
-export interface Reading extends Origin {
+export interface TaskReading extends Origin {
   folder: string;
-  variables: Variables;
+  variables: TaskVariables;
   trail?: TaskTrail;
 }

@@ -30,7 +30,7 @@ const DONE_ANYWAY = any(
 );
 
 const WITH_VALUE = [
-  "-l|-log|-logfile|-o|--?Mdir|-work|-makelib|-xmlibdirname|-nclibdirname|-snapshot|-access|-cm|-cm_\\w+|-covfile|-covdut",
+  "-l|-log|-logfile|-o|--?Mdir|-work|-makelib|-cuname|-xmlibdirname|-nclibdirname|-snapshot|-access|-cm|-cm_\\w+|-covfile|-covdut",
   "-coverage|-covworkdir|-suppress|-nowarn|-errormax|-j|--?(build-jobs|verilate-jobs|threads|prefix|compiler)|--?MAKEFLAGS",
   "--?trace-(depth|max-\\w+|threads)|--?top|--?top-module|-s",
 ].join("|");
@@ -39,9 +39,9 @@ const WITH_VALUE = [
 const IDLE = any(
   `(${WITH_VALUE})[ =].*|-j\\d+`,
   "-assert (svaext|enable_diag)|-ntb_opts (dtm|rvm)|-sv(05|09|12|17)?compat|-mfcu|-sfcu|-incr|-Mupdate|-endlib|\\+v2k|-g200[15](-sv)?",
-  "-(full64|64|64bit|lca|kdb|quiet|q|nologo|nocopyright|notice|line|licqueue|lic_noqueue|status|messages|V|R|clean|elaborate)",
+  "-(full64|64|64bit|lca|kdb|quiet|q|nologo|nocopyright|notice|line|licqueue|lic_noqueue|status|messages|V|R|clean|elaborate|optimize)",
   "-debug(_\\w+)?([+=].*)?|-linedebug|\\+acc(ess)?([+=].*)?|\\+(ncaccess|lint|warn|cover|vcs\\+lic|vcs\\+flush|error)([+=].*)?",
-  "\\+(notimingchecks?|nospecify|no_notifier|memcbk|vpi|librescan)|-(notimingchecks|nospecify|lint|pedanticerrors|covoverwrite)",
+  "\\+(notimingchecks?|nospecify|no_notifier|memcbk|designfile|vpi|librescan)|-(notimingchecks|nospecify|lint|pedanticerrors|covoverwrite)",
   "--?(no-)?trace(-[a-z-]+)?|--?coverage(-[a-z]+)?|--?(quiet(-\\w+)?|stats|autoflush|no-decoration|report-unoptflat|hierarchical)",
   "-W[a-z][a-z-]*|-g|-fPIC|-m64",
 );

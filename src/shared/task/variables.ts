@@ -13,7 +13,7 @@ export interface Origin {
 }
 
 /** $NAME, ${NAME} and $(NAME): from the task's `env`, or else from the caller's. */
-export class Variables {
+export class TaskVariables {
   /** The task's own, expanded. Each may use those above it. */
   readonly own: Record<string, string> = {};
 

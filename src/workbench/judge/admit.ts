@@ -9,6 +9,7 @@ import { isRestricted } from "./rules/restricted.ts";
 import type { Simulator } from "./simulators/simulator.ts";
 import { elaborate, verilator } from "./simulators/verilator/adapter.ts";
 import { findAssertions } from "./source/assertions.ts";
+import { withJoinedImplications } from "./source/implications.ts";
 import { withoutUnusedFinds } from "./source/on-demand.ts";
 import { withParameters } from "./source/parameters.ts";
 import { preprocess, sourcesOf } from "./source/preprocess.ts";
@@ -55,7 +56,7 @@ export async function admit(job: JudgeJob, simulators: Simulator[]): Promise<Adm
     }
     const expanded = await preprocess(job, sources, simulator.dialect);
     const set = withParameters(withoutUnusedFinds(expanded.unit, task), task);
-    const { unit: fresh, waived } = withoutIdleAssertions(set.unit, task);
+    const { unit: fresh, waived } = withoutIdleAssertions(withJoinedImplications(set.unit), task);
     const unit = seen.find((other) => isSameText(other, fresh)) ?? fresh;
     seen.push(unit);
     admission.unit ??= unit;

@@ -54,6 +54,7 @@ export function tourOf(root, bin) {
     "audit that is inconclusive": () => run("audit", "--exec", "false", "--workspace", at("counter")),
     "audit --host": () => run("audit", "--host"),
     "bad input": () => run("check", at("absent")),
+    "task init": () => run("task", "init", at("counter"), "--name", "first.yaml"),
 
     up: () => run("up", "--workspace", at("counter")),
     async status() {

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { asset } from "../../../src/host/assets.ts";
+import { withEveryKey } from "../../../src/shared/task/schema.ts";
 import { mark, UVM_SUMMARY } from "../../../src/workbench/judge/instrument/marks.ts";
 import { combine } from "../../../src/workbench/judge/rules/opinions.ts";
 import { judgeRun } from "../../../src/workbench/judge/rules/run-verdict.ts";
@@ -34,7 +35,12 @@ function verdictOf(output, { uvm = false, ending = { exitCode: 0 }, task = {} } 
     survey: { speakers: [], exits: [], threads: [] },
     uvm,
   };
-  return judgeRun(task, program, { transcript: transcriptOf([output]), ending, powerup: "zero" }, "verilator").verdict;
+  return judgeRun(
+    withEveryKey(task),
+    program,
+    { transcript: transcriptOf([output]), ending, powerup: "zero" },
+    "verilator",
+  ).verdict;
 }
 
 describe("UVM logs", () => {

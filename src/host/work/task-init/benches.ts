@@ -6,7 +6,7 @@ import { type MakeVariables, readMakefile } from "./makefile.ts";
 import { nearest, type Project } from "./project.ts";
 
 /** A testbench that a task could be written for. */
-export interface Bench {
+export interface FoundBench {
   top: string;
   /** The file that declares it. */
   file: string;
@@ -18,7 +18,7 @@ export const SOUNDS_LIKE_TEST =
   /(^|[/_.-])(tb|tbench|testbench(es)?|bench|tests?|sim|dv|verif\w*|vip|uvm|agents?|bfms?)([/_.\d-]|$)/i;
 
 /** Those in the task's folder or below it, the likeliest first. */
-export function findBenches(project: Project): Bench[] {
+export function findBenches(project: Project): FoundBench[] {
   const own = (pattern: RegExp): string[] => project.named(pattern).filter((file) => isInside(project.folder, file));
   const python = own(/\.py$/).filter((file) => HAS_COCOTB_TESTS.test(project.text(file)));
   const cocotb = python.flatMap((file) => cocotbBench(project, file) ?? []);
@@ -42,7 +42,7 @@ export function findBenches(project: Project): Bench[] {
       )
       .map(({ name }) => ({ top: name, file }));
   });
-  const rank = ({ top, file }: Bench): number => {
+  const rank = ({ top, file }: FoundBench): number => {
     const { code } = project.outline(file);
     return (
       Number(SOUNDS_LIKE_TEST.test(top)) * 2 +
@@ -55,7 +55,7 @@ export function findBenches(project: Project): Bench[] {
 }
 
 /** Its top comes from the makefile beside it, from its own runner, or from its name. */
-export function cocotbBench(project: Project, test: string, given?: string): Bench | undefined {
+export function cocotbBench(project: Project, test: string, given?: string): FoundBench | undefined {
   const folder = dirname(test);
   const makefile = ["Makefile", "makefile"].map((name) => join(folder, name)).find(isFile);
   const read = readMakefile(makefile ? project.text(makefile) : "", folder);

@@ -15,6 +15,8 @@ export interface Closure {
   missing: string[];
 }
 
+/** Versions of a module for one vendor's chips need that vendor's cells. */
+const FOR_HARDWARE = /fpga|xilinx|altera|lattice|asic|netlist|synth|deprecated/i;
 const UVM_OWN = /(^|\/)uvm_(pkg\.sv|macros\.svh)$/;
 
 /** `preferred` are files that the project itself lists, which win over others that declare the same module. */
@@ -56,8 +58,11 @@ export function closureOf(project: Project, start: string, preferred: string[] =
       .flatMap(({ uses }) => [...uses])
       .flatMap((name) => {
         const offers = project.declaring(name).filter((each) => !UVM_OWN.test(each));
+        const plain = offers.filter((each) => !FOR_HARDWARE.test(project.pathOf(each)));
         const provider =
-          chosen.get(name) ?? offers.find((each) => preferred.includes(each)) ?? nearest(offers, dirname(file));
+          chosen.get(name) ??
+          offers.find((each) => preferred.includes(each)) ??
+          nearest(plain.length > 0 ? plain : offers, dirname(file));
         return provider && provider !== file ? provider : [];
       });
     needs.set(file, [

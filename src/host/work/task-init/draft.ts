@@ -3,15 +3,15 @@ import { isInside } from "../../../shared/system/inside.ts";
 import { expandSources } from "../../../shared/task/file-list.ts";
 import { C_SOURCE } from "../../../shared/task/kinds.ts";
 import { readingOf } from "../../../shared/task/load.ts";
-import { taskSchema } from "../../../shared/task/schema.ts";
-import { some } from "../../../shared/text/some.ts";
-import { type Bench, SOUNDS_LIKE_TEST } from "./benches.ts";
+import { type FoundBench, SOUNDS_LIKE_TEST } from "./benches.ts";
 import { type Closure, closureOf } from "./closure.ts";
+import { cocotbKeys, moduleFolders } from "./cocotb-keys.ts";
 import { passLineIn } from "./pass-line.ts";
 import { nearest, type Project } from "./project.ts";
+import { uvmKeys } from "./uvm-keys.ts";
 
 /** The keys of a task, and what its reader should know of them. */
-export interface Draft {
+export interface TaskDraft {
   keys: Record<string, unknown>;
   remarks: string[];
 }
@@ -22,7 +22,7 @@ const NOT_EDITABLE =
   /`(define|undef)|\b(force|release|bind|alias)\s+\w|"DPI|\$(fopen|system|assert\w+|c\d*|writemem[bh]|deposit)\b/;
 const LONG_SECONDS = 600;
 
-export function draftTask(project: Project, bench: Bench): Draft {
+export function draftTask(project: Project, bench: FoundBench): TaskDraft {
   const local = (paths: string[]): string[] => [...new Set(paths)].map((path) => relative(project.folder, path) || ".");
   const lists = ownLists(project);
   const closure = closureOf(project, bench.file, bench.cocotb?.sources ?? lists.flatMap(({ files }) => files));
@@ -37,6 +37,7 @@ export function draftTask(project: Project, bench: Bench): Draft {
   const codeOf = (files: string[]): string => files.map((file) => project.outline(file).code).join("\n");
   const code = codeOf([...closure.files, ...closure.headers]);
   const editable = design.filter((file) => !NOT_EDITABLE.test(project.outline(file).code));
+  const include = [...closure.include, ...(bench.cocotb ? moduleFolders(project, bench.cocotb) : [])];
   const uvm = /\brun_test\s*\(/.test(code) ? uvmKeys(code) : undefined;
   const cocotb = bench.cocotb && cocotbKeys(project, bench.cocotb, project.outline(bench.file).code);
   return {
@@ -46,7 +47,7 @@ export function draftTask(project: Project, bench: Bench): Draft {
       design: local(list ? [list.file] : design),
       testbench: local([...benchFiles, ...dpiSources(project, code, bench.file), ...(bench.cocotb?.tests ?? [])]),
       ...((list || editable.length < design.length) && { edit: local(editable) }),
-      ...(closure.include.length > 0 && { include: local(closure.include) }),
+      ...(include.length > 0 && { include: local(include) }),
       pass: bench.cocotb || uvm ? undefined : passLineIn(codeOf([...closure.headers, ...testbench])),
       ...uvm?.keys,
       ...cocotb?.keys,
@@ -66,7 +67,7 @@ export function draftTask(project: Project, bench: Bench): Draft {
 function split(
   { files, needs }: Closure,
   isBench: (file: string) => boolean,
-  bench: Bench,
+  bench: FoundBench,
 ): Record<"design" | "testbench", string[]> {
   const design = new Set(files.filter((file) => !isBench(file)));
   // Where every path sounds like a test, it tells nothing.
@@ -104,56 +105,4 @@ function dpiSources(project: Project, code: string, from: string): string[] {
       ) ?? []
     );
   });
-}
-
-function uvmKeys(code: string): Draft {
-  const classes = [...code.matchAll(/(\bvirtual\s+)?\bclass\s+(\w+)\s+extends\s+(\w+)/g)];
-  const tests = new Set(["uvm_test"]);
-  for (const base of tests) for (const [, , name = "", parent] of classes) if (parent === base) tests.add(name);
-  const runnable = classes.flatMap(([, isVirtual, name = ""]) => (tests.has(name) && !isVirtual ? name : []));
-  const [first, ...others] = runnable.toSorted((a, b) => Number(/base/.test(a)) - Number(/base/.test(b)));
-  const isNamed = /\brun_test\s*\(\s*"\w/.test(code);
-  return {
-    keys: { libraries: ["uvm"], ...(first && !isNamed && { plusargs: [`+UVM_TESTNAME=${first}`] }) },
-    remarks: [
-      "It needs UVM in lab.yaml: see docs/projects.md.",
-      ...(others.length > 0 && !isNamed ? [`Other UVM tests: ${some(others, 20)}.`] : []),
-    ],
-  };
-}
-
-function cocotbKeys(project: Project, { make, tests }: NonNullable<Bench["cocotb"]>, topCode: string): Draft {
-  const known = (names: string[]): [string, string][] =>
-    names.flatMap((name) => (make.get(name) ? [[name, make.get(name) ?? ""]] : []));
-  const named = make.names.filter(
-    (name) => name.startsWith("PARAM_") && new RegExp(`\\b${name.slice(6)}\\s*=`).test(topCode),
-  );
-  const options = ["COMPILE_ARGS", "EXTRA_ARGS"].map((name) => make.get(name) ?? "").join(" ");
-  const parameters = [
-    ...known(named).map(([name, value]) => [name.slice(6), value]),
-    ...[...options.matchAll(/(?<!\S)-(?:G|P ?\w+\.)(\w+)=(\S+)/g)].map(([, name, value]) => [name, value]),
-  ];
-  const defines = [...options.matchAll(/(?<!\S)(?:-D ?|\+define\+)(\w\S*)/g)].map(([, macro]) => macro);
-  const python = tests.map((file) => project.text(file)).join("\n");
-  const env = known([...make.exported].filter((name) => !name.startsWith("PARAM_") || python.includes(name))).filter(
-    (pair) => taskSchema.shape.env.safeParse(Object.fromEntries([pair])).success,
-  );
-  const [unit, precision] = [make.get("COCOTB_HDL_TIMEUNIT") ?? "1ns", make.get("COCOTB_HDL_TIMEPRECISION") ?? "1ps"];
-  const computed = named.filter((name) => !make.get(name));
-  const simulator = make.get("SIM") ?? "";
-  return {
-    keys: {
-      ...(parameters.length > 0 && { parameters: Object.fromEntries(parameters) }),
-      ...(defines.length > 0 && { defines }),
-      ...(env.length > 0 && { env: Object.fromEntries(env) }),
-      ...(`${unit}/${precision}` !== "1ns/1ps" && { timescale: `${unit}/${precision}` }),
-      ...(/^(icarus|verilator)$/.test(simulator) && { simulators: [simulator] }),
-    },
-    remarks: [
-      ...(computed.length > 0 ? [`The makefile computes these, so they are not set: ${computed.join(", ")}.`] : []),
-      ...(/^(icarus|verilator)$/.test(simulator)
-        ? ["`simulators` is the makefile's. Without it, both give an opinion."]
-        : []),
-    ],
-  };
 }

@@ -9,7 +9,7 @@ import { isFolder } from "../../../shared/task/paths.ts";
 import { printable } from "../../../shared/text/printable.ts";
 import { some } from "../../../shared/text/some.ts";
 import { suggest } from "../../../shared/text/suggest.ts";
-import { type Bench, cocotbBench, findBenches } from "./benches.ts";
+import { cocotbBench, type FoundBench, findBenches } from "./benches.ts";
 import { draftTask } from "./draft.ts";
 import { nearest, Project } from "./project.ts";
 
@@ -67,7 +67,7 @@ export function initTask(path: string, { top, sources = [], name }: TaskInitOpti
   return { file, top: bench.top, others, text };
 }
 
-function benchNamed(project: Project, benches: Bench[], top: string): Bench {
+function benchNamed(project: Project, benches: FoundBench[], top: string): FoundBench {
   const found = benches.find((bench) => bench.top === top);
   if (found) return found;
   const file = nearest(project.declaring(top), project.folder);

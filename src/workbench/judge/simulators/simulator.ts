@@ -20,7 +20,7 @@ export interface Compiled {
 export type Texts = Map<string, string>;
 
 /** For `first-edges`, each variable's first value is an edge, as it is from x in a simulator that has x. */
-export type Purpose = "check" | "mutant" | "waves" | "first-edges";
+export type CompilePurpose = "check" | "mutant" | "waves" | "first-edges";
 
 export interface Simulator {
   name: SimulatorName;
@@ -36,7 +36,7 @@ export interface Simulator {
   /** What it would accept but not check properly. Each is a diagnostic with the code "unsupported". */
   lacks(job: JudgeJob, unit: Unit): Diagnostic[];
   lint(job: JudgeJob, unit: Unit): Promise<Diagnostic[]>;
-  compile(job: JudgeJob, unit: Unit, texts: Texts, purpose: Purpose): Promise<Compiled>;
+  compile(job: JudgeJob, unit: Unit, texts: Texts, purpose: CompilePurpose): Promise<Compiled>;
   /** Reads a line of a run. This can only find faults: a pass never rests on it. */
   readLine(line: string): RunMessage | undefined;
 }

@@ -8,7 +8,7 @@ import type { ProcessResult } from "../../run/confined.ts";
 import type { ElaboratedTree } from "../../source/tree.ts";
 import type { Unit } from "../../source/unit.ts";
 import { isCached } from "../memory.ts";
-import { type Purpose, type Simulator, type Texts, withFailure } from "../simulator.ts";
+import { type CompilePurpose, type Simulator, type Texts, withFailure } from "../simulator.ts";
 import { backdoorLines } from "./backdoor.ts";
 import { compileModel, link, type Model } from "./build.ts";
 import { foreignObjects, hasUvmDpi, NeedsHeader, readCompilerMessages } from "./foreign.ts";
@@ -48,7 +48,13 @@ async function lint(job: JudgeJob, unit: Unit): Promise<Elaborated> {
 }
 
 /** The program, if there is one. Verilator runs only if its input is new, and the C goes first: an error there ends it. */
-async function build(job: JudgeJob, unit: Unit, texts: Texts, purpose: Purpose, said: Diagnostic[]): Promise<string> {
+async function build(
+  job: JudgeJob,
+  unit: Unit,
+  texts: Texts,
+  purpose: CompilePurpose,
+  said: Diagnostic[],
+): Promise<string> {
   const { task } = job.snapshot;
   const { cocotb } = job;
   const early = await foreignObjects(job).catch((error) =>
