@@ -15,7 +15,7 @@ export function fakePackage(name, version = "1") {
   };
 }
 
-/** Stand-ins for apt, micromamba and npm, over a mirror that has one version of every name. */
+/** Stand-ins for the package clients, over a mirror that has one version of every name. */
 export function fakeClients({ versions = {}, write = (file, pkg) => writeFileSync(file, contentOf(pkg)) } = {}) {
   const calls = [];
   const offered = (name) => fakePackage(name, versions[name] ?? "1");
@@ -40,5 +40,5 @@ export function fakeClients({ versions = {}, write = (file, pkg) => writeFileSyn
         ? async (packages) => packages.filter((pkg) => offered(pkg.name).hash !== pkg.hash)
         : undefined,
   });
-  return { debian: client("debian"), conda: client("conda"), npm: client("npm"), calls };
+  return { debian: client("debian"), conda: client("conda"), npm: client("npm"), pip: client("pip"), calls };
 }

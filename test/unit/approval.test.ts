@@ -203,6 +203,8 @@ describe("a task that a lab could write", () => {
     ["a file list", [write("task.yaml", TASK.replace("dut.sv", "a.f")), write("a.f", "../other/s.sv")]],
     ["an include", [write("dut.sv", '`include "../other/s.svh"')]],
     ["a string", [write("tb.sv", '$readmemh("../other/s.hex", m);')]],
+    ["-y", [write("task.yaml", TASK.replace("dut.sv", "x.f")), write("x.f", "-y ../other"), write("tb.sv", "s u();")]],
+    ["a C include", [write("task.yaml", TASK.replace("dut.sv", "m.c")), write("m.c", '#include "../other/s.hex"')]],
     ["a link", [link("dut.sv", "../other/s.sv")]],
     ["a linked header", [link("h.svh", "../other/s.hex")]],
     ["a linked folder", [link("v", "../other"), write("tb.sv", '$sformatf("v/%s.hex", n)')]],
@@ -223,6 +225,23 @@ describe("a task that a lab could write", () => {
     expect(review.changes).toEqual([expect.stringContaining(`the files in ${root}/other,`)]);
     await review.accept();
     await open();
+  });
+
+  test("a variable of the caller goes into a value only once that is approved, but into a path at once", async () => {
+    const work = join(folderWith(FILES), "work");
+    await mount(job, work);
+    const open = (list) => {
+      write("task.yaml", TASK.replace("dut.sv", "x.f"))(work);
+      write("x.f", list)(work);
+      return readTask(job, [work]);
+    };
+    Object.assign(process.env, { AIRLAB_TEST_WORK: work, AIRLAB_TEST_TOKEN: "secret" });
+    await open("$AIRLAB_TEST_WORK/dut.sv");
+    const leaking = "dut.sv +define+A=$AIRLAB_TEST_TOKEN";
+    await expect(open(leaking)).rejects.toThrow(/your variables:\n {2}\$AIRLAB_TEST_TOKEN$/);
+    await (await findWaiting(job, await openLab(), work)).accept();
+    expect((await open(leaking)).snapshot.task.defines).toEqual(["A=secret"]);
+    await expect(open("dut.sv -GA=$AIRLAB_TEST_WORK")).rejects.toThrow(/AIRLAB_TEST_WORK/);
   });
 
   test("approval covers no subfolder, no other file above the workspace, and nothing that was taken out again", async () => {

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { badInput } from "../error.ts";
 import { printable } from "../text/printable.ts";
@@ -5,6 +6,7 @@ import { addCore, CORE, type CoreReader } from "./cores.ts";
 import { expandSources } from "./file-list.ts";
 import { type FileKind, isFileList, isPlainList, kindOfFile } from "./kinds.ts";
 import { wordsOf } from "./list-words.ts";
+import { outlineOf } from "./outline.ts";
 import { isFolder, typedPath } from "./paths.ts";
 import { type Task, type TaskFile, TIMESCALE, type ToolFlags } from "./schema.ts";
 import { addFromSearchedFolders } from "./searched-folders.ts";
@@ -67,10 +69,13 @@ export function resolveTask(typed: TaskFile, keys: SourcesByKey, reading: TaskRe
       "Remove it. A compiled C model goes in a library in lab.yaml.",
     );
 
-  // A project's one list often names everything. It then yields what another key names itself, and would lack otherwise.
+  // A project's one list often names everything. If it would take the whole testbench, or its top, the other keys win.
   const inDesign = new Set(keys.design.files);
-  const hasOwnBench = keys.testbench.files.some((file) => !inDesign.has(file) && kindOfFile(file) === "verilog");
-  const claimed = new Set(local([...(hasOwnBench ? [] : keys.testbench.named), ...keys.assertions.named]));
+  const bench = keys.testbench.files.filter((file) => kindOfFile(file) === "verilog");
+  const isTop = (file: string): boolean =>
+    outlineOf(readFileSync(file, "utf8")).declares.some(({ name }) => name === typed.top);
+  const yields = bench.every((file) => inDesign.has(file)) || bench.some((file) => inDesign.has(file) && isTop(file));
+  const claimed = new Set(local([...(yields ? keys.testbench.named : []), ...keys.assertions.named]));
   for (const file of local(keys.design.named)) claimed.delete(file);
   const design = ofKind("verilog", keys.design.files).filter((file) => !claimed.has(file));
   const assertions = ofKind("verilog", keys.assertions.files);
