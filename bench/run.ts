@@ -9,8 +9,9 @@ import check from "./check.ts";
 import type { Benchmark, Figure } from "./figure.ts";
 import setup from "./setup.ts";
 import tools from "./tools.ts";
+import uvm from "./uvm.ts";
 
-const benchmarks: Record<string, Benchmark> = { setup, check, bundle, tools };
+const benchmarks: Record<string, Benchmark> = { setup, check, uvm, bundle, tools };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 
 const job = createJob({ progress: progressPrinter() });

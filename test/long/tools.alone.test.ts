@@ -56,7 +56,7 @@ describe("a lab with tools of its own", () => {
 
   test("builds nothing but them", () => {
     const stages = [...seen.build.stderr.matchAll(/^Building (\S+)/gm)].map(([, name]) => name);
-    expect(["sukimasim-files", "tool-files", "supplied-files"]).toEqual(expect.arrayContaining(stages));
+    expect(["sukimasim-files", "tool-files", "library-0-files"]).toEqual(expect.arrayContaining(stages));
   });
 
   test("runs each smoke command in the audit, and is silent", async () => {
@@ -98,12 +98,17 @@ describe("a lab with tools of its own", () => {
     expect((await run("check", task, "--json")).json).toMatchObject({ verdict: "pass" });
   });
 
-  test("is stale after an edit to a folder, and fresh where the folder is not", async () => {
-    appendFileSync(join(cwd, "adder/src/adder.svh"), "\n");
-    expect(await run("exec", "--", "true")).toMatchObject({
-      exitCode: 2,
-      stderr: expect.stringContaining("library adder"),
-    });
+  test("after an edit to a library stops only its tasks and rebuilds only it, and is fresh where the folder is not", async () => {
+    appendFileSync(join(cwd, "adder/src/adder.svh"), `// ${Date.now()}\n`);
+    const named = { stderr: expect.stringContaining("library adder") };
+    expect(await run("exec", "--", "true")).toMatchObject({ exitCode: 0, ...named });
+    const task = folderWith({ "task.yaml": "top: tb\ntestbench: tb.sv\nlibraries: adder", "tb.sv": "" });
+    expect(await run("check", task)).toMatchObject({ exitCode: 2, ...named });
+    await run("down");
+    await run("approve", "--yes");
+    await run("lock");
+    await run("approve", "--yes");
+    expect((await run("build")).stderr.match(/^Building .*/gm)).toEqual(["Building library-0-files"]);
     rmSync(join(cwd, "adder"), { recursive: true });
     expect((await run("status", "--json")).json).toMatchObject({ lock: "fresh", supplied: { sukimasim: "installed" } });
     expect(readFileSync(join(cwd, "lab.lock.json"), "utf8")).not.toContain(cwd);

@@ -35,8 +35,8 @@ def read(question, root):
     # It wins over a copy of itself elsewhere.
     fusesoc.cm.db.add(top, Library("top", root))
     flags = {**top.get_flags(question["target"]), "target": question["target"]}
-    if flags.get("tool") != "verilator":
-        flags["tool"] = "icarus"
+    named = top.get_flow_options({**flags, "is_toplevel": True}).get("tool") or flags.get("tool")
+    flags["tool"] = "verilator" if named == "verilator" else "icarus"
     try:
         cores = fusesoc.cm.get_depends(top.name, flags)
     except DependencyError as error:
@@ -53,6 +53,11 @@ def read(question, root):
             path = os.path.normpath(os.path.join(folder, file["name"]))
             include = os.path.normpath(os.path.join(folder, file.get("include_path") or os.path.dirname(path)))
             files.append({"path": path, "type": file.get("file_type", ""), "includeFolder": include if file.get("is_include_file") else None})
+    own = {**flags, "is_toplevel": True}
+    tool = {**top.get_tool_options(own), **top.get_flow_options(own)}
+    options = [*tool.get("iverilog_options", []), *tool.get("verilator_options", [])]
+    if "timescale" in tool:
+        options.append(f"-timescale={tool['timescale']}")
     return {
         "files": files,
         "parameters": [
@@ -60,7 +65,7 @@ def read(question, root):
             for name, each in parameters.items()
             if "default" in each
         ],
-        "timescale": top.get_tool_options({**flags, "is_toplevel": True}).get("timescale"),
+        "options": options,
     }
 
 

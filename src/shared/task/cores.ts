@@ -1,11 +1,13 @@
 import { readFileSync } from "node:fs";
-import { dirname, relative } from "node:path";
+import { basename, dirname, relative } from "node:path";
 import * as z from "zod";
 import { badInput } from "../error.ts";
 import { IMAGE } from "../policy/image.ts";
+import { isInside } from "../system/inside.ts";
 import { printable } from "../text/printable.ts";
+import { addOptions } from "./file-list.ts";
 import { filesAt, filesUnder, isFile, typedPath } from "./paths.ts";
-import type { Sources, TaskReading } from "./sources.ts";
+import { pathInTask, type Sources, type TaskReading } from "./sources.ts";
 
 /** FILE.core or FILE.core:TARGET. */
 export const CORE = /^(.*\.core)(?::([\w.-]+))?$/i;
@@ -25,7 +27,8 @@ export const coreAnswer = z.union([
   z.object({
     files: z.array(z.object({ path: z.string(), type: z.string(), includeFolder: z.string().nullable() })),
     parameters: z.array(z.object({ name: z.string().regex(/^[\w$]+$/), kind: z.string(), type: z.string(), value })),
-    timescale: z.string().nullable(),
+    /** The target's own, for Icarus or Verilator. */
+    options: z.array(z.string()),
   }),
 ]);
 export type CoreAnswer = z.output<typeof coreAnswer>;
@@ -44,9 +47,9 @@ export async function addCore(
   reading: TaskReading,
   ask?: CoreReader,
 ): Promise<void> {
-  const { folder, trail, where, by, variables } = reading;
+  const { folder, trail, where, by } = reading;
   const [, typed = "", target = "default"] = CORE.exec(entry) ?? [];
-  const { path, base = folder } = variables.inPath(typed, reading);
+  const { base, path } = pathInTask(reading, typed);
   const [file = ""] = filesAt(base, path, where);
   if (!ask)
     throw badInput(
@@ -58,7 +61,11 @@ export async function addCore(
   const cores: Record<string, string> = {};
   for (const root of new Set([dirname(file), folder, ...roots])) {
     trail?.named({ path: root, by, isFolder: true });
-    for (const core of filesUnder(root).filter((each) => each.endsWith(".core"))) {
+    const all = filesUnder(root);
+    const ignored = all.flatMap((each) => (basename(each) === "FUSESOC_IGNORE" ? dirname(each) : []));
+    const isWanted = (each: string): boolean =>
+      each.endsWith(".core") && !ignored.some((place) => isInside(place, each));
+    for (const core of all.filter((each) => each === file || isWanted(each))) {
       const bytes = readFileSync(core);
       if (bytes.length > MAX_CORE_BYTES) continue;
       trail?.named({ path: core, by: [root] });
@@ -92,6 +99,6 @@ export async function addCore(
     else if (kind === "vlogdefine" && value !== false) found.defines.push(`${name}=${literal}`);
     else if (kind === "plusarg" && value !== false) found.plusargs.push(`+${name}=${text}`);
   }
-  if (answer.timescale) found.timescales.push(answer.timescale);
+  addOptions(reading, file, answer.options, found);
   if (skipped.length > 0) found.notes.push({ file: relative(folder, file), skipped });
 }

@@ -6,7 +6,7 @@ import { isFileList } from "./kinds.ts";
 import { wordsOf } from "./list-words.ts";
 import { filesAt, isFile, isFolder, typedPath } from "./paths.ts";
 import { TIMESCALE, type ToolFlags } from "./schema.ts";
-import { noSources, type Sources, type TaskReading } from "./sources.ts";
+import { noSources, pathInTask, type Sources, type TaskReading } from "./sources.ts";
 import { takeFlag } from "./tool-flags.ts";
 import type { Origin } from "./variables.ts";
 
@@ -22,8 +22,7 @@ export function expandSources(
 ): Sources {
   const seen = new Set<string>();
   for (const entry of typed) {
-    const isLiteral = isFile(typedPath(reading.folder, entry));
-    const { path, base = reading.folder } = isLiteral ? { path: entry } : reading.variables.inPath(entry, reading);
+    const { base, path } = pathInTask(reading, entry);
     for (const file of filesAt(base, path, reading.where)) {
       reading.trail?.named({ path: file, by: reading.by });
       if (isList(file)) new FileList(reading, file, [], found, seen).read();
@@ -31,6 +30,11 @@ export function expandSources(
     }
   }
   return found;
+}
+
+/** Reads a simulator's options as if they were the list `file`. */
+export function addOptions(reading: TaskReading, file: string, options: string[], found: Sources): void {
+  new FileList(reading, file, [], found, new Set()).readWords(wordsOf(options.join("\n")));
 }
 
 class FileList {
@@ -51,7 +55,7 @@ class FileList {
   }
 
   read(): void {
-    const { file, found, origin, reading } = this;
+    const { file, origin } = this;
     if (this.seen.has(file)) return;
     this.seen.add(file);
     const bytes = readFileSync(file);
@@ -63,6 +67,11 @@ class FileList {
     if (words.length === 0 && this.outer.length === 0)
       throw badInput(`${origin.where} is an empty file list.`, "Write it again, or leave it out.");
 
+    this.readWords(words);
+  }
+
+  readWords(words: string[]): void {
+    const { file, found, reading } = this;
     words.reverse();
     while (words.length > 0) this.readWord(words.pop() ?? "", words);
     if (this.skipped.length > 0) found.notes.push({ file: relative(reading.folder, file), skipped: this.skipped });

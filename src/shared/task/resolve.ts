@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { relative } from "node:path";
 import { badInput } from "../error.ts";
 import { printable } from "../text/printable.ts";
 import { addCore, CORE, type CoreReader } from "./cores.ts";
@@ -10,17 +10,20 @@ import { outlineOf } from "./outline.ts";
 import { isFolder, typedPath } from "./paths.ts";
 import { type Task, type TaskFile, TIMESCALE, type ToolFlags } from "./schema.ts";
 import { addFromSearchedFolders } from "./searched-folders.ts";
-import { noSources, type Sources, type TaskReading } from "./sources.ts";
+import { noSources, pathInTask, type Sources, type SourcesByKey, type TaskReading } from "./sources.ts";
 import { takeFlag } from "./tool-flags.ts";
-
-export type SourcesByKey = Record<"design" | "testbench" | "assertions", Sources> & { edit?: Sources };
 
 const unique = <Item>(items: Item[]): Item[] => [...new Set(items)];
 
-function folderAt(reading: TaskReading, typed: string): string {
-  const { path, base = reading.folder } = reading.variables.inPath(typed, reading);
-  reading.trail?.named({ path: typedPath(base, path), by: reading.by, isFolder: true });
+function placeOf(reading: TaskReading, typed: string): string {
+  const { base, path } = pathInTask(reading, typed);
   return typedPath(base, path);
+}
+
+function folderAt(reading: TaskReading, typed: string): string {
+  const path = placeOf(reading, typed);
+  reading.trail?.named({ path, by: reading.by, isFolder: true });
+  return path;
 }
 
 /** Expands the keys that list sources. */
@@ -59,7 +62,7 @@ export function resolveTask(typed: TaskFile, keys: SourcesByKey, reading: TaskRe
   const include = unique([...typed.include.map((each) => folderAt(reading, each)), ...fromAll((r) => r.include)]);
   const lost = include.find((path) => !isFolder(path));
   if (lost) throw refuse(`the include folder ${local([lost])} does not exist.`, "Check the path.");
-  const onDemand = addFromSearchedFolders(roles, include, reading);
+  const onDemand = addFromSearchedFolders(keys, include, reading);
   const ofKind = (kind: FileKind, files = fromAll((r) => r.files)): string[] =>
     local(files.filter((file) => kindOfFile(file) === kind));
   const [foreign] = ofKind("other");
@@ -108,7 +111,7 @@ export function resolveTask(typed: TaskFile, keys: SourcesByKey, reading: TaskRe
   folderAt(reading, ".");
   const colon = typed.finish?.lastIndexOf(":") ?? 0;
   const finishFile = typed.finish && local(plain([typed.finish.slice(0, colon).trim()]))[0];
-  const isDataFolder = (path: string): boolean => isFolder(join(folder, path)) || isFolder(folderOf(reading, path));
+  const isDataFolder = (path: string): boolean => isFolder(placeOf(reading, path));
   const { format: _, cores: __, ...rest } = typed;
   return {
     ...rest,
@@ -142,16 +145,11 @@ export function resolveTask(typed: TaskFile, keys: SourcesByKey, reading: TaskRe
       c: unique([...fromAll((r) => r.flags.c), ...flags.c]),
     },
     notes: [
-      ...new Map(fromAll((r) => r.notes).map((note) => [note.file, note])).values(),
+      ...new Map(fromAll((r) => r.notes).map((note) => [JSON.stringify(note), note])).values(),
       ...(skipped.length > 0 ? [{ file: reading.where, skipped }] : []),
     ],
     finish: finishFile ? { file: finishFile, line: Number(typed.finish?.slice(colon + 1)) } : undefined,
   };
-}
-
-function folderOf(reading: TaskReading, typed: string): string {
-  const { path, base = reading.folder } = reading.variables.inPath(typed, reading);
-  return typedPath(base, path);
 }
 
 function typedFlags(typed: ToolFlags, { where }: TaskReading): { flags: ToolFlags; skipped: string[] } {

@@ -1,4 +1,6 @@
+import { existsSync } from "node:fs";
 import type { TaskTrail } from "./naming.ts";
+import { typedPath } from "./paths.ts";
 import type { TaskNote, ToolFlags } from "./schema.ts";
 import type { Origin, TaskVariables } from "./variables.ts";
 
@@ -21,6 +23,8 @@ export interface Sources {
   notes: TaskNote[];
 }
 
+export type SourcesByKey = Record<"design" | "testbench" | "assertions", Sources> & { edit?: Sources };
+
 export const noSources = (): Sources => ({
   ...{ files: [], named: [], include: [], data: [], defines: [], plusargs: [], libraries: [], timescales: [] },
   ...{ parameters: {}, flags: { verilator: [], icarus: [], c: [] }, searched: [], endings: [], notes: [] },
@@ -31,4 +35,13 @@ export interface TaskReading extends Origin {
   folder: string;
   variables: TaskVariables;
   trail?: TaskTrail;
+}
+
+/** A path that task.yaml gives. A name that really has a $ in it stays as it is. */
+export function pathInTask(reading: TaskReading, typed: string): { base: string; path: string } {
+  const { folder, variables } = reading;
+  const { path, base = folder } = existsSync(typedPath(folder, typed))
+    ? { path: typed }
+    : variables.inPath(typed, reading);
+  return { base, path };
 }

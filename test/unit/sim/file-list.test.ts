@@ -122,6 +122,12 @@ test("-y brings in what is named and not declared, from the first folder that ha
   expect(task.onDemand).toHaveLength(3);
 });
 
+test("an editable file cannot stand in for a protected one that -y offers", async () => {
+  const files = { "tb.sv": "gold g();", "rtl/a.sv": "module gold; endmodule", "ref/gold.v": "module gold; endmodule" };
+  expect((await taskWith("-y ref rtl/a.sv", "", files)).design).toEqual(["rtl/a.sv"]);
+  expect((await taskWith("-y ref rtl/a.sv", "edit: rtl/a.sv", files)).design).toEqual(["rtl/a.sv", "ref/gold.v"]);
+});
+
 test("a project's one list yields the file that the task names as its testbench", async () => {
   expect(await taskWith("rtl/a.sv tb.sv")).toMatchObject({
     design: ["rtl/a.sv"],
@@ -182,6 +188,8 @@ test("a core's answer gives files, folders, parameters and macros", async () => 
     "task.yaml": "top: tb\ndesign: a.core\ntestbench: a.core:sim",
     "a.core": "x",
     "ip/b.core": "y",
+    "out/FUSESOC_IGNORE": "",
+    "out/deep/c.core": "z",
     "a.sv": "",
     "tb.sv": "",
     "inc/a.vh": "",
@@ -207,10 +215,17 @@ test("a core's answer gives files, folders, parameters and macros", async () => 
             { name: "S", kind: "vlogdefine", type: "str", value: "a b" },
             { name: "OFF", kind: "vlogdefine", type: "bool", value: false },
           ],
-    timescale: null,
+    options: ["-g2012", "-timescale=1ns/1ns"],
   }));
   expect(await loadTask(folder, undefined, ask)).toMatchObject({
-    ...{ design: ["a.sv"], testbench: ["tb.sv"], include: ["inc"], parameters: { N: "0" }, defines: ['S="a b"'] },
+    ...{
+      design: ["a.sv"],
+      testbench: ["tb.sv"],
+      include: ["inc"],
+      parameters: { N: "0" },
+      defines: ['S="a b"'],
+      timescale: "1ns/1ns",
+    },
     notes: [{ file: "a.core", skipped: ["a.xdc"] }],
   });
   expect(Object.values(ask.mock.calls[0][0].cores)).toEqual(["x", "y"]);

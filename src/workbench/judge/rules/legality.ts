@@ -21,11 +21,7 @@ const isRefused = (diagnostics: Diagnostic[]): boolean =>
 export async function inLightOfStandard(job: JudgeJob, unit: Unit, said: Diagnostic[]): Promise<Diagnostic[]> {
   if (isLimitation(said) || isRefused(said) || (await illegalities(job, unit))?.length !== 0) return said;
   const hint = "slang finds these sources legal, so this is a limit of the simulator.";
-  const wayOut = ({ code }: Diagnostic): string =>
-    code.startsWith("lint-")
-      ? ` It may go on with \`flags: { verilator: [-Wno-${code.slice(5).toUpperCase()}] }\`.`
-      : "";
-  return said.map((found) => (isError(found) ? { ...found, code: "unsupported", hint: hint + wayOut(found) } : found));
+  return said.map((found) => (isError(found) ? { ...found, code: "unsupported", hint } : found));
 }
 
 export interface LintReading {

@@ -61,7 +61,12 @@ export async function preprocess(job: JudgeJob, sources: Map<string, string>, di
     if (isInside(root, full)) return relative(cwd, full);
     return sources.has(relative(task.folder, full)) ? relative(task.folder, full) : full;
   };
-  const listed = [...task.design, ...task.testbench, ...task.assertions];
+  // Simulators read what -y finds last, so its `timescale reaches no other file.
+  const found = new Set(task.onDemand);
+  const listed = [
+    ...[...task.design, ...task.testbench, ...task.assertions].filter((name) => !found.has(name)),
+    ...found,
+  ];
   const { libraries } = job;
   const { output, errors, exitCode } = await runTool(
     [

@@ -21,7 +21,8 @@ const SHAPES: { matches(body: string): boolean; what: string; rewrite: string }[
   {
     matches: (body) => (body.match(/\|[-=]>/g) ?? []).length > 1,
     what: "two implications",
-    rewrite: "Give each assertion one: for `a |-> b |=> c`, write `a && b |=> c`.",
+    rewrite:
+      "Give each assertion one: for `a |-> b |=> c`, write `a && b |=> c`, and for `a |=> b |-> c`, write `a ##1 b |-> c`.",
   },
   {
     matches: (body) => / (and|implies|(?<!disable )iff) /.test(body.replace(CLOCK, "")) && TEMPORAL.test(body),
