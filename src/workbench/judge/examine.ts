@@ -155,7 +155,7 @@ function needsFourStates(task: Task, { simulator, program }: Examination, passes
 
 function conditionsNote(task: Task, { seed, powerup }: Conditions): string | undefined {
   if (powerup === "one" || powerup === "random") {
-    return `It passes when variables start at zero, but not at ${powerup}: look for a missing reset. If they do start at zero, as in an FPGA, set \`powerup: zero\`.`;
+    return `It passes when variables start at zero, but not at ${powerup}: look for a missing reset, or a testbench that reads a signal before it drives it. If they do start at zero, as in an FPGA or in plain Verilator, set \`powerup: zero\`.`;
   }
   return task.seeds.length > 1 ? `This was with seed ${seed}.` : undefined;
 }
