@@ -73,7 +73,7 @@ for supply in "$1"/*; do
   tree=/build/source/$name
   unpack "$supply/archive"
   [ "$kind" != sukimasim ] || plan_sukimasim
-  [ "${files[*]}" != src/uvm_pkg.sv ] || find_uvm
+  [ "${files[0]:-}" != src/uvm_pkg.sv ] || find_uvm
   run_build
   cd "$PREFIX"
   case $kind in

@@ -26,6 +26,7 @@ tools:
   mute: { from: 挨拶 tool, commands: [other/mute], smoke: mute, expect: hello }
 libraries:
   adder: { from: adder, files: [src/adder_pkg.sv], include: [src], defines: [ADDER_OFFSET=40], dpi: [src/adder.cc] }
+  uvm: ${asset("test/fixtures/sim-libraries/stock-shape/src")}
 lsp:
   fixture: { command: [lsp-fixture] }
   absent: { command: [no-such-server], extensions: [.vhd] }
@@ -56,15 +57,25 @@ describe("a lab with tools of its own", () => {
 
   test("builds nothing but them", () => {
     const stages = [...seen.build.stderr.matchAll(/^Building (\S+)/gm)].map(([, name]) => name);
-    expect(["sukimasim-files", "tool-files", "library-0-files"]).toEqual(expect.arrayContaining(stages));
+    expect(["sukimasim-files", "tool-files", "library-0-files", "library-1-files"]).toEqual(
+      expect.arrayContaining(stages),
+    );
   });
 
   test("runs each smoke command in the audit, and is silent", async () => {
-    const report = await audit("sukimasim", "tool:greeter", "tool:mute", "library:adder", "lsp:fixture", "lsp:absent");
+    const report = await audit(
+      "sukimasim",
+      "tool:greeter",
+      "tool:mute",
+      "library:adder",
+      "library:uvm",
+      "lsp:fixture",
+      "lsp:absent",
+    );
     expect(report.attempts).toEqual([]);
     expect(step(report, "sukimasim")).toMatchObject({ ok: true, detail: expect.stringContaining("a fixture") });
     expect(step(report, "tool:greeter")).toMatchObject({ ok: true });
-    expect(step(report, "library:adder")).toMatchObject({ ok: true });
+    for (const name of ["adder", "uvm"]) expect(step(report, `library:${name}`)).toMatchObject({ ok: true });
     expect(step(report, "lsp:fixture")).toMatchObject({ ok: true, detail: expect.stringContaining("fixture objects") });
     expect(step(report, "tool:mute")).toMatchObject({ ok: false, detail: 'It did not print "hello".' });
     expect(step(report, "lsp:absent")).toMatchObject({ ok: false, detail: expect.stringContaining("no-such-server") });

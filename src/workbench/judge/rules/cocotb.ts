@@ -4,7 +4,7 @@ import { some } from "../../../shared/text/some.ts";
 import type { CocotbTest } from "../cocotb/results.ts";
 import type { Run } from "../run/simulate.ts";
 
-const MAY_FAIL = /\bassert|\braise\b|scoreboard|\.fail\(|\bwith_timeout\(|\btimeout_time\b|\braises\(/i;
+const MAY_FAIL = /\bassert|\braise\b|\bcocotb_bus\b.*scoreboard|\.fail\(|\bwith_timeout\(|\btimeout_time\b|\braises\(/i;
 
 /** `said` is what the run printed. The results decide which tests failed, and the log tells where. */
 export function withCocotbFaults(
