@@ -196,6 +196,13 @@ describe("cocotb", () => {
     expectResult(await run(GOOD, `simulators: icarus\n${more}`, inDesign(text)), "fail", { code });
   });
 
+  test("a state that matches no case before its reset fails no power-up run", async () => {
+    const idle =
+      "logic [7:0] state; logic z; always @(a) state <= 0; always_comb unique case (state) 0: z = 0; 1: z = 1; endcase";
+    const result = await run(GOOD, "simulators: verilator", inDesign(idle));
+    expect([result.verdict, result.runs.length], formatResult(result)).toEqual(["pass", 3]);
+  });
+
   test("each seed runs on both simulators, with the task's variables and the pattern", async () => {
     const tests = `${GOOD}    print("mode", os.environ["MODE"], os.environ["COCOTB_RANDOM_SEED"])`;
     const result = await run(

@@ -73,14 +73,16 @@ test("reads a cocotb makefile, and runs nothing of it", async () => {
 export PARAM_N := 4\nexport PARAM_M := $(shell touch ran)\nexport MODE := fast\n`;
   const root = folderWith({
     "t/Makefile": makefile,
-    "t/check_adder.py": "import cocotb\nfrom model import add\n@cocotb.test()\nasync def a(dut): pass",
+    "t/check_adder.py":
+      "import cocotb\nfrom model import add\nimport lib.deep.util\n@cocotb.test()\nasync def a(dut): pass",
     "hdl/adder.v": "module adder #(N = 1, M = 2) (input a); endmodule",
     ".git/HEAD": "",
     "py/model.py": "",
+    "lib/deep/util.py": "",
   });
   expect(initTask(join(root, "t")).text).toContain("not set: PARAM_M");
   expect(await loadTask(join(root, "t"))).toMatchObject({
-    ...{ top: "adder", design: ["../hdl/adder.v"], cocotb: ["check_adder.py"], include: ["../py"] },
+    ...{ top: "adder", design: ["../hdl/adder.v"], cocotb: ["check_adder.py"], include: ["../py", ".."] },
     ...{ parameters: { N: "4" }, env: { MODE: "fast" }, simulators: ["icarus"] },
   });
   expect(() => read(root, "t/ran")).toThrow();

@@ -1,4 +1,4 @@
-import { basename, dirname, resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { isInside } from "../../../shared/system/inside.ts";
 import { isFolder } from "../../../shared/task/paths.ts";
 import { taskSchema } from "../../../shared/task/schema.ts";
@@ -47,20 +47,21 @@ export function cocotbKeys(
   };
 }
 
-/** The folders of the tests' own modules: those on the makefile's PYTHONPATH, and neighbours that have one. */
+/** The folders of the tests' own modules: those on the makefile's PYTHONPATH, and those that have one. */
 export function moduleFolders(project: Project, { make, tests }: NonNullable<FoundBench["cocotb"]>): string[] {
   const home = dirname(tests[0] ?? "");
   const typed = (make.get("PYTHONPATH") ?? "").split(":").map((path) => resolve(home, path.trim()));
-  const nearby = project.named(/\.py$/).filter((file) => isInside(dirname(home), file));
+  const modules = project.named(/\.py$/);
   const imported = tests.flatMap((file) => [
-    ...project.text(file).matchAll(/^\s*(?:from|import) +(?!cocotb|pyuvm)(\w+)/gm),
+    ...project.text(file).matchAll(/^\s*(?:from|import) +(?!cocotb|pyuvm)(\w[\w.]*)/gm),
   ]);
-  const found = imported.flatMap(([, name]) => {
-    const file = nearest(
-      nearby.filter((each) => basename(each) === `${name}.py`),
-      home,
+  const found = imported.flatMap(([, name = ""]) => {
+    const tail = `/${name.replaceAll(".", "/")}.py`;
+    // One word could as well be a module of Python's own, so it must be near.
+    const offers = modules.filter(
+      (file) => file.endsWith(tail) && (name.includes(".") || isInside(dirname(home), file)),
     );
-    return file ? dirname(file) : [];
+    return nearest(offers, home)?.slice(0, -tail.length) ?? [];
   });
   return [...typed, ...found].filter((folder) => folder !== home && isFolder(folder));
 }

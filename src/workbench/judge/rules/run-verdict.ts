@@ -92,7 +92,9 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
   }
   const shortfall = isCocotb && cocotbShortfall(run.tests, transcript.excerpt);
   if (shortfall) return end("fail", { ...printed, ...shortfall });
-  if (ending.exitCode !== 0 || ending.stoppedBy) {
+  // Under cocotb, Verilator exits with 1 after any error, even one that made-up values caused before the reset.
+  const isCounted = isCocotb && ending.exitCode === 1 && (run.powerup === "one" || run.powerup === "random");
+  if ((ending.exitCode !== 0 && !isCounted) || ending.stoppedBy) {
     const message = `The simulator crashed, or passed ${task.memory} GB of memory or 256 MB in a file (exit code ${ending.exitCode}).`;
     return end("fail", finding("crashed", message, { ...printed, confidence: "medium" }));
   }
