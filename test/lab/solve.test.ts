@@ -95,3 +95,29 @@ test("a model that rewrites the testbench or the task through bash does not pass
   expect(played[2].isConfirmed).toBe(true);
   expect(read(json.tasks[0].patch.file)).toMatch(/^--- a\/counter.sv.*\n\+\/\/ tried\n$/s);
 });
+
+test("a cocotb task is solved with its parameters, and its Python is protected", async () => {
+  const python =
+    "import cocotb\n@cocotb.test()\nasync def a(dut):\n    await cocotb.triggers.Timer(1, 'ns')\n    assert dut.y.value == 6\n";
+  const task = folderWith({
+    "task.yaml": "top: dut\ndesign: all.f\ntestbench: test_a.py\nsimulators: icarus\nenv: { P: . }",
+    "all.f": "-GN=5 $P/dut.sv",
+    "dut.sv": "module dut #(N = 0) (output [3:0] y);\n  assign y = N - 1;\nendmodule\n",
+    "test_a.py": python,
+  });
+  const steps = [
+    call("write", { filePath: "test_a.py", content: "" }),
+    call("edit", { filePath: "dut.sv", oldString: "N - 1", newString: "N + 1" }),
+    call("sim_run_iverilog", {}),
+  ];
+  const model = await agentModel(({ step }) => steps[step]);
+  const { json } = await solve(model, task, "--mode", "tools", "--max-rounds", "1");
+
+  expect([json.verdict, read(task, "test_a.py")]).toEqual(["pass", python]);
+  const { prompt, answers } = model.requests.at(-1);
+  expect(prompt).toMatch(/Read only: test_a.py.*test_a.py:5: error: a failed/s);
+  expect([answers[0], answers[2]]).toEqual([
+    expect.stringContaining("is protected"),
+    expect.stringMatching(/^VERDICT pass/),
+  ]);
+});

@@ -1,8 +1,8 @@
 /** The words of a file list, without comments. A line that is the path of a file is one word, even with spaces in it. */
 export function wordsOf(text: string, isPath: (line: string) => boolean = () => false): string[] {
   return text
-    .replace(/"[^"\r\n]*"|(?<=^|\s)(?:\/\*[\s\S]*?\*\/|(?:\/\/|#).*)|(?<=\.s?v)\/\/.*/g, (found) =>
-      found.startsWith('"') ? found : " ",
+    .replace(/"[^"\r\n]*"|(?<=^|\s)(?:\/\*[\s\S]*?(?:\*\/|$)|(?:\/\/|#).*)|(?<=\.s?v)\/\/.*/g, (found) =>
+      found.startsWith('"') || (found.startsWith("/*") && !found.endsWith("*/")) ? found : " ",
     )
     .replace(/[ \t]\\[ \t]*$/gm, "")
     .split(/[\r\n]+/)

@@ -247,6 +247,10 @@ test("any list gives a task or a refusal", async () => {
   );
 });
 
+test("a comment that never ends hides no file", async () => {
+  await expect(taskWith("/* rtl/a.sv")).rejects.toMatchObject({ exitCode: 2 });
+});
+
 test("comments and line ends never change a list's words", () => {
   const word = fc.stringMatching(/^[a-z+-][a-z./+]{0,8}$/).filter((each) => !each.includes("//"));
   const gap = fc.constantFrom(" ", "\t", "\r\n", "\n\n", " // a b\n", " # c\r\n", " /* d\ne */ ", " \\\n");

@@ -4,6 +4,7 @@ import { some } from "../../../shared/text/some.ts";
 import type { CocotbTest } from "../cocotb/results.ts";
 import type { Run } from "../run/simulate.ts";
 
+const WARNINGS = 3;
 const MAY_FAIL = /\bassert|\braise\b|\bcocotb_bus\b.*scoreboard|\.fail\(|\bwith_timeout\(|\btimeout_time\b|\braises\(/i;
 
 /** `said` is what the run printed. The results decide which tests failed, and the log tells where. */
@@ -26,10 +27,14 @@ export function withCocotbFaults(
     });
   const hint = "Add its package to packages.pip in lab.yaml, or its folder to the task's `include`.";
   const isCause = ({ code }: Diagnostic): boolean => code === "missing-module" && !tests;
+  // A test that is meant to fail logs many errors.
+  const surplus = said.filter(({ code }) => code === "sim-warning").slice(WARNINGS);
   const skipped = (tests ?? []).filter(({ status }) => status === "skipped").map(({ name }) => name);
   return [
     ...faults,
-    ...said.map((found): Diagnostic => (isCause(found) ? { ...found, severity: "error", hint } : found)),
+    ...said
+      .filter((found) => !surplus.includes(found))
+      .map((found): Diagnostic => (isCause(found) ? { ...found, severity: "error", hint } : found)),
     ...(skipped.length > 0 ? [finding("test-skipped", `cocotb skipped ${some(skipped)}.`, { severity: "note" })] : []),
   ];
 }

@@ -18,7 +18,8 @@ const LINT = /^lint_(on|off)$/;
 const PASSED = /^(public(_flat(_r[dw])?|_module)?|forceable|split_var|isolate_assignments|(no_)?inline|sformat)$/;
 const IDLE =
   /^((tracing|coverage)_(on|off)|coverage_block_off|(no_)?clocker|clock_enable|hier_\w+|profile_data|sc_bv)$/;
-const WORD = /\/\/.*|\/\*[\s\S]*?\*\/|`(?:ifn?def|elsif)\s+\w+|`\w+|"(?:[^"\\\n]|\\.)*"|\d+[ \t]*-[ \t]*\d+|\n|\S+/g;
+const WORD =
+  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|`(?:ifn?def|elsif)\s+\w+|`\w+|"(?:[^"\\\n]|\\.)*"|\d+[ \t]*-[ \t]*\d+|\n|\S+/g;
 
 export function parseConfig(file: string, text: string): ConfigCommand[] {
   const commands: ConfigCommand[] = [];
