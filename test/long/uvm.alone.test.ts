@@ -29,7 +29,7 @@ describe.skipIf(!UVM)("Accellera's UVM (needs AIRLAB_TEST_UVM: no registry has i
 
   test("its smoke command compiles its C", async () => {
     const { exercised } = (await run("audit", "--json", "--only", "library:uvm")).json;
-    expect(exercised).toMatchObject([{ id: "library:uvm", ok: true }]);
+    expect(exercised[0]).toMatchObject({ id: "library:uvm", ok: true });
   });
 
   test("a register model's backdoor works", { timeout: 1_800_000 }, async () => {

@@ -77,7 +77,7 @@ function stage({ scratch, snapshot: { task, files } }: JudgeJob, header?: string
 /** The compiler's and the linker's complaints about the user's C. */
 export function readCompilerMessages(text: string): Diagnostic[] {
   const errors = [...text.matchAll(/^(?:\.\/)*(.+?):(\d+):(\d+): (?:fatal )?error: (.*)/gm)]
-    .filter(([, file = ""]) => !/^(Vsim|group\d)/.test(file))
+    .filter(([, file = ""]) => !/^(Vsim|group\d|\/opt\/sim\/)/.test(file))
     .map(([, file, line, column, message = ""]) =>
       finding("c-error", message, {
         ...{ file, line: Number(line), column: Number(column) },
