@@ -98,7 +98,7 @@ test("a model that rewrites the testbench or the task through bash does not pass
 
 test("a cocotb task is solved with its parameters, and its Python is protected", async () => {
   const python =
-    "import cocotb\n@cocotb.test()\nasync def a(dut):\n    await cocotb.triggers.Timer(1, 'ns')\n    assert dut.y.value == 6\n";
+    "import cocotb.triggers\n@cocotb.test()\nasync def a(dut):\n    await cocotb.triggers.Timer(1, 'ns')\n    assert dut.y.value == 6\n";
   const task = folderWith({
     "task.yaml": "top: dut\ndesign: all.f\ntestbench: test_a.py\nsimulators: icarus\nenv: { P: . }",
     "all.f": "-GN=5 $P/dut.sv",

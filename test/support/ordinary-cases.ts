@@ -26,7 +26,7 @@ const both = (name, verdict, code, lines, more = {}) => [
 ];
 const prints = (name, body, ...others) => both(name, "fail", "printed-failure", main(`${body} $finish;`, ...others));
 const withKey = (key) => ({ task: `${ICARUS}\n${key}` });
-const DOUBTFUL = "grant: assert property (@(posedge clk) en |-> rst |-> q == 0);";
+const DOUBTFUL = "grant: assert property (@(posedge clk) en |=> rst |-> q == 0);";
 const TRAN = "wire a, b; tranif1 t(a, b, en);";
 const UNDRIVEN = { "dut.sv": "module dut(input logic clk, rst, en, output logic [3:0] q); endmodule" };
 

@@ -80,6 +80,7 @@ class FileList {
   /** `rest` has the next word last. */
   private readWord(word: string, rest: string[]): void {
     const { found } = this;
+    if (word.startsWith("/*")) throw this.refuse("has a comment that never ends", "Close it with */.");
     const argumentOf = (option: RegExp): string | undefined => {
       const [start] = option.exec(word) ?? [];
       return start === undefined ? undefined : word.slice(start.length) || this.next(word, rest);

@@ -248,7 +248,7 @@ test("any list gives a task or a refusal", async () => {
 });
 
 test("a comment that never ends hides no file", async () => {
-  await expect(taskWith("/* rtl/a.sv")).rejects.toMatchObject({ exitCode: 2 });
+  await expect(taskWith("/* rtl/a.sv")).rejects.toMatchObject(refusal(/never ends/));
 });
 
 test("comments and line ends never change a list's words", () => {

@@ -32,7 +32,7 @@ export function draftTask(project: Project, bench: FoundBench): TaskDraft {
     IS_VERIFICATION.test(project.outline(file).code);
   const { design, testbench } = split(closure, isBench, bench);
   const list = design.length > 0 ? lists.find(({ files }) => design.every((file) => files.includes(file))) : undefined;
-  const benchFiles = [...(list?.files.filter((file) => isBench(file) && !design.includes(file)) ?? []), ...testbench];
+  const benchFiles = [...testbench, ...(list?.files.filter((file) => isBench(file) && !design.includes(file)) ?? [])];
 
   const codeOf = (files: string[]): string => files.map((file) => project.outline(file).code).join("\n");
   const code = codeOf([...closure.files, ...closure.headers]);
