@@ -12,10 +12,11 @@ const { judge, shell } = judgeForAll();
 test("the image's run-time objects are used, and the judge works without them", async () => {
   const objects = async (home, env) => {
     expect((await judge(counter(), { env: { XDG_CACHE_HOME: home, ...env } })).verdict).toBe("pass");
-    return Number(await shell(`ls ${home}/airlab-sim/objects | wc -l`));
+    return Number(await shell(`ls ${home}/airlab-sim/objects/*.o | wc -l`));
   };
-  expect(await objects("/tmp/warm", {})).toBe(1);
-  expect(await objects("/tmp/cold", { AIRLAB_SIM_CACHE: "/none" })).toBeGreaterThan(1);
+  // The design, and its program.
+  expect(await objects("/tmp/warm", {})).toBe(2);
+  expect(await objects("/tmp/cold", { AIRLAB_SIM_CACHE: "/none" })).toBeGreaterThan(2);
 });
 
 test("the handshake example is vacuous as it is, and passes when repaired", async () => {

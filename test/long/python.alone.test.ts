@@ -24,7 +24,7 @@ afterAll(async () => {
 
 test("wheels are locked by hash, with no address", () => {
   const lock = read(cwd, "lab.lock.json");
-  expect(JSON.parse(lock).sets["pip/workbench"].packages).toContainEqual(
+  expect(JSON.parse(lock).wheels.packages).toContainEqual(
     expect.objectContaining({ name: "cocotb", version: "1.9.2", hash: expect.stringMatching(/^sha256:/) }),
   );
   expect(lock).not.toContain("://");

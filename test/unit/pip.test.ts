@@ -1,7 +1,8 @@
 import { expect, test } from "vitest";
+import { asset } from "../../src/host/assets.ts";
 import { openLab } from "../../src/host/provision/lab-file/lab-file.ts";
 import { labSchema } from "../../src/host/provision/lab-file/lab-schema.ts";
-import { requireFreshLock } from "../../src/host/provision/lock/lock-file.ts";
+import { formatLock, readLock, requireFreshLock } from "../../src/host/provision/lock/lock-file.ts";
 import { requestsOf } from "../../src/host/provision/lock/requests.ts";
 import { parsePipReport } from "../../src/host/provision/packages/pip.ts";
 import { parseYaml } from "../../src/shared/text/yaml-file.ts";
@@ -49,7 +50,7 @@ test("a lock from before cocotb, nano and the pinned Python is fresh; one that l
   const lockWithout = async (...specs) => {
     const edit = (text) => {
       const lock = JSON.parse(text);
-      delete lock.sets["pip/workbench"];
+      delete lock.wheels;
       for (const set of Object.values(lock.sets)) set.request = set.request.filter((spec) => !specs.includes(spec));
       return JSON.stringify(lock);
     };
@@ -57,6 +58,13 @@ test("a lock from before cocotb, nano and the pinned Python is fresh; one that l
   };
   await expect(lockWithout("nano", "python=3.13")).resolves.toBeDefined();
   await expect(lockWithout("git")).rejects.toThrow(/stale/);
+});
+
+test("a lock's file has only sets that the first release can read, since that may install it", async () => {
+  const lock = await readLock(asset("lab.lock.json"));
+  const { sets, wheels } = JSON.parse(formatLock(lock));
+  expect(Object.keys(sets).filter((name) => !/^(debian|conda|npm)\//.test(name))).toEqual([]);
+  expect(wheels).toEqual({ ...lock.sets["pip/workbench"], request: ["cocotb"] });
 });
 
 test("UVM takes one line, and any other library says what it gives", () => {

@@ -17,25 +17,26 @@ import { type MayLag, whySuppliesStale } from "../supplies/lock.ts";
 import { lockedSuppliesSchema } from "../supplies/locked.ts";
 import { readHomeLock } from "./home-models.ts";
 import { lockedModelSchema } from "./locked-model.ts";
-import { answers, requestsOf, type SetName } from "./requests.ts";
+import { answers, requestsOf, type SetName, WHEELS } from "./requests.ts";
 
 const MAX_BYTES = 2 ** 24;
+
+const setSchema = z.object({ request: z.array(z.string()), packages: z.array(packageSchema) });
 
 const lockSchema = z.object({
   format: z.literal(1),
   platform: z.enum(PLATFORM_NAMES),
   /** The hash of lab.yaml's settings. */
   config: z.string(),
-  sets: z.record(
-    z.string().regex(/^(debian|conda|npm|pip)\/[a-z-]+$/),
-    z.object({ request: z.array(z.string()), packages: z.array(packageSchema) }),
-  ),
+  sets: z.record(z.string().regex(/^(debian|conda|npm)\/[a-z-]+$/), setSchema),
+  /** Not among `sets`: an update is installed by the airlab before it, which may refuse a set of a source it does not know. */
+  wheels: setSchema.optional(),
   supplies: lockedSuppliesSchema.optional(),
   /** Written by `model add`. */
   models: z.array(lockedModelSchema).optional(),
 });
 
-export interface Lock extends Omit<z.output<typeof lockSchema>, "sets"> {
+export interface Lock extends Omit<z.output<typeof lockSchema>, "sets" | "wheels"> {
   sets: Record<SetName, PackageSet>;
 }
 
@@ -62,7 +63,8 @@ export async function readLock(file: string): Promise<Lock | undefined> {
   const info = await ifPresent(stat(file));
   if (!info) return undefined;
   if (!info.isFile() || info.size > MAX_BYTES) throw badInput(`${file} is not a file of at most 16 MB.`, remedy);
-  return parseStored(await readText(file), lockSchema, file, remedy);
+  const { wheels, ...lock } = parseStored(await readText(file), lockSchema, file, remedy);
+  return { ...lock, sets: { ...lock.sets, ...(wheels && { [WHEELS]: wheels }) } };
 }
 
 /** A lab's lock, for acting on. */
@@ -83,8 +85,9 @@ export async function writeLock(lab: Lab, old: Lock | undefined, lock: Lock): Pr
 /** One package a line, so that a change reads well in a diff. */
 export function formatLock(lock: Lock): string {
   const lines: string[] = [];
+  const { [WHEELS]: wheels, ...sets } = lock.sets;
   const outline = JSON.stringify(
-    lock,
+    { ...lock, sets, wheels },
     (key, value) =>
       key === "packages" || key === "blobs"
         ? value.map((pkg: Package) => `\0${lines.push(JSON.stringify(pkg)) - 1}`)

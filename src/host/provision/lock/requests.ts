@@ -18,8 +18,10 @@ export const DEBIAN_BASE: SetName = "debian/base";
 /** Ollama's CPU build, in a lab that runs its CUDA build. That one lacks the tuned CPU back ends. */
 export const OLLAMA_CPU: SetName = "conda/ollama-cpu";
 
+export const WHEELS = "pip/workbench" satisfies SetName;
+
 /** Sets that the first locks do not have. Such a lock still builds, without them, until `airlab lock` adds them. */
-export const OPTIONAL_SETS: SetName[] = ["conda/slang", OLLAMA_CPU, "pip/workbench"];
+export const OPTIONAL_SETS: SetName[] = ["conda/slang", OLLAMA_CPU, WHEELS];
 
 /** The same for single packages. */
 const OPTIONAL_SPECS = [`python=${PYTHON}`, "nano"];
@@ -71,7 +73,7 @@ export async function requestsOf(config: LabConfig): Promise<Requests> {
     "conda/engine": ["podman=5.8", "libsqlite", "docker-compose=5"],
     "npm/opencode": [`${opencode}@${versions.opencode}`],
     "npm/workbench": [...(await list("workbench/npm.txt")), ...packages.npm],
-    "pip/workbench": [...(needsCocotb(config) ? ["cocotb"] : []), ...packages.pip],
+    [WHEELS]: [...(needsCocotb(config) ? ["cocotb"] : []), ...packages.pip],
   };
   return Object.fromEntries(Object.entries(requests).map(([set, specs]) => [set, [...new Set(specs)].sort()]));
 }
