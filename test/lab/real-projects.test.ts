@@ -102,6 +102,11 @@ describe("C in a task", () => {
       { code: "printed-failure", file: "m.c", line: 2 },
     ],
     ['#include <stdio.h>\nint gold(int a) { printf("errors: %d\\n", 0); return 2; }', "pass"],
+    [
+      "int gold(int a) { return 2; }\nint main() { return 0; }",
+      "compile-error",
+      { message: "The task's C has a main()." },
+    ],
     ["#include <stdlib.h>\nint gold(int a) { exit(0); }", "no-finish"],
   ])("%j: %s", async (text, verdict, diagnostic) => {
     expectResult(await withC("m.c", text), verdict, diagnostic);
@@ -201,6 +206,12 @@ describe("cocotb", () => {
       "logic [7:0] state; logic z; always @(a) state <= 0; always_comb unique case (state) 0: z = 0; 1: z = 1; endcase";
     const result = await run(GOOD, "simulators: verilator", inDesign(idle));
     expect([result.verdict, result.runs.length], formatResult(result)).toEqual(["pass", 3]);
+  });
+
+  test("two modules of one name are refused, since only one would run", async () => {
+    const files = { "dut.sv": DUT, "a/t.py": HEAD + GOOD, "b/t.py": HEAD + GOOD };
+    const yaml = "top: dut\ndesign: dut.sv\ntestbench: [a/t.py, b/t.py]\nsimulators: icarus";
+    await expect(judge({ ...files, "task.yaml": yaml })).rejects.toThrow(/Two test modules are named t/);
   });
 
   test("each seed runs on both simulators, with the task's variables and the pattern", async () => {

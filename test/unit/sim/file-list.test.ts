@@ -247,6 +247,10 @@ test("any list gives a task or a refusal", async () => {
   );
 });
 
+test("a list past the limit is refused", async () => {
+  await expect(taskWith("rtl/a.sv\n".repeat(2 ** 19))).rejects.toMatchObject(refusal(/exceeds 4 MB/));
+});
+
 test("a comment that never ends hides no file", async () => {
   await expect(taskWith("/* rtl/a.sv")).rejects.toMatchObject(refusal(/never ends/));
 });
