@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
 import { badInput } from "../error.ts";
 import { printable } from "../text/printable.ts";
@@ -7,7 +6,7 @@ import type { CoreReader } from "./cores.ts";
 import { expandSources } from "./file-list.ts";
 import { kindOfFile } from "./kinds.ts";
 import type { TaskTrail } from "./naming.ts";
-import { outlineOf } from "./outline.ts";
+import { outlineOfFile } from "./outline.ts";
 import { entriesOf, isFile, isFolder } from "./paths.ts";
 import { resolveTask, sourcesByKey } from "./resolve.ts";
 import { type Task, taskSchema } from "./schema.ts";
@@ -61,9 +60,7 @@ export function taskFileIn(folder: string): string | undefined {
 function taskOfSources(paths: string[], top: string, trail?: TaskTrail): Task {
   const folder = resolve(paths.length === 1 && isFolder(paths[0] ?? "") ? (paths[0] ?? "") : ".");
   const declares = (file: string, kinds: RegExp, name?: string): boolean =>
-    outlineOf(readFileSync(file, "utf8")).declares.some(
-      (each) => kinds.test(each.kind) && (!name || name === each.name),
-    );
+    outlineOfFile(file).declares.some((each) => kinds.test(each.kind) && (!name || name === each.name));
   const packagesFirst = (files: string[]): string[] => [
     ...new Set([...files.filter((file) => declares(file, /^package$/)), ...files]),
   ];

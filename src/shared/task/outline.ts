@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+
 /** What a source declares and names, by its text alone. It errs on the side of naming too much. */
 export interface Outline {
   declares: { kind: string; name: string; hasPorts: boolean }[];
@@ -27,6 +29,8 @@ export function outlineOf(text: string): Outline {
   for (const { name } of declares) uses.delete(name);
   return { declares, uses, code, includes: [...code.matchAll(/`include\s*"([^"\n]+)"/g)].map(([, name = ""]) => name) };
 }
+
+export const outlineOfFile = (file: string): Outline => outlineOf(readFileSync(file, "utf8"));
 
 function hasPortsAt(text: string, from: number): boolean {
   const [head = ""] = text

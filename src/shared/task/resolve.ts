@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { relative } from "node:path";
 import { badInput } from "../error.ts";
 import { printable } from "../text/printable.ts";
@@ -6,9 +5,9 @@ import { addCore, CORE, type CoreReader } from "./cores.ts";
 import { expandSources } from "./file-list.ts";
 import { type FileKind, isFileList, isPlainList, kindOfFile } from "./kinds.ts";
 import { wordsOf } from "./list-words.ts";
-import { outlineOf } from "./outline.ts";
+import { outlineOfFile } from "./outline.ts";
 import { isFolder, typedPath } from "./paths.ts";
-import { type Task, type TaskFile, TIMESCALE, type ToolFlags } from "./schema.ts";
+import type { Task, TaskFile, ToolFlags } from "./schema.ts";
 import { addFromSearchedFolders } from "./searched-folders.ts";
 import { noSources, pathInTask, type Sources, type SourcesByKey, type TaskReading } from "./sources.ts";
 import { takeFlag } from "./tool-flags.ts";
@@ -75,8 +74,7 @@ export function resolveTask(typed: TaskFile, keys: SourcesByKey, reading: TaskRe
   // A project's one list often names everything. If it would take the whole testbench, or its top, the other keys win.
   const inDesign = new Set(keys.design.files);
   const bench = keys.testbench.files.filter((file) => kindOfFile(file) === "verilog");
-  const isTop = (file: string): boolean =>
-    outlineOf(readFileSync(file, "utf8")).declares.some(({ name }) => name === typed.top);
+  const isTop = (file: string): boolean => outlineOfFile(file).declares.some(({ name }) => name === typed.top);
   const yields = bench.every((file) => inDesign.has(file)) || bench.some((file) => inDesign.has(file) && isTop(file));
   const claimed = new Set(local([...(yields ? keys.testbench.named : []), ...keys.assertions.named]));
   for (const file of local(keys.design.named)) claimed.delete(file);
@@ -100,11 +98,7 @@ export function resolveTask(typed: TaskFile, keys: SourcesByKey, reading: TaskRe
     );
 
   const [timescale, other] = typed.timescale ? [typed.timescale] : unique(fromAll((r) => r.timescales));
-  if (other || (timescale && !TIMESCALE.test(timescale)))
-    throw refuse(
-      `its lists give the timescale as ${[timescale, other].filter(Boolean).join(" and as ")}.`,
-      "Set `timescale`.",
-    );
+  if (other) throw refuse(`its lists give the timescale as ${timescale} and as ${other}.`, "Set `timescale`.");
   const { flags, skipped } = typedFlags(typed.flags, reading);
   const value = (text: string): string => variables.inValue(text, reading);
 

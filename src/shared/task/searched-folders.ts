@@ -1,7 +1,6 @@
-import { readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { kindOfFile } from "./kinds.ts";
-import { type Outline, outlineOf } from "./outline.ts";
+import { type Outline, outlineOfFile } from "./outline.ts";
 import { entriesOf, isFile, typedPath } from "./paths.ts";
 import type { Sources, SourcesByKey, TaskReading } from "./sources.ts";
 
@@ -36,7 +35,7 @@ export function addFromSearchedFolders(
   const declared = new Map<string, boolean>();
   const scan = (file: string, editable: boolean): Outline | undefined => {
     if (read.size === read.add(file).size) return undefined;
-    const outline = outlineOf(readFileSync(file, "utf8"));
+    const outline = outlineOfFile(file);
     for (const { name } of outline.declares) declared.set(name, editable);
     for (const name of outline.uses) wanted.add(name);
     for (const name of outline.includes) {

@@ -8,8 +8,9 @@ let ownDigest: string | undefined;
 
 /** Whether a file is in the cache. If so, it counts as just used. */
 export function isCached(file: string): boolean {
-  if (isFile(file)) utimesSync(file, new Date(), new Date());
-  return isFile(file);
+  if (!isFile(file)) return false;
+  utimesSync(file, new Date(), new Date());
+  return true;
 }
 
 /** What a slow step gave for these inputs, which must be all that it reads. Another airlab shares none of it. */
