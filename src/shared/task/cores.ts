@@ -92,7 +92,9 @@ export async function addCore(
   }
   for (const { name, kind, type, value } of answer.parameters) {
     const text =
-      type === "file" ? relative(folder, typedPath(dirname(file), `${value}`)) : `${value === true ? 1 : value || 0}`;
+      type === "file"
+        ? relative(folder, typedPath(dirname(file), `${value}`))
+        : `${typeof value === "boolean" ? Number(value) : value}`;
     const literal = /^(str|file)$/.test(type) ? JSON.stringify(text) : text;
     if (type === "file") trail?.named({ path: folder, by: namers, isFolder: true });
     if (kind === "vlogparam") found.parameters[name] = literal;

@@ -213,6 +213,7 @@ test("a core's answer gives files, folders, parameters and macros", async () => 
         : [
             { name: "N", kind: "vlogparam", type: "int", value: 0 },
             { name: "S", kind: "vlogdefine", type: "str", value: "a b" },
+            { name: "E", kind: "vlogparam", type: "str", value: "" },
             { name: "OFF", kind: "vlogdefine", type: "bool", value: false },
           ],
     options: ["-g2012", "-timescale=1ns/1ns"],
@@ -222,7 +223,7 @@ test("a core's answer gives files, folders, parameters and macros", async () => 
       design: ["a.sv"],
       testbench: ["tb.sv"],
       include: ["inc"],
-      parameters: { N: "0" },
+      parameters: { N: "0", E: '""' },
       defines: ['S="a b"'],
       timescale: "1ns/1ns",
     },
