@@ -21,10 +21,12 @@ import keygen from "./keygen.ts";
 import lock from "./lock.ts";
 import model from "./model.ts";
 import prune from "./prune.ts";
+import regress from "./regress.ts";
 import relay from "./relay.ts";
 import rollback from "./rollback.ts";
 import setup from "./setup.ts";
 import shell from "./shell.ts";
+import slurmJob from "./slurm-job.ts";
 import solve from "./solve.ts";
 import status from "./status.ts";
 import task from "./task.ts";
@@ -56,6 +58,7 @@ const commands = [
   // Tasks
   task,
   check,
+  regress,
   solve,
   evaluate,
   // Auditing
@@ -80,6 +83,7 @@ const program = new Command("airlab")
   .option("--workspace <dir>", "the folder that the workbench sees (default: here)")
   .option("--json", "print one JSON document, with progress on standard error");
 for (const command of commands) program.addCommand(command);
+program.addCommand(slurmJob, { hidden: true });
 
 function configure(command: Command): void {
   command.configureHelp({ showGlobalOptions: true }).showHelpAfterError("Add --help to see the usage.");

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { asset } from "../src/host/assets.ts";
+import { openBuilt } from "../src/host/lab/site.ts";
 import { defaultOut, evaluate } from "../src/host/work/eval/evaluate.ts";
 import { findCandidates } from "../src/host/work/eval/models.ts";
 import { type EvalFlags, evalOptions } from "../src/host/work/eval/options.ts";
@@ -15,8 +16,9 @@ import { INTERRUPTED } from "../src/host/work/solve/outcome.ts";
 import { action } from "./common/action.ts";
 import { printableLines } from "./common/output.ts";
 import { repeated } from "./common/repeated.ts";
+import { withSlurmFlags } from "./common/slurm-flags.ts";
 
-export default new Command("eval")
+const command = new Command("eval")
   .description("which model solves what")
   .argument("[suite]", "a folder of tasks, VerilogEval or RTLLM (default: airlab's own tasks)")
   .option("--model <name>", "a model to score; repeat it for each (default: the only one)", repeated)
@@ -31,18 +33,19 @@ export default new Command("eval")
   .option("--seed <n>", "the first sample's seed; each further one adds 1 (default: 1)")
   .option("--endpoint <url>", "an OpenAI-compatible server that has the models")
   .option("--out <dir>", "where the results go (default: the suite's folder under runs/ in AIRLAB_HOME)")
-  .option("--fresh", "repeat the runs that have a result already")
-  .action(
-    action<EvalFlags & { out?: string }>(async ({ job, args: [path = asset("examples", "suite")], ...call }) => {
-      const options = evalOptions(call.options);
-      const suite = await openSuite(job, path, options.choice);
-      const lab = await call.lab();
-      requireOutOfSight(suite, lab.config.mounts);
-      const candidates = await findCandidates(job, lab, options.models, options.solve);
-      const site = await call.site();
-      const plan = planEval(suite, candidates, options, JSON.stringify([manifest.version, site.build.key, lab.config]));
-      const report = await evaluate(job, site, plan, resolve(call.options.out ?? defaultOut(job.home, suite.path)));
-      const exitCode = job.signal.aborted ? INTERRUPTED : exitCodeOf(report);
-      return { json: report, text: printableLines(formatReport(report)), exitCode };
-    }),
-  );
+  .option("--fresh", "repeat the runs that have a result already");
+
+export default withSlurmFlags(command).action(
+  action<EvalFlags & { out?: string }>(async ({ job, args: [path = asset("examples", "suite")], ...call }) => {
+    const options = evalOptions(call.options);
+    const suite = await openSuite(job, path, options.choice);
+    const lab = await call.lab();
+    requireOutOfSight(suite, lab.config.mounts);
+    const candidates = await findCandidates(job, lab, options.models, options.solve);
+    const site = await openBuilt(job, lab);
+    const plan = planEval(suite, candidates, options, JSON.stringify([manifest.version, site.build.key, lab.config]));
+    const report = await evaluate(job, site, plan, resolve(call.options.out ?? defaultOut(job.home, suite.path)));
+    const exitCode = job.signal.aborted ? INTERRUPTED : exitCodeOf(report);
+    return { json: report, text: printableLines(formatReport(report)), exitCode };
+  }),
+);

@@ -1,31 +1,36 @@
-// The judge, inside the workbench. `--serve` answers one request from the host; otherwise it is `airlab check` for a shell.
+// The judge, inside the workbench. `--serve`, `--regress` and `--merge` answer the host; otherwise it is `airlab check`
+// for a shell.
 
+import { setMaxListeners } from "node:events";
 import { json } from "node:stream/consumers";
 import { parseArgs } from "node:util";
+import type { Keeper } from "../../src/shared/check/kept-file.ts";
 import { formatDigest, formatResult } from "../../src/shared/check/report.ts";
 import { exitCodeOf } from "../../src/shared/check/result.ts";
-import { type JudgeReply, type JudgeRequest, snapshotOf, WIRE_FORMAT } from "../../src/shared/check/wire.ts";
+import { type JudgeReply, type JudgeRequest, requireWireFormat, snapshotOf } from "../../src/shared/check/wire.ts";
 import { AirlabError, badInput, Exit, messageOf } from "../../src/shared/error.ts";
-import { withFlags } from "../../src/shared/task/flags.ts";
+import { runFlags, withFlags } from "../../src/shared/task/flags.ts";
 import { findTask } from "../../src/shared/task/load.ts";
 import { takeSnapshot } from "../../src/shared/task/snapshot.ts";
 import { judge } from "../../src/workbench/judge/judge.ts";
 import { compileLibrary } from "../../src/workbench/judge/library-smoke.ts";
 import { askLocalFusesoc } from "../../src/workbench/judge/local-cores.ts";
 import { hasLandlock } from "../../src/workbench/judge/run/landlock.ts";
+import { serveMerge, serveRuns } from "../../src/workbench/regress/serve.ts";
 
 const stopping = new AbortController();
 const { signal } = stopping;
 for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(name, () => stopping.abort());
+setMaxListeners(0, signal);
 const reply = (line: JudgeReply): void => console.log(JSON.stringify(line));
 
 async function serve(): Promise<void> {
   const request = (await json(process.stdin)) as JudgeRequest;
   reply({ pid: process.pid });
-  if (request.format !== WIRE_FORMAT)
-    throw new AirlabError("The lab's judge is from another airlab.", "Run `airlab build`.");
+  requireWireFormat(request.format);
   if (request.options.guardsCache && !(await hasLandlock())) return reply({ noLandlock: true });
-  const options = { ...request.options, signal };
+  const keep: Keeper | undefined = request.keeps ? (piece) => reply({ piece }) : undefined;
+  const options = { ...request.options, keep, signal };
   reply({ result: await judge(snapshotOf(request), { ...options, progress: (progress) => reply({ progress }) }) });
 }
 
@@ -36,12 +41,24 @@ function readArguments() {
   try {
     return parseArgs({
       allowPositionals: true,
-      options: { json: flag, digest: flag, lint: flag, warnings: flag, top: text, library: text, waves: text, ...keys },
+      options: {
+        json: flag,
+        digest: flag,
+        lint: flag,
+        warnings: flag,
+        top: text,
+        library: text,
+        waves: text,
+        test: text,
+        seed: text,
+        coverage: flag,
+        ...keys,
+      },
     });
   } catch (error) {
     throw badInput(
       messageOf(error),
-      "Usage: judge [DIR | FILE...] [--top NAME] [--pass PATTERN] [--finish FILE:LINE] [--lint] [--waves FILE] [--json | --digest]",
+      "Usage: judge [DIR | FILE...] [--top NAME] [--pass PATTERN] [--finish FILE:LINE] [--test NAME] [--seed N] [--coverage] [--lint] [--waves FILE] [--json | --digest]",
     );
   }
 }
@@ -53,6 +70,7 @@ async function check(): Promise<void> {
   const result = await judge(snapshot, {
     until: values.lint ? "lint" : undefined,
     waves: values.waves,
+    ...runFlags(values),
     signal,
     progress: ({ text }) => values.json || values.digest || console.error(text),
   });
@@ -61,13 +79,17 @@ async function check(): Promise<void> {
   process.exitCode = exitCodeOf(result.verdict);
 }
 
-const isServing = process.argv[2] === "--serve";
-await (isServing ? serve() : check()).catch((thrown: unknown) => {
+const service = new Map([
+  ["--serve", serve],
+  ["--regress", () => serveRuns(process.stdin, reply, stopping).finally(() => process.stdin.destroy())],
+  ["--merge", () => serveMerge(process.stdin, reply)],
+]).get(process.argv[2] ?? "");
+await (service ?? check)().catch((thrown: unknown) => {
   const { message, remedy, exitCode } =
     thrown instanceof AirlabError
       ? thrown
       : new AirlabError(messageOf(thrown), "Check the free space in /tmp and HOME.", Exit.couldNotRun);
-  if (isServing) reply({ error: { message, remedy, exitCode } });
+  if (service) reply({ error: { message, remedy, exitCode } });
   else console.error(`${message}\n${remedy}`);
   process.exitCode = exitCode;
 });

@@ -4,7 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import { simulatorServer } from "../../src/workbench/agent/mcp/server.ts";
-import { installedSimulators, judge } from "../../src/workbench/judge/judge.ts";
+import { judge } from "../../src/workbench/judge/judge.ts";
+import { installedSimulators } from "../../src/workbench/judge/simulators/installed.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "airlab-mcp-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));

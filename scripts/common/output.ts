@@ -12,23 +12,25 @@ export const hasColour = (): boolean => Boolean(process.stdout.isTTY) && chalk.l
 
 /** Progress on standard error: a line that updates in a terminal, and one every ten seconds in a log. */
 export function progressPrinter(stream: NodeJS.WriteStream = process.stderr): Progress {
-  let transfer = { text: "", since: 0, from: 0, printed: 0 };
+  let transfer = { subject: "", since: 0, from: 0, printed: 0 };
   return (event) => {
     const clear = stream.isTTY ? "\r\x1b[K" : "";
-    if (event.type !== "bytes") {
+    if (event.type === "step" || event.type === "notice") {
       stream.write(`${clear}${event.type === "notice" ? "note: " : ""}${printableLines(event.text)}\n`);
       return;
     }
     const { text, done, total } = event;
     const now = Date.now();
-    if (text !== transfer.text) transfer = { text, since: now, from: done, printed: now };
+    const subject = event.type === "count" ? `${total}` : text;
+    if (subject !== transfer.subject) transfer = { subject, since: now, from: done, printed: now };
     const isDone = total > 0 && done >= total;
     if (isDone) stream.write(clear);
     if (isDone || now - transfer.printed < (stream.isTTY ? 200 : 10_000)) return;
     transfer.printed = now;
     const rate = ((done - transfer.from) * 1000) / (now - transfer.since);
     const left = total > 0 && rate > 0 ? `, ${Math.ceil((total - done) / rate)} s left` : "";
-    const line = `${printable(text)}: ${formatBytes(done)}${total > 0 ? ` of ${formatBytes(total)}` : ""}, ${formatBytes(rate)}/s${left}`;
+    const amounts = `: ${formatBytes(done)}${total > 0 ? ` of ${formatBytes(total)}` : ""}, ${formatBytes(rate)}/s`;
+    const line = `${printable(text)}${event.type === "bytes" ? amounts : ""}${left}`;
     stream.write(stream.isTTY ? `${clear}${line.slice(0, (stream.columns || 80) - 1)}\r` : `${line}\n`);
   };
 }

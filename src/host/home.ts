@@ -34,7 +34,7 @@ export interface Home {
   /** The private Podman and its images. */
   engine: string;
   reports: string;
-  /** The record of each `solve`. */
+  /** The record of each `solve`, and the results of `eval` and `regress`. */
   runs: string;
   /** What `model check` found. */
   checked: string;
@@ -87,9 +87,11 @@ export const sharedRoot = ({ root, system }: Home): string => system ?? root;
 export const nameOfHome = ({ root, system = "" }: Home): string =>
   `airlab-${process.getuid?.()}-${shortHash(hashOf(root + system))}`;
 
+export const localDisk = (): string => resolve(process.env.AIRLAB_LOCAL_DISK || "/var/tmp");
+
 /** Where the private engine keeps its state, if the home is on a disk that cannot hold it. */
 export function localFolder(home: Home): string | undefined {
-  return unfitDisk(home.engine) && join(resolve(process.env.AIRLAB_LOCAL_DISK || "/var/tmp"), nameOfHome(home));
+  return unfitDisk(home.engine) && join(localDisk(), nameOfHome(home));
 }
 
 /** The state that lies outside the home, by paths that have no links. */

@@ -1,5 +1,6 @@
 import type { Progress } from "../shared/progress.ts";
 import { findHome, type Home } from "./home.ts";
+import type { LabRecord } from "./lab/witness.ts";
 
 /** What every long operation needs: where state lives, whom to tell, and when to stop. */
 export interface Job {
@@ -7,6 +8,8 @@ export interface Job {
   progress: Progress;
   /** Aborted by Ctrl-C. An operation then cleans up and rejects. */
   signal: AbortSignal;
+  /** Hears of the seal and the attempts of each lab that is started for the job alone. */
+  witness?(lab: LabRecord): void;
 }
 
 /** A job in `AIRLAB_HOME`. Left to itself, it tells nobody and never stops early. */

@@ -6,7 +6,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { simulatorServer } from "../../src/workbench/agent/mcp/server.ts";
 import { formatWindow } from "../../src/workbench/agent/mcp/wave-text.ts";
-import { readWindow } from "../../src/workbench/agent/mcp/wave-window.ts";
+import { readWindow } from "../../src/workbench/judge/waves/window.ts";
 import { COUNTER, REPAIRED, resultOf } from "../support/counter-task.ts";
 import { folderWith } from "../support/folders.ts";
 

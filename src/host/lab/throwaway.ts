@@ -12,6 +12,7 @@ import { type RelayOptions, withOwnRelay } from "./relay/throwaway.ts";
 import type { Site } from "./site.ts";
 import { requireAllowedServer } from "./site-policy/enforce.ts";
 import { type Folders, projectOf } from "./variables.ts";
+import { witnessed } from "./witness.ts";
 
 /** A folder that is not given is an empty one, removed afterwards. */
 export type ThrowawayOptions = Partial<Folders & Pick<LaunchOptions, "purpose" | "without" | "image" | "ollama">> &
@@ -41,7 +42,7 @@ export function withThrowawayLab<T>(
       const lab = await launch(job, site, { purpose: "trial", ...options, folders, project, labels, relay: way });
       try {
         await relay?.connect(site.engine, lab.containers.ollama, job.signal);
-        return await work(lab);
+        return await (job.witness ? witnessed(lab, job.witness, () => work(lab)) : work(lab));
       } finally {
         await removeContainers(lab.containers);
         await closeSpool(job, lab.spool, lab.canaries);

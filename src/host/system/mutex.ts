@@ -21,6 +21,15 @@ export async function exclusively<T>(job: Job, name: string, work: () => Promise
   }
 }
 
+/** The same, but it does not wait. Undefined if another process does such work now. */
+export async function ifFree<T>(home: Home, name: string, work: () => Promise<T>): Promise<{ value: T } | undefined> {
+  await mkdir(home.locks, { recursive: true });
+  const path = join(home.locks, name);
+  // The first try clears a dead holder's claim.
+  if (!(await claim(path)) && !(await claim(path))) return undefined;
+  return { value: await work().finally(() => rm(path, { force: true })) };
+}
+
 export async function isHeld(home: Home, name: string): Promise<boolean> {
   return isRunning((await ifPresent(readlink(join(home.locks, name)))) ?? "");
 }

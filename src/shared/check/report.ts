@@ -1,6 +1,8 @@
+import { DEFAULT_TEST } from "../task/tests.ts";
 import { printable, withoutColours } from "../text/printable.ts";
 import { some } from "../text/some.ts";
-import { type CheckResult, type Diagnostic, isError, isLintWarning, type TaskVerdict } from "./result.ts";
+import { formatCoverage } from "./coverage.ts";
+import { type CheckResult, type Diagnostic, isError, isLintWarning, type LeftOut, type TaskVerdict } from "./result.ts";
 
 const MEANINGS: Record<TaskVerdict, string> = {
   pass: "the testbench finished, and nothing failed",
@@ -13,6 +15,11 @@ const MEANINGS: Record<TaskVerdict, string> = {
   weak: "the checks miss injected bugs",
   unsupported: "no installed simulator can be trusted with these sources",
 };
+const OMISSIONS: Record<LeftOut["why"], string> = {
+  failure: "`check` stops at the first failure; `airlab regress` runs them all.",
+  limit: "`check` runs 100 seeds of a test; `airlab regress` runs them all.",
+  unseeded: "Icarus takes no seed, but a plusarg with $SEED can give the testbench one.",
+};
 const WIDE = /[\p{Script=Han}\p{Script=Hiragana}\p{Script=Katakana}\p{Script=Hangul}\u3000-\u303F\uFF01-\uFF60]/gu;
 const DIGEST_BYTES = 2000;
 const OUTPUT_LINES = 12;
@@ -22,10 +29,15 @@ const clean = (text: string): string => printable(text.replaceAll("\t", " "));
 
 function headline({ verdict, stage, basis, diagnostics }: CheckResult): string {
   if (verdict === "weak" && stage === "run") return "weak: the run ended, but nothing was checked";
+  if (verdict === "weak" && stage === "coverage") return "weak: the tests cover less than the task asks for";
   if (verdict !== "pass") return `${verdict}: ${MEANINGS[verdict]}`;
   if (stage === "lint") return "lint: no errors; nothing was run";
   const waived = diagnostics.filter(({ code }) => code === "waived").length;
-  const but = [basis?.smoke && "a smoke test, which checks nothing", waived > 0 && `${waived} waived`].filter(Boolean);
+  const but = [
+    basis?.smoke && "a smoke test, which checks nothing",
+    diagnostics.some(({ code }) => code === "not-graded") && "not graded",
+    waived > 0 && `${waived} waived`,
+  ].filter(Boolean);
   return `pass: ${MEANINGS.pass}${but.length > 0 ? ` (${but.join("; ")})` : ""}`;
 }
 
@@ -85,12 +97,27 @@ export function formatDiagnostic(diagnostic: Diagnostic): string {
   return lines.map(clean).join("\n");
 }
 
-function scores({ assertions, mutation }: CheckResult): string[] {
+function scores({ assertions, mutation, coverage }: CheckResult): string[] {
   const exercised = assertions?.filter((assertion) => assertion.exercised).length;
+  const { count, of } = mutation?.unreached ?? {};
+  const unreached = count ? `; ${count} of the ${of} possible are in unreached code` : "";
   return [
     ...(assertions ? [`assertions: ${exercised} of ${assertions.length} exercised`] : []),
-    ...(mutation ? [`injected bugs: ${mutation.caught} of ${mutation.tried} caught`] : []),
+    ...(coverage ? [`coverage: ${formatCoverage(coverage)}`] : []),
+    ...(mutation ? [`injected bugs: ${mutation.caught} of ${mutation.tried} caught${unreached}`] : []),
   ];
+}
+
+function omissions({ leftOut = [] }: CheckResult): string[] {
+  return Object.entries(OMISSIONS).flatMap(([reason, text]) => {
+    const items = leftOut
+      .filter(({ why }) => why === reason)
+      .map(({ test, seeds }) => {
+        const which = `${/^\d+$/.test(seeds.join()) ? "seed" : "seeds"} ${some(seeds)}`;
+        return test === DEFAULT_TEST ? which : `${test} (${which})`;
+      });
+    return items.length > 0 ? [clean(`left out: ${some(items, 4)}. ${text}`)] : [];
+  });
 }
 
 /** The result for people. The verdict is the last line. Lint warnings take one, unless lint is all that ran. */
@@ -103,6 +130,8 @@ export function formatResult(result: CheckResult, { warnings = false }: { warnin
     ...foldedLint(folded),
     ...grounds(result),
     ...scores(result),
+    ...omissions(result),
+    ...(result.out ? [`results: ${clean(result.out)}`] : []),
     ...(result.waves ? [`waveform: ${clean(result.waves)}`] : []),
     simulators.join(", "),
   ];
@@ -117,8 +146,8 @@ export function formatResult(result: CheckResult, { warnings = false }: { warnin
 /** The result for a small model: the verdict, then as much as fits in 2 kB, causes first. */
 export function formatDigest(result: CheckResult): string {
   const relevant = result.diagnostics.filter(({ code }) => code !== "set-aside");
-  // What an injected bug shows is worth more to a repair than a warning.
-  const first = relevant.filter((found) => isError(found) || found.code === "survivor");
+  // What an injected bug or a gap shows is worth more to a repair than a warning.
+  const first = relevant.filter((found) => isError(found) || /^(survivor|uncovered|unreached)$/.test(found.code));
   const items = [...first, ...relevant.filter((found) => !first.includes(found))];
   let text = [`VERDICT ${headline(result)}`, ...scores(result)].join("\n");
   for (const [index, item] of items.entries()) {

@@ -1,8 +1,18 @@
 import { Exit, type ExitCode } from "../error.ts";
-import type { SimulatorName } from "../task/schema.ts";
+import type { CoverageKind, SimulatorName } from "../task/schema.ts";
 
-export type TaskVerdict =
-  "pass" | "fail" | "compile-error" | "no-finish" | "timeout" | "disagree" | "vacuous" | "weak" | "unsupported";
+export const TASK_VERDICTS = [
+  "pass",
+  "fail",
+  "compile-error",
+  "no-finish",
+  "timeout",
+  "disagree",
+  "vacuous",
+  "weak",
+  "unsupported",
+] as const;
+export type TaskVerdict = (typeof TASK_VERDICTS)[number];
 
 export interface Place {
   /** Relative to the task's folder; absolute for a library. */
@@ -29,6 +39,7 @@ export interface Diagnostic extends Place {
 export interface RunSummary {
   simulator: SimulatorName;
   verdict: TaskVerdict;
+  test: string;
   seed: number;
   /** How variables with no initial value started. */
   powerup: "unknown" | "zero" | "one" | "random";
@@ -36,7 +47,20 @@ export interface RunSummary {
   time?: string;
   /** The start and the end of what the run printed. */
   output: string;
+  /** Where all of it is kept, with `out`. */
+  log?: string;
 }
+
+/** Seeds of a test that no simulator ran. */
+export interface LeftOut {
+  test: string;
+  /** Such as "3" or "10-20". */
+  seeds: string[];
+  /** failure: `check` stops at the first. limit: it runs 100. unseeded: the simulator would run the same each time. */
+  why: "failure" | "limit" | "unseeded";
+}
+
+export type CoverageSummary = Record<CoverageKind, { covered: number; total: number }>;
 
 export interface AssertionSummary extends Place {
   name: string;
@@ -50,6 +74,8 @@ export interface MutationSummary {
   tried: number;
   caught: number;
   survivors: (Place & { diff: string })[];
+  /** How many of all possible bugs lie in lines that no test runs. None of those is tried. */
+  unreached?: { count: number; of: number; lines: Place[] };
 }
 
 export interface CheckSummary extends Place {
@@ -75,15 +101,19 @@ export interface CheckResult {
   format: 1;
   verdict: TaskVerdict;
   /** The last stage that ran. A `pass` at "lint" says only that the sources are accepted. */
-  stage: "lint" | "compile" | "run" | "vacuity" | "mutation";
+  stage: "lint" | "compile" | "run" | "vacuity" | "coverage" | "mutation";
   diagnostics: Diagnostic[];
   simulators: { name: SimulatorName; verdict: TaskVerdict | "not-installed" | "set-aside" | "not-run" }[];
   runs: RunSummary[];
+  leftOut?: LeftOut[];
   basis?: Basis;
   assertions?: AssertionSummary[];
   mutation?: MutationSummary;
-  /** The waveform that was written, if one was asked for. */
+  coverage?: CoverageSummary;
+  /** The waveform that was written: one that was asked for, or with `out` that of a failure. */
   waves?: string;
+  /** The folder that has the logs and the rest. */
+  out?: string;
 }
 
 /** The part of a result that the stages fill in. */

@@ -7,6 +7,9 @@ export const IMAGE = {
   plugins: "/opt/airlab/plugins",
   /** The C and Python that the judge brings. */
   share: "/opt/airlab/share",
+  /** images/workbench/sim/confine.c, and what `stdbuf` would preload. */
+  confine: "/opt/airlab-sim/confine",
+  stdbuf: "/usr/libexec/coreutils/libstdbuf.so",
   packages: "/opt/npm/node_modules",
   opencode: "/opt/opencode/opencode",
   ollama: "/opt/ollama/bin/ollama",

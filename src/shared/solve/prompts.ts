@@ -16,9 +16,18 @@ export const list = (paths: string[]): string =>
 export const goalOf = ({ task }: TaskSnapshot): string => `Goal: ${task.goal?.trim() || "Make the task's check pass."}`;
 export const advised = (advice?: string): Paragraph => advice && `A reviewer advises: ${advice}`;
 
-export const assertionRule = ({ task }: TaskSnapshot): Paragraph =>
-  task.assertions.some((path) => task.edit.includes(path)) &&
-  "Each assertion must fire under the testbench, and catch bugs that are injected into the design.";
+export function gradingRules({ task }: TaskSnapshot): Paragraph {
+  const mayEdit = (paths: string[]): boolean => paths.some((path) => task.edit.includes(path));
+  return paragraphs(
+    mayEdit(task.assertions) &&
+      "Each assertion must fire under the testbench, and catch bugs that are injected into the design.",
+    mayEdit(task.testbench) && task.coverage && "The testbench must drive the design into what is not covered yet.",
+    mayEdit(task.testbench) &&
+      Boolean(task.mutation) &&
+      task.assertions.length === 0 &&
+      "The testbench must compare outputs with expected values, so that it fails when a bug is injected into the design.",
+  );
+}
 
 export function firstPrompt(snapshot: TaskSnapshot, result: CheckResult, advice?: string): string {
   const { task, files } = snapshot;
@@ -29,7 +38,7 @@ export function firstPrompt(snapshot: TaskSnapshot, result: CheckResult, advice?
     goalOf(snapshot),
     `You may change: ${list(task.edit)}\nRead only: ${list(fixed.filter((path) => files.has(path))) || "none"}`,
     hidden.length > 0 && `Only the judge has ${list(hidden)}, so the simulator tools cannot run this task.`,
-    assertionRule(snapshot),
+    gradingRules(snapshot),
     ...(isSmall ? task.edit.map((path) => `${path}:\n\`\`\`\n${files.get(path)?.toString().trim()}\n\`\`\``) : []),
     formatDigest(result),
     advised(advice),

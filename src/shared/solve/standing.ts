@@ -15,11 +15,14 @@ const LADDER: TaskVerdict[] = [
 /** Rounds in a row that reach no new state, after which the work has stalled. */
 export const STALL_ROUNDS = 3;
 
-function scoreOf({ verdict, stage, diagnostics, mutation }: CheckResult): number[] {
+const coveredIn = (coverage: CheckResult["coverage"]): number =>
+  Object.values(coverage ?? {}).reduce((sum, { covered }) => sum + covered, 0);
+
+function scoreOf({ verdict, stage, diagnostics, mutation, coverage }: CheckResult): number[] {
   // A broken rule fails before anything runs, and is no nearer to a pass than a syntax error.
   const rung = LADDER.indexOf(verdict === "fail" && stage === "lint" ? "compile-error" : verdict);
   const errors = diagnostics.filter(isError).reduce((sum, { count }) => sum + (count ?? 1), 0);
-  return [rung, mutation?.caught ?? 0, -errors];
+  return [rung, coverage && mutation ? 1 : 0, mutation?.caught ?? 0, coveredIn(coverage), -errors];
 }
 
 /** Positive if `one` is nearer to a pass than `other`. */

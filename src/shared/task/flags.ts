@@ -1,9 +1,11 @@
 import { basename, join, relative } from "node:path";
+import type { JudgeOptions } from "../check/options.ts";
 import { badInput } from "../error.ts";
+import { count } from "../text/count.ts";
 import { printable } from "../text/printable.ts";
 import { CURLY_QUOTE } from "../text/yaml-file.ts";
 import { isFile, typedPath } from "./paths.ts";
-import { type Task, type TaskFile, taskSchema } from "./schema.ts";
+import { MAX_SEED, type Task, type TaskFile, taskSchema } from "./schema.ts";
 
 const flagSchema = taskSchema.pick({ pass: true, fail: true, finish: true, excuse: true, waive: true, smoke: true });
 
@@ -29,6 +31,23 @@ export function withFlags(task: Task, { pass, fail, finish, excuse, waive, smoke
     excuse: [...task.excuse, ...flags.excuse],
     waive: [...task.waive, ...flags.waive],
     smoke: flags.smoke || task.smoke,
+  };
+}
+
+/** What --test, --seed and --coverage mean to the judge. */
+export function runFlags({
+  test,
+  seed,
+  coverage,
+}: {
+  test?: string;
+  seed?: string;
+  coverage?: boolean;
+}): Pick<JudgeOptions, "test" | "seed" | "coverage"> {
+  return {
+    test,
+    seed: seed === undefined ? undefined : count("--seed", seed, MAX_SEED),
+    coverage: coverage ? { gaps: 20 } : undefined,
   };
 }
 

@@ -44,15 +44,18 @@ export function filesAt(base: string, typed: string, where: string): string[] {
 }
 
 const MAX_ENTRIES = 20_000;
+/** Marks a folder whose `runs` airlab wrote. */
+export const RESULTS_MARK = ".airlab-results";
 
-/** Every visible file at or below a path. */
+/** Every visible file at or below a path, but for what earlier runs left. */
 export function filesUnder(root: string): string[] {
   const paths = [root];
   const seen = new Set<string>();
   for (const path of paths) {
     if (!isFolder(path) || seen.has(realpathSync(path))) continue;
     seen.add(realpathSync(path));
-    for (const entry of entriesOf(path)) if (entry !== join(path, "node_modules")) paths.push(entry);
+    const skipped = ["node_modules", ...(isFile(join(path, RESULTS_MARK)) ? ["runs"] : [])];
+    for (const entry of entriesOf(path)) if (!skipped.includes(basename(entry))) paths.push(entry);
     if (paths.length > MAX_ENTRIES) {
       throw badInput(
         `${printable(root)} has over ${MAX_ENTRIES} files.`,

@@ -101,6 +101,9 @@ export function resolveTask(typed: TaskFile, keys: SourcesByKey, reading: TaskRe
   if (other) throw refuse(`its lists give the timescale as ${timescale} and as ${other}.`, "Set `timescale`.");
   const { flags, skipped } = typedFlags(typed.flags, reading);
   const value = (text: string): string => variables.inValue(text, reading);
+  const values = (given: Record<string, string>): Record<string, string> =>
+    Object.fromEntries(Object.entries(given).map(([name, text]) => [name, value(text)]));
+  const signed = (args: string[]): string[] => args.map((arg) => (arg.startsWith("+") ? arg : `+${arg}`));
 
   folderAt(reading, ".");
   const colon = typed.finish?.lastIndexOf(":") ?? 0;
@@ -122,17 +125,17 @@ export function resolveTask(typed: TaskFile, keys: SourcesByKey, reading: TaskRe
     env: variables.own,
     defines: [...fromAll((r) => r.defines), ...typed.defines],
     // The first of two plusargs wins.
-    plusargs: [
-      ...typed.plusargs.map((arg) => (arg.startsWith("+") ? arg : `+${arg}`)),
-      ...unique(fromAll((r) => r.plusargs)),
-    ],
+    plusargs: [...signed(typed.plusargs), ...unique(fromAll((r) => r.plusargs))],
+    tests: Object.fromEntries(
+      Object.entries(typed.tests).map(([name, test]) => [
+        name,
+        { ...test, plusargs: signed(test.plusargs), parameters: values(test.parameters), env: values(test.env) },
+      ]),
+    ),
     libraries: typed.libraries.some((name) => name.startsWith("uvm"))
       ? typed.libraries
       : unique([...fromAll((r) => r.libraries), ...typed.libraries]),
-    parameters: Object.fromEntries([
-      ...fromAll((r) => Object.entries(r.parameters)),
-      ...Object.entries(typed.parameters).map(([name, text]) => [name, value(text)]),
-    ]),
+    parameters: { ...Object.fromEntries(fromAll((r) => Object.entries(r.parameters))), ...values(typed.parameters) },
     flags: {
       verilator: unique([...fromAll((r) => r.flags.verilator), ...flags.verilator]),
       icarus: unique([...fromAll((r) => r.flags.icarus), ...flags.icarus]),

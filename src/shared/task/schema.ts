@@ -4,6 +4,12 @@ import { compilePattern } from "./pattern.ts";
 export const SIMULATORS = ["verilator", "icarus", "sukimasim"] as const;
 export type SimulatorName = (typeof SIMULATORS)[number];
 
+export const COVERAGE_KINDS = ["line", "toggle", "functional"] as const;
+export type CoverageKind = (typeof COVERAGE_KINDS)[number];
+export const WAVE_FORMATS = ["vcd", "fst", "none"] as const;
+export const MAX_SEED = 2 ** 31 - 1;
+export const MAX_RUNS = 1_000_000;
+
 const lowerCase = (value: unknown): unknown => (typeof value === "string" ? value.trim().toLowerCase() : value);
 const text = (fix: string): z.ZodString => z.string(fix).trim().min(1, fix);
 
@@ -58,37 +64,85 @@ export const TIMESCALE = /^10{0,2} ?[munpf]?s ?\/ ?10{0,2} ?[munpf]?s$/i;
 const settings = (name: z.ZodString, fix: string): z.ZodType<Record<string, string>> =>
   z.record(name, z.union([z.string(), z.boolean().transform(String)], fix), fix);
 const toolFlags = list(text(FLAGS), FLAGS).default([]);
+const top = text(TOP).regex(/^[A-Za-z_][\w$]*$/, TOP);
+const defines = list(text(DEFINES).regex(/^[A-Za-z_]\w*(=.*)?$/, DEFINES), DEFINES).default([]);
+const plusargs = list(
+  text(PLUSARGS).regex(/^(?!\+*(-|(verilator|define|incdir|libext)\+))/, PLUSARGS),
+  PLUSARGS,
+).default([]);
+const seed = number(1, MAX_SEED, SEEDS).refine(Number.isInteger, SEEDS);
+const parameterName = z.string().regex(/^[A-Za-z_][\w$]*$/, PARAMETERS);
+const parameters = settings(parameterName, PARAMETERS).default({});
+const env = settings(
+  z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, ENV)
+    .refine((name) => !STEERS_THE_RUN.test(name), STEERS),
+  ENV,
+).default({});
+const timeout = number(0.1, 86_400, "Give seconds, such as 20; at most 86400.");
+
+const SWEEP = "List each parameter's values, such as { WIDTH: [8, 16] }.";
+const sweep = z
+  .record(
+    parameterName,
+    list(z.union([text(SWEEP), z.boolean().transform(String)], SWEEP), SWEEP).refine((all) => all.length > 0, SWEEP),
+    SWEEP,
+  )
+  .default({});
+const COUNT = `Give a number of seeds up to ${MAX_RUNS}, such as 50, or list up to 100, such as [3, 17].`;
+const TAGS = "List words, such as [smoke, nightly].";
+const TESTS = "Write each test as NAME: { plusargs: [+x], seeds: 10 }, with no dash before it.";
+const TEST_NAME = "Name a test with up to 100 letters, digits, dots, dashes and underscores.";
+const testSchema = z.strictObject(
+  {
+    ...{ top: top.optional(), plusargs, defines, parameters, sweep, env, timeout: timeout.optional() },
+    seeds: z
+      .union(
+        [
+          number(1, MAX_RUNS, COUNT).refine(Number.isInteger, COUNT),
+          z.array(seed, COUNT).min(1, COUNT).max(100, COUNT),
+        ],
+        COUNT,
+      )
+      .optional(),
+    tags: list(text(TAGS).regex(/^[^\s,*]+$/, TAGS), TAGS).default([]),
+  },
+  TESTS,
+);
+export type TaskTest = z.output<typeof testSchema>;
+
+const COVERAGE = "Give a share of lines, such as 0.9 or 90%, or some of { line: 0.9, toggle: 0.8, functional: 1 }.";
+const fromPercent = (value: unknown): unknown =>
+  typeof value === "string" && /^[\d.]+ *%$/.test(value) ? `${Number.parseFloat(value)}e-2` : value;
+const share = z.preprocess(fromPercent, number(0, 1, COVERAGE)).optional();
 
 /** task.yaml, as the user types it. docs/tasks.md explains each key. */
 export const taskSchema = z.strictObject({
   format: z.literal(["1", 1], "This airlab reads format 1. Update airlab.").optional(),
-  top: text(TOP).regex(/^[A-Za-z_][\w$]*$/, TOP),
+  top,
   design: paths.default([]),
   testbench: paths.refine((files) => files.length > 0, PATHS),
   assertions: paths.default([]),
   edit: paths.optional(),
   include: paths.default([]),
   data: paths.default([]),
-  defines: list(text(DEFINES).regex(/^[A-Za-z_]\w*(=.*)?$/, DEFINES), DEFINES).default([]),
-  plusargs: list(text(PLUSARGS).regex(/^(?!\+*(-|(verilator|define|incdir|libext)\+))/, PLUSARGS), PLUSARGS).default(
-    [],
-  ),
-  seeds: list(number(1, 2 ** 31 - 1, SEEDS).refine(Number.isInteger, SEEDS), SEEDS)
+  defines,
+  plusargs,
+  seeds: list(seed, SEEDS)
     .refine((seeds) => seeds.length > 0 && seeds.length <= 100, SEEDS)
     .default([1]),
+  tests: z
+    .record(z.string().regex(/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99}$/u, TEST_NAME), testSchema, TESTS)
+    .default({}),
+  sweep,
   libraries: list(text(LIBRARIES).regex(/^\w[\w.-]*$/, LIBRARIES), LIBRARIES).default([]),
-  parameters: settings(z.string().regex(/^[A-Za-z_][\w$]*$/, PARAMETERS), PARAMETERS).default({}),
+  parameters,
   timescale: text(SCALE)
     .regex(TIMESCALE, SCALE)
     .overwrite((scale) => scale.replaceAll(" ", "").toLowerCase())
     .optional(),
-  env: settings(
-    z
-      .string()
-      .regex(/^[A-Za-z_]\w*$/, ENV)
-      .refine((name) => !STEERS_THE_RUN.test(name), STEERS),
-    ENV,
-  ).default({}),
+  env,
   waivers: paths.default([]),
   flags: z.strictObject({ verilator: toolFlags, icarus: toolFlags, c: toolFlags }, FLAGS).prefault({}),
   cores: paths.default([]),
@@ -103,10 +157,17 @@ export const taskSchema = z.strictObject({
     .optional(),
   warnings: z.preprocess(lowerCase, z.enum(["allow", "fail"], 'Write "fail" or "allow".')).default("allow"),
   mutation: number(0, 1, "Give a share from 0 to 1, such as 0.5.").optional(),
+  coverage: z
+    .preprocess(
+      (value) => (typeof value === "string" ? { line: value } : value),
+      z.strictObject({ line: share, toggle: share, functional: share }, COVERAGE),
+    )
+    .optional(),
+  waves: z.preprocess(lowerCase, z.enum(WAVE_FORMATS, 'Write "vcd", "fst" or "none".')).optional(),
   simulators: list(z.preprocess(lowerCase, z.enum(SIMULATORS, NAMES)), NAMES)
     .refine((names) => names.length > 0, NAMES)
     .optional(),
-  timeout: number(0.1, 86_400, "Give seconds, such as 20; at most 86400.").default(20),
+  timeout: timeout.default(20),
   memory: number(1, 1024, "Give gigabytes, such as 4.").default(4),
   powerup: z.preprocess(lowerCase, z.enum(["unknown", "zero"], 'Write "unknown" or "zero".')).default("unknown"),
   optimize: z.boolean("Write true or false.").default(false),
@@ -143,6 +204,8 @@ export function withEveryKey(task: Omit<Task, "dpi" | "cocotb" | "onDemand" | "n
     ...lists,
     smoke: false,
     parameters: {},
+    tests: {},
+    sweep: {},
     env: {},
     flags: { verilator: [], icarus: [], c: [] },
   };

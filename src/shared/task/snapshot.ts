@@ -8,6 +8,7 @@ import { VERILOG } from "./kinds.ts";
 import { readOnTrail, type TaskTrail } from "./naming.ts";
 import { entriesOf, filesUnder, isFile, isFolder, typedPath } from "./paths.ts";
 import { type Task, withEveryKey } from "./schema.ts";
+import { casesOf } from "./tests.ts";
 
 /** A task and the bytes of every file it needs. The judge sees only this, so it never touches the user's folder. */
 export interface TaskSnapshot {
@@ -104,12 +105,13 @@ export function takeSnapshot(given: Task, trail?: TaskTrail): TaskSnapshot {
   // A macro can put a header's name together, so take the headers that it could mean.
   for (const file of searched.flatMap(entriesOf))
     if (HEADER.test(file) && isFile(file)) addSource(named(file, dirname(file)));
-  for (const arg of [
-    ...task.plusargs,
-    ...task.defines,
-    ...Object.values(task.parameters),
-    ...Object.values(task.env),
-  ]) {
+  const settings = casesOf(task).flatMap(({ keys: { plusargs, defines, parameters, env } }) => [
+    ...plusargs,
+    ...defines,
+    ...Object.values(parameters),
+    ...Object.values(env),
+  ]);
+  for (const arg of new Set(settings)) {
     follow(arg.slice(arg.indexOf("=") + 1).replaceAll('"', ""), task.folder, false, false);
   }
   for (const path of task.data.map(at))

@@ -12,6 +12,8 @@ export const CURLY_QUOTE = /^[“”„‘’‚＂＇]/;
 const CURLY_FIX = 'Type straight quotes (") in their place.';
 /** Keys whose text is read by no program. */
 const PROSE = ["goal"];
+/** Keys whose own keys are names. One of those with no value must not vanish. */
+const NAMING = ["tests"];
 
 interface Problem {
   offset: number;
@@ -70,6 +72,9 @@ export function parseYaml<Schema extends z.ZodType>(text: string, schema: Schema
     },
   });
   if (curly.length > 0) throw refuse(curly);
+  for (const names of NAMING.map((key) => document.get(key)).filter(isMap))
+    for (const pair of names.items)
+      if (!pair.value || (isScalar(pair.value) && pair.value.value === null)) pair.value = document.createNode({});
   visit(document, {
     Scalar(_, node) {
       if (typeof node.value === "number") node.value = node.source;

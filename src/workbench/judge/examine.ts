@@ -3,6 +3,7 @@ import pLimit from "p-limit";
 import { type Diagnostic, finding, isError, type TaskVerdict } from "../../shared/check/result.ts";
 import { badInput } from "../../shared/error.ts";
 import type { Task } from "../../shared/task/schema.ts";
+import { SEED } from "../../shared/task/tests.ts";
 import { printable } from "../../shared/text/printable.ts";
 import type { Admission, View } from "./admit.ts";
 import { endsRun } from "./bench/flow.ts";
@@ -19,29 +20,43 @@ import type { Conditions } from "./simulators/simulator.ts";
 
 /** What one simulator made of the task. */
 export interface Examination extends Simulation {
+  /** With the keys of the test that ran. */
+  job: JudgeJob;
   verdict: TaskVerdict;
   diagnostics: Diagnostic[];
   /** In order, up to the first that did not pass. */
   runs: (Run & RunVerdict)[];
 }
 
-/** Compiles and runs on every simulator at once, and sets aside those that turn out unable to give an opinion. */
+/**
+ * Runs on every simulator at once, and sets aside those that turn out unable to give an opinion. Unless `isLead`, another
+ * seed of the test has had what no seed changes: the simulators that take none, and the power-up runs.
+ */
 export async function examineAll(
   job: JudgeJob,
-  views: View[],
+  builds: Promise<Examination>[],
+  isLead: boolean,
 ): Promise<{ examined: Examination[]; aside: Admission["aside"] }> {
   const { task } = job.snapshot;
-  job.progress({ type: "step", text: `Simulating with ${views.map(({ simulator }) => simulator.name).join(" and ")}` });
-  const pending = views.map(async (view) => {
-    const built = await compileView(job, view);
-    const { name, fourState } = view.simulator;
-    // Icarus has no way to set a seed, so without cocotb's its runs would all be the same.
-    const seeds = name === "icarus" && !job.cocotb ? task.seeds.slice(0, 1) : task.seeds;
-    const conditions = seeds.map((seed): Conditions => ({ seed, powerup: fourState ? "unknown" : "zero" }));
-    return built.diagnostics.some(isError) ? built : runAll(job, built, conditions);
-  });
-  await Promise.allSettled(pending);
-  const all = await Promise.all(pending);
+  // Icarus has no way to set a seed, so unless the testbench gets one its runs would all be the same.
+  const takesSeed = ({ simulator }: Examination): boolean =>
+    simulator.name !== "icarus" || Boolean(job.cocotb) || task.plusargs.some((arg) => arg.search(SEED) >= 0);
+  const runEach = async (chosen: (Examination | Promise<Examination>)[]): Promise<Examination[]> => {
+    const pending = chosen.map(async (building) => {
+      const built = { ...(await building), job };
+      const powerup = built.simulator.fourState ? "unknown" : "zero";
+      const conditions = task.seeds
+        .slice(0, takesSeed(built) ? undefined : 1)
+        .map((seed): Conditions => ({ seed, powerup }));
+      return built.diagnostics.some(isError) ? built : runAll(job, built, conditions);
+    });
+    await Promise.allSettled(pending);
+    return Promise.all(pending);
+  };
+  const built = isLead ? [] : await Promise.all(builds);
+  const all = await runEach(isLead ? builds : built.filter(takesSeed));
+  const mayBeSetAside = (one: Examination): boolean => one.verdict === "unsupported" || lacksFourStates(one);
+  if (!isLead && all.every(mayBeSetAside)) all.push(...(await runEach(built.filter((one) => !takesSeed(one)))));
 
   const passes = all.filter(({ verdict }) => verdict === "pass");
   const hasRun = all.some(({ runs }) => runs.length > 0);
@@ -51,19 +66,19 @@ export async function examineAll(
     const { simulator, verdict, diagnostics } = one;
     if (verdict === "unsupported" || (verdict === "compile-error" && hasRun && simulator.name !== "verilator")) {
       aside.push({ simulator, reasons: diagnostics.filter(isError) });
-    } else if (verdict === "fail" && needsFourStates(task, one, passes)) {
+    } else if (lacksFourStates(one) && isCheckedBy(task, one, passes)) {
       aside.push({ simulator, reasons: [finding("unsupported", "It has no x, which this testbench relies on.")] });
     } else examined.push(one);
   }
 
-  return { examined: await withNoBlindSpot(job, examined), aside };
+  return { examined: await withNoBlindSpot(job, examined, isLead), aside };
 }
 
 /**
  * A missing reset or driver shows as x. With no simulator whose checks could see that, registers must start at other
  * values too; and with none that has values for them, an x that blinded a check is no pass.
  */
-async function withNoBlindSpot(job: JudgeJob, examined: Examination[]): Promise<Examination[]> {
+async function withNoBlindSpot(job: JudgeJob, examined: Examination[], isLead: boolean): Promise<Examination[]> {
   const { task } = job.snapshot;
   if (examined.some(({ verdict }) => verdict !== "pass")) return examined;
   const twoState = examined.find(({ simulator }) => !simulator.fourState);
@@ -74,7 +89,7 @@ async function withNoBlindSpot(job: JudgeJob, examined: Examination[]): Promise<
     return { ...one, verdict: faults.some(isError) ? "fail" : "pass", diagnostics: [...faults, ...one.diagnostics] };
   });
   if (!twoState) return marked;
-  if (task.powerup === "zero" || fourState.some((one) => blindChecks(task, one).length === 0))
+  if (!isLead || task.powerup === "zero" || fourState.some((one) => blindChecks(task, one).length === 0))
     return [twoState, ...marked];
 
   return [await fromOtherValues(job, twoState), ...marked];
@@ -96,13 +111,14 @@ async function fromOtherValues(job: JudgeJob, passed: Examination): Promise<Exam
 }
 
 /** Compiles a view. Nothing has run yet, so at best the verdict is `unsupported`. */
-async function compileView(job: JudgeJob, { simulator, unit }: View): Promise<Examination> {
+export async function compileView(job: JudgeJob, { simulator, unit }: View): Promise<Examination> {
   const { task } = job.snapshot;
   const program = instrument(unit, task, cachedSecret());
   checkFinish(task, program);
   const compiled = await simulator.compile(job, unit, programTexts(program), "check");
   const diagnostics = await inLightOfStandard(job, unit, compiled.diagnostics);
   return {
+    job,
     simulator,
     program,
     compiled,
@@ -143,14 +159,15 @@ async function runAll(job: JudgeJob, built: Examination, conditions: Conditions[
   };
 }
 
-/** The one that failed has no x, which the testbench expects. Another made the same checks, and no x blinded it. */
-function needsFourStates(task: Task, { simulator, program }: Examination, passes: Examination[]): boolean {
+/** It failed, and has no x, which the testbench expects. */
+function lacksFourStates({ verdict, simulator, program }: Examination): boolean {
+  return verdict === "fail" && !simulator.fourState && expectsUnknowns(program.unit);
+}
+
+/** One of those that passed made the same checks, and no x blinded it. */
+function isCheckedBy(task: Task, { program }: Examination, passes: Examination[]): boolean {
   const textOf = ({ unit }: Examination["program"]): string => unit.parts.map(({ text }) => text).join("");
-  return (
-    !simulator.fourState &&
-    passes.some((other) => textOf(other.program) === textOf(program) && blindChecks(task, other).length === 0) &&
-    expectsUnknowns(program.unit)
-  );
+  return passes.some((other) => textOf(other.program) === textOf(program) && blindChecks(task, other).length === 0);
 }
 
 function conditionsNote(task: Task, { seed, powerup }: Conditions): string | undefined {

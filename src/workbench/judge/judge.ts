@@ -1,139 +1,125 @@
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { JudgeOptions } from "../../shared/check/options.ts";
-import { type CheckResult, type Diagnostic, finding, isError, type StageResult } from "../../shared/check/result.ts";
-import { AirlabError } from "../../shared/error.ts";
+import { type CheckResult, finding, isError, type LeftOut, type StageResult } from "../../shared/check/result.ts";
 import type { SimulatorName } from "../../shared/task/schema.ts";
 import type { TaskSnapshot } from "../../shared/task/snapshot.ts";
-import { type Admission, admit } from "./admit.ts";
-import { findCocotb } from "./cocotb/install.ts";
-import { type Examination, examineAll } from "./examine.ts";
+import { buildKeyOf, casesOf, chooseCases, DEFAULT_TEST, folderNameOf, seedsOf } from "../../shared/task/tests.ts";
+import { asRanges } from "../../shared/text/ranges.ts";
 import { foldDiagnostics } from "./fold.ts";
-import { grade } from "./grade.ts";
-import type { JudgeJob } from "./job.ts";
-import { loadLibrary } from "./libraries.ts";
-import { basisOf, deadChecks, uncheckedFaults, waivedChecks } from "./rules/basis.ts";
-import { combine } from "./rules/opinions.ts";
-import { settingNotes } from "./rules/settings.ts";
-import { isInstalled } from "./run/confined.ts";
-import { guardedScratch } from "./run/landlock.ts";
-import { icarus } from "./simulators/icarus.ts";
-import { sukimasim } from "./simulators/sukimasim.ts";
-import { verilator } from "./simulators/verilator/adapter.ts";
+import { grade, isGraded, mutates } from "./grade.ts";
+import { type JudgeJob, withJudgeJob, withKeys } from "./job.ts";
+import { joinedBasis } from "./rules/basis.ts";
+import { within } from "./run/keep.ts";
+import { openBuild, runTest, type TestBuild, type TestResult } from "./run-test.ts";
+import { ALL_SIMULATORS, installedSimulators } from "./simulators/installed.ts";
 import { withUserPlaces } from "./source/unit.ts";
-import { recordWaves } from "./waves.ts";
+import { wavesOfCheck } from "./waves/record.ts";
 
-const ALL = [verilator, icarus, sukimasim];
+const MAX_SEEDS = 100;
 
-export const installedSimulators = (): SimulatorName[] =>
-  ALL.filter(({ program }) => isInstalled(program)).map(({ name }) => name);
+interface Test extends TestResult {
+  name: string;
+  build: TestBuild;
+}
 
 /** The verdict on a task. It needs the simulators, so it runs in the workbench; from outside, use `checkInBox`. */
-export async function judge(snapshot: TaskSnapshot, options: JudgeOptions = {}): Promise<CheckResult> {
-  const installed = installedSimulators();
-  if (!installed.includes("verilator"))
-    throw new AirlabError("Verilator is not on PATH.", "Run this in the lab, with `airlab check`.");
-  const libraries = snapshot.task.libraries.map((name) => loadLibrary(name, options.libraryFolder));
-  const wanted = options.simulators ?? snapshot.task.simulators ?? installed;
-  const absent = wanted.filter((name) => !installed.includes(name));
-  const scratch = mkdtempSync(join(options.guardsCache ? guardedScratch() : tmpdir(), "airlab-check-"));
-  const job: JudgeJob = {
-    snapshot,
-    libraries,
-    scratch,
-    guardsCache: options.guardsCache,
-    signal: options.signal,
-    progress: options.progress ?? (() => {}),
-  };
+export function judge(snapshot: TaskSnapshot, options: JudgeOptions = {}): Promise<CheckResult> {
+  const { task } = snapshot;
+  const { until, seed, test } = options;
+  const all = casesOf(task);
+  const cases = chooseCases(all, { tests: test === undefined ? [] : [test] }).map((each) => ({
+    ...each,
+    seeds: seed === undefined ? seedsOf(each.seeds) : [seed],
+  }));
+  const isWhole = cases.length === all.length && (!seed || all.every(({ seeds }) => seedsOf(seeds).length === 1));
+  const grades = isWhole && !until;
+  // The same build serves a run of some tests and a run of all.
+  const coverage = options.coverage || task.coverage ? "all" : mutates(task) ? "lines" : undefined;
 
-  try {
-    const notes = settingNotes(snapshot);
-    if (snapshot.task.cocotb.length > 0) job.cocotb = await findCocotb(scratch);
-    const admission: Admission =
-      absent.length > 0
-        ? { refusal: "unsupported", views: [], aside: [], diagnostics: absent.map(notInstalled) }
-        : await admit(
-            job,
-            ALL.filter(({ name }) => wanted.includes(name)),
-          );
-    const examined: Examination[] = [];
-    const outcome = await decide(job, options, admission, examined);
-    const asides = admission.aside.flatMap(({ simulator, reasons }) =>
-      outcome.verdict === "unsupported" ? reasons : asideNote(simulator.name, reasons),
-    );
-    const statusOf = (name: SimulatorName): CheckResult["simulators"][number]["verdict"] => {
-      if (!installed.includes(name)) return "not-installed";
-      if (admission.aside.some(({ simulator }) => simulator.name === name)) return "set-aside";
-      return examined.find(({ simulator }) => simulator.name === name)?.verdict ?? "not-run";
-    };
+  return withJudgeJob(snapshot, options, async (plain) => {
+    const job: JudgeJob = { ...plain, coverage };
+    const builds = new Map<string, TestBuild>();
+    const tests: Test[] = [];
+    for (const { name, keys, seeds } of cases) {
+      const keep = options.keep && within(options.keep, folderNameOf(name));
+      const own = withKeys({ ...job, keep }, { ...keys, seeds: seeds.slice(0, MAX_SEEDS) });
+      const build = builds.get(buildKeyOf({ keys })) ?? (await openBuild(own, options.simulators));
+      builds.set(buildKeyOf({ keys }), build);
+      const names = build.admission.views.map(({ simulator }) => simulator.name).join(" and ");
+      if (until !== "lint" && !build.admission.refusal)
+        job.progress({ type: "step", text: `Simulating ${name === DEFAULT_TEST ? "" : `${name} `}with ${names}` });
+      tests.push({ name, build, ...(await runTest(own, build, { lintOnly: until === "lint" })) });
+      if (tests.at(-1)?.verdict !== "pass") break;
+    }
+
+    const failed = tests.find(({ verdict }) => verdict !== "pass");
+    const telling = failed ?? (tests[0] as Test);
+    const { waves, kept, diagnostics: ofWaves } = await wavesOfCheck(telling.examined, options);
+    let outcome = failed ? failureOf(failed) : joined(tests);
+    if (outcome.stage === "run" && !failed) {
+      const examined = tests.map((each) => each.examined);
+      outcome = await grade(job, examined, outcome, { ...options, grades });
+      if (!isWhole && !until && isGraded(task)) outcome.diagnostics.push(NOT_GRADED);
+    }
+    const leftOut = outcome.stage === "lint" || outcome.stage === "compile" ? [] : leftOutOf(cases, tests);
     return {
       format: 1,
       ...outcome,
-      diagnostics: foldDiagnostics(
-        [...outcome.diagnostics, ...notes, ...admission.diagnostics, ...asides],
-        admission.unit,
-      ),
-      simulators: ALL.map(({ name }) => ({ name, verdict: statusOf(name) })),
-      runs: examined.flatMap(({ simulator, program, runs }) =>
-        runs.map(({ verdict, seed, powerup, time, transcript }) => ({
-          ...{ simulator: simulator.name, verdict, seed, powerup, time },
-          output: withUserPlaces(program.unit, transcript.excerpt),
-        })),
-      ),
+      ...((waves ?? kept) && { waves: waves ?? `${folderNameOf(telling.name)}/${kept}` }),
+      diagnostics: foldDiagnostics([...outcome.diagnostics, ...ofWaves], telling.build.admission.unit),
+      simulators: ALL_SIMULATORS.map(({ name }) => ({ name, verdict: statusOf(name, telling) })),
+      runs: tests.flatMap(runsOf),
+      ...(leftOut.length > 0 && { leftOut }),
     };
-  } finally {
-    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
-  }
-}
-
-/** The stages after admission. Adds the simulators that gave an opinion to `examined`, and the rest to `aside`. */
-async function decide(
-  job: JudgeJob,
-  options: JudgeOptions,
-  admission: Admission,
-  examined: Examination[],
-): Promise<StageResult> {
-  if (admission.refusal || admission.views.length === 0) {
-    return { verdict: admission.refusal ?? "unsupported", stage: "lint", diagnostics: [] };
-  }
-  if (options.until === "lint") return { verdict: "pass", stage: "lint", diagnostics: [] };
-
-  const { examined: opinions, aside } = await examineAll(job, admission.views);
-  examined.push(...opinions);
-  // What stopped the simulator that got furthest is the cause.
-  admission.aside.unshift(...aside);
-  const broken = examined.some(({ verdict }) => verdict === "compile-error");
-  const lacksModule = examined.every(({ diagnostics }) =>
-    diagnostics.some((found) => isError(found) && found.code === "missing-module"),
-  );
-  const combined = combine(examined.map(({ simulator, verdict }) => ({ name: simulator.name, verdict })));
-  const outcome: StageResult = {
-    verdict: broken ? "compile-error" : lacksModule ? "unsupported" : combined.verdict,
-    stage: broken || examined.length === 0 ? "compile" : "run",
-    diagnostics: [...(broken ? [] : combined.diagnostics), ...examined.flatMap(({ diagnostics }) => diagnostics)],
-  };
-  if (options.waves) Object.assign(outcome, await recordWaves(job, examined, options.waves, outcome));
-  if (outcome.verdict !== "pass") return outcome;
-
-  const { task } = job.snapshot;
-  const basis = basisOf(job.snapshot, examined);
-  outcome.diagnostics.push(...deadChecks(examined));
-  const unchecked = uncheckedFaults(task, basis);
-  if (unchecked.length > 0) return { ...outcome, verdict: "weak", diagnostics: [...unchecked, ...outcome.diagnostics] };
-  outcome.diagnostics.push(...waivedChecks(task, basis));
-  const graded = options.until === "run" ? outcome : await grade(job, examined, outcome);
-  return graded.verdict === "pass" ? { ...graded, basis } : graded;
-}
-
-function notInstalled(name: SimulatorName): Diagnostic {
-  return finding("not-installed", `${name} is not installed.`, {
-    hint: "Add it to lab.yaml, or take it out of `simulators`.",
   });
 }
 
-function asideNote(name: SimulatorName, [reason]: Diagnostic[]): Diagnostic[] {
-  return reason
-    ? [{ ...reason, severity: "note", code: "set-aside", message: `${name} was set aside: ${reason.message}` }]
-    : [];
+const NOT_GRADED = finding(
+  "not-graded",
+  "Assertions, coverage and mutation are graded only when every test and seed runs.",
+  {
+    severity: "note",
+  },
+);
+
+function failureOf({ name, verdict, stage, diagnostics }: Test): StageResult {
+  const named = diagnostics.map((found) =>
+    isError(found) && name !== DEFAULT_TEST
+      ? { ...found, hint: [`This was in the test ${name}.`, found.hint].filter(Boolean).join(" ") }
+      : found,
+  );
+  return { verdict, stage, diagnostics: named };
+}
+
+/** Of tests that all passed. What each of them says is said once. */
+function joined(tests: Test[]): StageResult {
+  const [first, ...rest] = tests as [Test, ...Test[]];
+  const said = new Set(first.diagnostics.map((found) => JSON.stringify(found)));
+  const more = rest.flatMap((each) => each.diagnostics).filter((found) => !said.has(JSON.stringify(found)));
+  const basis = joinedBasis(tests.flatMap((each) => each.basis ?? []));
+  return { verdict: "pass", stage: first.stage, diagnostics: [...first.diagnostics, ...more], ...(basis && { basis }) };
+}
+
+function statusOf(name: SimulatorName, { examined, aside }: Test): CheckResult["simulators"][number]["verdict"] {
+  if (!installedSimulators().includes(name)) return "not-installed";
+  if (aside.some(({ simulator }) => simulator.name === name)) return "set-aside";
+  return examined.find(({ simulator }) => simulator.name === name)?.verdict ?? "not-run";
+}
+
+function runsOf({ name: test, examined }: Test): CheckResult["runs"] {
+  return examined.flatMap(({ simulator, program, runs }) =>
+    runs.map(({ verdict, seed, powerup, time, transcript, log }) => ({
+      ...{ simulator: simulator.name, verdict, test, seed, powerup, time },
+      output: withUserPlaces(program.unit, transcript.excerpt),
+      ...(log && { log: `${folderNameOf(test)}/${log}` }),
+    })),
+  );
+}
+
+function leftOutOf(cases: { name: string; seeds: number[] }[], tests: Test[]): LeftOut[] {
+  return cases.flatMap(({ name, seeds }, at) => {
+    const ran = new Set(tests[at]?.examined.flatMap(({ runs }) => runs.map(({ seed }) => seed)));
+    const why = tests[at]?.verdict !== "pass" ? "failure" : ran.size < MAX_SEEDS ? "unseeded" : "limit";
+    const left = seeds.filter((seed) => !ran.has(seed));
+    return left.length > 0 ? [{ test: name, seeds: asRanges(left), why }] : [];
+  });
 }

@@ -23,6 +23,7 @@ export async function compileLibrary(name: string): Promise<void> {
     snapshot: { task, files: new Map(), folders: [] },
     libraries: [library],
     scratch,
+    idleFolders: [],
     progress() {},
   };
   const header = async (): Promise<string> => {

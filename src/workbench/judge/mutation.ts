@@ -1,15 +1,15 @@
-import { mkdtempSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
-import { join } from "node:path";
 import pLimit from "p-limit";
-import { isError, type MutationSummary } from "../../shared/check/result.ts";
+import { isError, type MutationSummary, type Place } from "../../shared/check/result.ts";
+import { gradedKeys } from "./assertion-tally.ts";
 import type { Examination } from "./examine.ts";
-import { programTexts } from "./instrument/program.ts";
-import type { JudgeJob } from "./job.ts";
+import { type Program, programTexts } from "./instrument/program.ts";
+import { inOwnScratch, type JudgeJob } from "./job.ts";
 import { judgeRun } from "./rules/run-verdict.ts";
 import { simulate } from "./run/simulate.ts";
 import { assertionBodies } from "./source/assertions.ts";
 import { describeMutant, findMutants, type Mutant } from "./source/mutants.ts";
+import { originOf } from "./source/unit.ts";
 
 /** A share is measured on this many, drawn by the seed. */
 const SAMPLE = 20;
@@ -17,77 +17,136 @@ const SAMPLE = 20;
 const MOST = 120;
 /** Fixed, so that the result does not depend on the number of cores. */
 const BATCH = 4;
+const LISTED_LINES = 200;
 
 export interface MutationResult extends MutationSummary {
-  /** Mutants caught, by the assertion's checkpoint. */
-  catches: Map<number, number>;
+  /** Mutants caught, by the assertion's key. */
+  catches: Map<string, number>;
 }
 
-/** Injects bugs into the design, one at a time. If the task has assertions, only they can catch one. */
-export async function mutate(job: JudgeJob, base: Examination): Promise<MutationResult> {
+/** One bug, as it is in each build that has its line. */
+interface Bug {
+  place: { file: string; line: number };
+  target?: string;
+  forms: Map<Program, Mutant>;
+}
+
+/**
+ * Injects bugs into the design, one at a time, and runs the tests on each. `bases` has one examination of each test. If
+ * the task has assertions, only they can catch a bug.
+ */
+export async function mutate(
+  job: JudgeJob,
+  bases: Examination[],
+  isUnreached: (place: Bug["place"]) => boolean,
+): Promise<MutationResult> {
   const { task } = job.snapshot;
-  const { simulator, program } = base;
-  const graded = program.checkpoints.flatMap((checkpoint, index) => (checkpoint.graded ? [index] : []));
+  const programs = [...new Set(bases.map(({ program }) => program))];
+  const all = bugsOf(programs, task.seeds[0] ?? 1);
+  const unreached = all.filter(({ place }) => isUnreached(place));
   const result: MutationResult = { tried: 0, caught: 0, survivors: [], catches: new Map() };
+  if (unreached.length > 0) result.unreached = { count: unreached.length, of: all.length, lines: linesOf(unreached) };
   const limit = pLimit(availableParallelism());
-  // Many bugs hang a testbench. The margin is wide, because a hang counts as caught.
-  const timeout = Math.min(task.timeout, 5 + 50 * Math.max(...base.runs.map(({ seconds }) => seconds)));
 
-  /** Undefined if the mutant does not compile. */
-  const attempt = async (job: JudgeJob, mutant: Mutant): Promise<{ caught: boolean; by: number[] } | undefined> => {
-    const compiled = await simulator.compile(job, program.unit, programTexts(program, [mutant.edit]), "mutant");
-    if (compiled.diagnostics.some(isError)) return undefined;
-    const by = new Set<number>();
-    for (const seed of task.seeds) {
-      const conditions = { seed, powerup: simulator.fourState ? "unknown" : "zero" } as const;
-      const run = await simulate(job, { ...base, compiled }, conditions, {
-        timeout,
-        maxFailures: graded.length > 0 ? 100_000 : 50,
-      });
-      if (graded.length === 0 && judgeRun(task, program, run, simulator.name).verdict !== "pass")
-        return { caught: true, by: [] };
-      for (const checkpoint of graded) if (run.transcript.reached.has(checkpoint)) by.add(checkpoint);
-    }
-    return { caught: by.size > 0, by: [...by] };
-  };
-
-  const tryAll = async (mutants: Mutant[], isScored: boolean): Promise<void> => {
+  const tryAll = async (bugs: Bug[], isScored: boolean): Promise<void> => {
     const outcomes = await Promise.all(
-      mutants.map((mutant) => limit(() => inOwnScratch(job, (own) => attempt(own, mutant)))),
+      bugs.map((bug) => limit(() => inOwnScratch(job, (own) => attempt(own, bases, bug)))),
     );
-    for (const [index, mutant] of mutants.entries()) {
+    for (const [index, { forms }] of bugs.entries()) {
       const outcome = outcomes[index];
-      for (const checkpoint of outcome?.by ?? [])
-        result.catches.set(checkpoint, (result.catches.get(checkpoint) ?? 0) + 1);
+      for (const key of outcome?.by ?? []) result.catches.set(key, (result.catches.get(key) ?? 0) + 1);
       if (!outcome || !isScored) continue;
       result.tried++;
+      const [[program, mutant]] = [...forms] as [[Program, Mutant]];
       if (outcome.caught) result.caught++;
       else result.survivors.push(describeMutant(program.unit, mutant));
     }
   };
 
-  let queue = findMutants(program.unit, task.seeds[0] ?? 1);
+  let queue = all.filter(({ place }) => !isUnreached(place));
   job.progress({ type: "step", text: "Injecting bugs into the design" });
   while (task.mutation && result.tried < SAMPLE && queue.length > 0)
     await tryAll(queue.splice(0, SAMPLE - result.tried), true);
 
   // Then aim at the signals of the assertions that still have nothing. That is no fair sample, so it moves no share.
-  const bodyOf = assertionBodies(program.unit);
+  const watched = new Map(programs.flatMap(signalsByAssertion));
   for (let spent = 0; spent < MOST && queue.length > 0; spent += BATCH) {
-    const idle = graded
-      .filter((checkpoint) => !result.catches.has(checkpoint))
-      .flatMap((checkpoint) => program.checkpoints[checkpoint]?.assertion ?? []);
+    const idle = [...watched].filter(([key]) => !result.catches.has(key));
     if (idle.length === 0) break;
-    const signals = new Set(idle.flatMap(bodyOf));
-    const isAimed = ({ target = "" }: Mutant): boolean => signals.has(target);
-    queue = [...queue.filter(isAimed), ...queue.filter((mutant) => !isAimed(mutant))];
+    const signals = new Set(idle.flatMap(([, names]) => names));
+    const isAimed = ({ target = "" }: Bug): boolean => signals.has(target);
+    queue = [...queue.filter(isAimed), ...queue.filter((bug) => !isAimed(bug))];
     await tryAll(queue.splice(0, BATCH), !task.mutation);
   }
   return result;
 }
 
-/** A build can take hundreds of megabytes, and the scratch folder is in memory. */
-async function inOwnScratch<T>(job: JudgeJob, work: (job: JudgeJob) => Promise<T>): Promise<T> {
-  const scratch = mkdtempSync(join(job.scratch, "mutant-"));
-  return work({ ...job, scratch }).finally(() => rmSync(scratch, { recursive: true, force: true }));
+/** Undefined if the bug compiles in no build. */
+async function attempt(
+  { scratch, idleFolders }: JudgeJob,
+  bases: Examination[],
+  { forms }: Bug,
+): Promise<{ caught: boolean; by: string[] } | undefined> {
+  const by = new Set<string>();
+  let hasRun = false;
+  for (const [program, mutant] of forms) {
+    const tests = bases.filter((base) => base.program === program);
+    const own = ({ job }: Examination): JudgeJob => ({ ...job, scratch, idleFolders, keep: undefined });
+    const [first] = tests as [Examination];
+    const compiled = await first.simulator.compile(
+      own(first),
+      program.unit,
+      programTexts(program, [mutant.edit]),
+      "mutant",
+    );
+    if (compiled.diagnostics.some(isError)) continue;
+    hasRun = true;
+    const graded = gradedKeys(program);
+    for (const base of tests) {
+      const { task } = base.job.snapshot;
+      // Many bugs hang a testbench. The margin is wide, because a hang counts as caught.
+      const timeout = Math.min(task.timeout, 5 + 50 * Math.max(...base.runs.map(({ seconds }) => seconds)));
+      for (const conditions of base.runs.filter(({ powerup }) => powerup === base.runs[0]?.powerup)) {
+        const maxFailures = graded.size > 0 ? 100_000 : 50;
+        const run = await simulate(own(base), { ...base, compiled }, conditions, { timeout, maxFailures });
+        if (task.assertions.length === 0 && judgeRun(task, program, run, base.simulator.name).verdict !== "pass")
+          return { caught: true, by: [] };
+        for (const [checkpoint, key] of graded) if (run.transcript.reached.has(checkpoint)) by.add(key);
+      }
+    }
+  }
+  return hasRun ? { caught: by.size > 0, by: [...by] } : undefined;
+}
+
+/** In the order of the first build's shuffle. */
+function bugsOf(programs: Program[], seed: number): Bug[] {
+  const bugs = new Map<string, Bug>();
+  for (const program of programs) {
+    const seen = new Map<string, number>();
+    for (const mutant of findMutants(program.unit, seed)) {
+      const { part, start, text } = mutant.edit;
+      const { file, line } = originOf(part, mutant.token);
+      const name = JSON.stringify([file, line, start - part.text.lastIndexOf("\n", start), text]);
+      // A file may be included twice.
+      seen.set(name, (seen.get(name) ?? 0) + 1);
+      const key = `${name}${seen.get(name)}`;
+      if (!bugs.has(key)) bugs.set(key, { place: { file, line }, target: mutant.target, forms: new Map() });
+      bugs.get(key)?.forms.set(program, mutant);
+    }
+  }
+  return [...bugs.values()];
+}
+
+function signalsByAssertion(program: Program): [string, string[]][] {
+  const bodyOf = assertionBodies(program.unit);
+  return [...gradedKeys(program)].map(([checkpoint, key]) => [
+    key,
+    [program.checkpoints[checkpoint]?.assertion ?? []].flat().flatMap(bodyOf),
+  ]);
+}
+
+function linesOf(bugs: Bug[]): Place[] {
+  const places = new Map(bugs.map(({ place }) => [`${place.file}:${place.line}`, place]));
+  const sorted = [...places.values()].sort((a, b) => a.file.localeCompare(b.file, "en") || a.line - b.line);
+  return sorted.slice(0, LISTED_LINES);
 }

@@ -1,5 +1,5 @@
 import { describeAttempt } from "../../lab/traffic/describe-attempt.ts";
-import { type Markup, markup } from "./markup.ts";
+import { type Markup, markup } from "../../text/markup.ts";
 import type { AuditReport } from "./schema.ts";
 import { seconds } from "./summary.ts";
 

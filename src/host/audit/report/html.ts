@@ -2,9 +2,9 @@ import { printable } from "../../../shared/text/printable.ts";
 import type { Check } from "../../evidence.ts";
 import type { Mount } from "../../lab/mounts/mount.ts";
 import { senderOf, targetOf } from "../../lab/traffic/describe-attempt.ts";
-import { STYLE } from "./html-style.ts";
+import { htmlPage } from "../../text/html-page.ts";
+import { type Markup, markup } from "../../text/markup.ts";
 import { timeline } from "./html-timeline.ts";
-import { type Markup, markup } from "./markup.ts";
 import type { AuditReport } from "./schema.ts";
 import { describeOrigin, describeWorkload, HOST_CLAIMS, LAB_CLAIMS, LIMITS, seconds, sectionsOf } from "./summary.ts";
 
@@ -13,13 +13,7 @@ export function renderHtml(report: AuditReport): string {
   const { verdict, host } = report;
   const parts = sectionsOf(report);
   const date = `${new Date(report.started).toISOString().slice(0, 19).replace("T", " ")} UTC`;
-  return markup`<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<link rel="icon" href="data:,">
-<title>airlab audit: ${verdict}</title><style>${STYLE}</style></head>
-<body><header><h1>Egress audit</h1>
+  const body = markup`<header><h1>Egress audit</h1>
 <p class="soft">${date}, ${seconds(report.ended - report.started)}. Workload: ${printable(describeWorkload(report))}</p></header>
 <main><div class="cards">
 <div id="lab" class="card claim ${verdict}">The lab<strong>${verdict}</strong>${LAB_CLAIMS[verdict]}</div>
@@ -48,8 +42,8 @@ ${section(
 and the host <b>${host?.verdict ?? "was not examined"}</b>.</p>
 <div class="signatures"><p>Machine or asset tag</p><p>Name and role</p><p>Date</p><p>Signature</p></div>`,
 )}
-</main></body></html>
-`.source;
+</main>`;
+  return htmlPage(`airlab audit: ${verdict}`, body);
 }
 
 function section(id: string, title: string, body: Markup): Markup {

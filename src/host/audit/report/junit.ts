@@ -1,16 +1,10 @@
 import type { Check, Step } from "../../evidence.ts";
 import { describeMount } from "../../lab/mounts/mount.ts";
 import { describeAttempt, targetOf } from "../../lab/traffic/describe-attempt.ts";
-import { type Markup, markup } from "./markup.ts";
+import { type JunitCase, junitFile, junitSuite } from "../../text/junit.ts";
+import type { Markup } from "../../text/markup.ts";
 import type { AuditReport } from "./schema.ts";
 import { describeOrigin, HOST_CLAIMS, LAB_CLAIMS, sectionsOf } from "./summary.ts";
-
-interface Case {
-  name: string;
-  result: "passed" | "failure" | "error" | "skipped";
-  text: string;
-  milliseconds?: number;
-}
 
 const RESULTS = { yes: "passed", no: "failure", "not shown": "skipped" } as const;
 const VERDICTS = { "air-gapped": "passed", leaking: "failure", inconclusive: "error" } as const;
@@ -19,7 +13,7 @@ const VERDICTS = { "air-gapped": "passed", leaking: "failure", inconclusive: "er
 export function renderJunit(report: AuditReport): string {
   const { verdict, host } = report;
   const leaks = report.attempts.map(
-    (attempt, index): Case => ({
+    (attempt, index): JunitCase => ({
       name: `${index + 1}. ${attempt.protocol} ${targetOf(attempt)}`,
       result: "failure",
       text: describeAttempt(attempt),
@@ -44,13 +38,10 @@ export function renderJunit(report: AuditReport): string {
       report.notExercised.map((name) => ({ name, result: "skipped", text: "Not part of this workload." })),
     ),
   ];
-  return markup`<?xml version="1.0" encoding="UTF-8"?>
-<testsuites name="airlab audit" time="${(report.ended - report.started) / 1000}">
-${suites}</testsuites>
-`.source;
+  return junitFile("airlab audit", (report.ended - report.started) / 1000, suites);
 }
 
-function caseOf(check: Check | Step): Case {
+function caseOf(check: Check | Step): JunitCase {
   return {
     name: check.title,
     result: check.ok ? "passed" : "failure",
@@ -59,14 +50,4 @@ function caseOf(check: Check | Step): Case {
   };
 }
 
-function suite(id: string, cases: Case[]): Markup | undefined {
-  if (cases.length === 0) return undefined;
-  const count = (wanted: Case["result"]): number => cases.filter(({ result }) => result === wanted).length;
-  const rows = cases.map(({ name, result, text, milliseconds = 0 }) => {
-    const body =
-      result === "passed" ? markup`<system-out>${text}</system-out>` : markup`<${result} message="${text}"/>`;
-    return markup`    <testcase classname="airlab.${id}" name="${name}" time="${milliseconds / 1000}">${body}</testcase>\n`;
-  });
-  return markup`  <testsuite name="${id}" tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}" skipped="${count("skipped")}">
-${rows}  </testsuite>\n`;
-}
+const suite = (id: string, cases: JunitCase[]): Markup | undefined => junitSuite(id, `airlab.${id}`, cases);

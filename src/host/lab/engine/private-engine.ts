@@ -144,7 +144,7 @@ function recorded(paths: PrivatePaths, name: "service" | "boot" | "groups"): Pro
 }
 
 /** Anyone can make a folder in /tmp or /var/tmp, and whoever owns this one could pose as the engine. */
-async function requireOwnFolder(folder: string): Promise<void> {
+export async function requireOwnFolder(folder: string): Promise<void> {
   const info = await lstat(folder);
   if (info.isDirectory() && info.uid === process.getuid?.() && (info.mode & 0o022) === 0) return;
   throw new AirlabError(`${folder} is not yours alone`, `Remove ${folder}, or set AIRLAB_HOME to another folder.`);

@@ -147,7 +147,7 @@ function totalBytes(blobs: StoredBlob[]): number {
   return blobs.reduce((sum, { bytes }) => sum + bytes, 0);
 }
 
-async function openBlob(home: Home, hash: string): Promise<Readable> {
+export async function openBlob(home: Home, hash: string): Promise<Readable> {
   const file = blobPath(home, hash);
   if ((await hashFile(file)) === hash) return createReadStream(file, { highWaterMark: 1 << 20 });
   await rm(file);

@@ -6,7 +6,7 @@ import type { CheckResult } from "../../../shared/check/result.ts";
 import { type JudgeReply, toRequest } from "../../../shared/check/wire.ts";
 import { AirlabError } from "../../../shared/error.ts";
 import type { TaskSnapshot } from "../../../shared/task/snapshot.ts";
-import type { Box } from "../../lab/engine/box.ts";
+import type { Box, RunOptions } from "../../lab/engine/box.ts";
 import { startJsonLines } from "../../lab/engine/json-lines.ts";
 
 export interface InLabOptions extends Omit<JudgeOptions, "libraryFolder"> {
@@ -21,7 +21,7 @@ export class NoLandlock extends AirlabError {
   }
 }
 
-const JUDGE = ["node", "/opt/airlab/judge.mjs", "--serve"];
+const JUDGE = ["node", "/opt/airlab/judge.mjs"];
 const asReply = (value: unknown): JudgeReply => z.looseObject({}).parse(value) as JudgeReply;
 
 /**
@@ -33,39 +33,60 @@ export async function checkInBox(
   snapshot: TaskSnapshot,
   options: InLabOptions = {},
 ): Promise<CheckResult> {
-  const { until, simulators, progress, signal, env, guardsCache } = options;
-  const waves = options.waves && `/tmp/airlab-waves-${randomUUID()}.vcd`;
-  const input = JSON.stringify(toRequest(snapshot, { until, simulators, waves, guardsCache }));
-  const { messages, result } = startJsonLines(workbench, JUDGE, asReply, { env, input });
+  const { until, simulators, guardsCache, test, seed, coverage, keep } = options;
+  const waves = options.waves && `/tmp/airlab-waves-${randomUUID()}${/\.fst$/i.test(options.waves) ? ".fst" : ".vcd"}`;
+  const request = toRequest(snapshot, { until, simulators, waves, guardsCache, test, seed, coverage });
+  const input = JSON.stringify({ ...request, keeps: Boolean(keep) });
+  const last = await askJudge(
+    workbench,
+    "--serve",
+    { ...options, input },
+    (reply) => "piece" in reply && keep?.(reply.piece),
+  );
+  const { result } = last as { result: CheckResult };
+  if (!result.waves || !options.waves) return result;
+  await moveOut(workbench, result.waves, options.waves);
+  return { ...result, waves: options.waves };
+}
+
+/** Has the judge do one of its services, and returns its last word. `hear` gets all that it says. */
+export async function askJudge(
+  workbench: Box,
+  service: "--serve" | "--regress" | "--merge",
+  { input, env, progress, signal }: Pick<InLabOptions, "env" | "progress" | "signal"> & Pick<RunOptions, "input">,
+  hear: (reply: JudgeReply) => void,
+): Promise<JudgeReply> {
+  const { messages, result } = startJsonLines(workbench, [...JUDGE, service], asReply, { env, input });
   let pid: number | undefined;
   let last: JudgeReply | undefined;
   // An engine cannot signal a command that it started with exec.
-  const stopIfAborted = (): void => {
-    if (signal?.aborted && pid) workbench.run(["sh", "-c", 'kill "$1"', "sh", `${pid}`]).catch(() => {});
+  const stop = (): void => {
+    if (pid) workbench.run(["sh", "-c", 'kill "$1"', "sh", `${pid}`]).catch(() => {});
   };
 
-  signal?.addEventListener("abort", stopIfAborted);
-  for await (const reply of messages) {
-    if ("progress" in reply) progress?.(reply.progress);
-    else last = reply;
-    if ("pid" in reply) {
-      pid = reply.pid;
-      stopIfAborted();
+  signal?.addEventListener("abort", stop);
+  try {
+    for await (const reply of messages) {
+      if ("progress" in reply) progress?.(reply.progress);
+      else last = reply;
+      if ("pid" in reply) pid = reply.pid;
+      if ("pid" in reply && signal?.aborted) stop();
+      hear(reply);
     }
+  } catch (error) {
+    stop();
+    throw error;
+  } finally {
+    signal?.removeEventListener("abort", stop);
   }
-  signal?.removeEventListener("abort", stopIfAborted);
   const { exitCode, stderr } = await result;
   signal?.throwIfAborted();
 
   if (last && "noLandlock" in last) throw new NoLandlock();
   if (last && "error" in last) throw new AirlabError(last.error.message, last.error.remedy, last.error.exitCode);
-  if (!last || !("result" in last) || exitCode !== 0) {
-    const remedy = "Check that the lab has enough memory, and that its images are current (`airlab build`).";
-    throw new AirlabError(`The judge stopped with exit code ${exitCode}. ${stderr.trim().slice(-500)}`, remedy);
-  }
-  if (!last.result.waves || !options.waves) return last.result;
-  await moveOut(workbench, last.result.waves, options.waves);
-  return { ...last.result, waves: options.waves };
+  if (last && (service === "--serve" ? "result" : "done") in last && exitCode === 0) return last;
+  const remedy = "Check that the lab has enough memory, and that its images are current (`airlab build`).";
+  throw new AirlabError(`The judge stopped with exit code ${exitCode}. ${stderr.trim().slice(-500)}`, remedy);
 }
 
 /** It replaces `to`, and never writes through it: in a workspace, that could be a link that the lab made. */

@@ -1,13 +1,19 @@
 import type { CheckResult } from "../../../shared/check/result.ts";
 import type { TaskSnapshot } from "../../../shared/task/snapshot.ts";
+import { casesOf, chooseCases } from "../../../shared/task/tests.ts";
 import type { Job } from "../../job.ts";
 import type { Site } from "../../lab/site.ts";
 import { withThrowawayLab } from "../../lab/throwaway.ts";
+import { ResultsFolder } from "../results/folder.ts";
 import { checkInBox, type InLabOptions, NoLandlock } from "./ask-judge.ts";
 import { findJudgeLab, ownCache, sharedCache } from "./judge-lab.ts";
+import { keepCheck } from "./keep-check.ts";
 import { readTask } from "./read-task.ts";
 
-export interface CheckOptions extends Pick<InLabOptions, "until" | "simulators" | "waves"> {
+export interface CheckOptions
+  extends Pick<InLabOptions, "until" | "simulators" | "waves" | "test" | "seed" | "coverage"> {
+  /** A folder for the logs, the files that runs write, and the result. */
+  out?: string;
   /** Use new containers and no cache. */
   fresh?: boolean;
 }
@@ -22,7 +28,20 @@ export async function check(
   job: Job,
   site: Site,
   snapshot: TaskSnapshot,
-  { fresh, ...rest }: CheckOptions = {},
+  { out, ...options }: CheckOptions = {},
+): Promise<CheckResult> {
+  // A wrong name must not cost the results that are there.
+  chooseCases(casesOf(snapshot.task), { tests: options.test === undefined ? [] : [options.test] });
+  if (out === undefined) return inJudgeLab(job, site, snapshot, options);
+  const folder = ResultsFolder.claim(job.home, out);
+  return keepCheck(folder, snapshot.task, (keep) => inJudgeLab(job, site, snapshot, { ...options, keep }));
+}
+
+async function inJudgeLab(
+  job: Job,
+  site: Site,
+  snapshot: TaskSnapshot,
+  { fresh, ...rest }: CheckOptions & Pick<InLabOptions, "keep">,
 ): Promise<CheckResult> {
   const options = { ...rest, progress: job.progress, signal: job.signal };
   const inNewLab = (history?: string, guardsCache = false) =>

@@ -2,18 +2,18 @@ import { basename, join } from "node:path";
 import { hashOf, shortHash } from "../../../shared/system/hash.ts";
 import type { Home } from "../../home.ts";
 import type { Job } from "../../job.ts";
+import { findEngine } from "../../lab/engine/find-engine.ts";
 import type { Site } from "../../lab/site.ts";
 import { exclusively } from "../../system/mutex.ts";
 import { realPathOf } from "../../system/real-path.ts";
 import { writeUserFile } from "../../system/user-file.ts";
-import { withSharedModels } from "../solve/shared-models.ts";
-import { solveCopy } from "../solve/solve.ts";
 import { EvalJournal } from "./journal.ts";
+import { runPlanOnSlurm } from "./on-slurm.ts";
 import type { EvalPlan } from "./plan.ts";
 import { renderPage } from "./report/page.ts";
 import { type EvalReport, reportOf } from "./report/scores.ts";
-import { type Books, isOpen, runDraws } from "./run-draws.ts";
-import { judgedBy, screenAll } from "./screen.ts";
+import type { Books } from "./run-draws.ts";
+import { runPlan } from "./run-plan.ts";
 
 const idOf = (path: string): string => shortHash(hashOf(realPathOf(path)));
 
@@ -22,7 +22,7 @@ export const defaultOut = (home: Home, suite: string): string =>
   join(home.runs, `eval-${basename(suite).slice(0, 40)}-${idOf(suite)}`);
 
 /** Does what is left of a plan. The report in `out` is kept up to date, and after Ctrl-C it is returned as it stands. */
-export function evaluate(job: Job, site: Site, plan: EvalPlan, out: string): Promise<EvalReport> {
+export function evaluate(job: Job, built: Omit<Site, "engine">, plan: EvalPlan, out: string): Promise<EvalReport> {
   return exclusively(job, `eval-${idOf(out)}`, async () => {
     const journal = await EvalJournal.open(out);
     if (plan.options.fresh) await journal.forget([...plan.tasks, ...plan.draws].map(({ key }) => key));
@@ -33,22 +33,13 @@ export function evaluate(job: Job, site: Site, plan: EvalPlan, out: string): Pro
       job.progress({ type: "step", text: `${done} of ${planned} runs are done already; --fresh repeats them` });
     job.progress({ type: "step", text: `The results gather in ${out}` });
     try {
-      await screenAll(job, site, plan.tasks, journal);
-      for (const candidate of plan.candidates) {
-        const draws = plan.draws.filter((draw) => draw.candidate === candidate);
-        if (!draws.some((draw) => isOpen(journal, draw))) continue;
-        await withSharedModels(job, site, { ...plan.options.solve, model: candidate.model }, (shared) =>
-          runDraws(job, draws, { journal, errors, changed }, ({ task, options: { mode, seed, maxRounds } }) => {
-            const { snapshot, instructions, hidden } = task.problem;
-            const copy = {
-              snapshot: judgedBy(snapshot, journal.get(task.key).screening?.simulator),
-              instructions,
-              hidden,
-            };
-            return solveCopy(job, site, copy, { ...shared, mode, seed, maxRounds }, join(out, "records"));
-          }),
-        );
-      }
+      const books = { journal, errors, changed };
+      const { slurm } = plan.options;
+      if (slurm) {
+        const farm = { ...slurm, built, books: join(job.home.runs, "evaluations", idOf(out)) };
+        await runPlanOnSlurm({ ...job, witness: (lab) => journal.addLab(lab) }, farm, plan, out, books);
+      } else
+        await runPlan(job, { ...built, engine: await findEngine(job, built.lock) }, plan, join(out, "records"), books);
     } catch (error) {
       if (!job.signal.aborted) throw error;
     }

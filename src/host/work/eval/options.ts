@@ -1,5 +1,7 @@
 import { badInput } from "../../../shared/error.ts";
-import { count, type Flags, type SolveOptions, solveOptions } from "../solve/options.ts";
+import { count } from "../../../shared/text/count.ts";
+import { type SlurmFlags, type SlurmOptions, slurmOptions } from "../slurm/options.ts";
+import { type Flags, type SolveOptions, solveOptions } from "../solve/options.ts";
 import type { TaskChoice } from "./suites/choose.ts";
 
 export interface EvalOptions {
@@ -9,12 +11,15 @@ export interface EvalOptions {
   baseline: boolean;
   fresh: boolean;
   choice: TaskChoice;
+  slurm?: SlurmOptions;
   /** With the seed of the first sample. */
   solve: SolveOptions & { seed: number };
 }
 
 /** The flags as they were typed. */
-export interface EvalFlags extends Pick<Flags, "maxRounds" | "timeout" | "silence" | "endpoint" | "mode" | "seed"> {
+export interface EvalFlags
+  extends SlurmFlags,
+    Pick<Flags, "maxRounds" | "timeout" | "silence" | "endpoint" | "mode" | "seed"> {
   model?: string[];
   samples?: string;
   task?: string[];
@@ -35,5 +40,6 @@ export function evalOptions({ model = [], samples = "1", task = [], first, ...fl
     fresh: Boolean(flags.fresh),
     choice: { patterns: task, first: first === undefined ? undefined : count("--first", first, 1_000_000) },
     solve: { ...solve, seed },
+    slurm: slurmOptions(flags),
   };
 }

@@ -1,6 +1,7 @@
 import type { Container } from "dockerode";
 import { badInput } from "../../../shared/error.ts";
 import { MODES, type Mode } from "../../../shared/solve/course.ts";
+import { count } from "../../../shared/text/count.ts";
 import { endpointUpstream } from "../../provision/lab-file/server.ts";
 import { parseDuration } from "../../text/duration.ts";
 
@@ -62,12 +63,6 @@ function modeIn(typed: string): SolveOptions["mode"] {
   const mode = MODES.find((name) => name === typed.trim().toLowerCase());
   if (mode) return mode;
   throw badInput(`--mode cannot be "${typed.slice(0, 100)}".`, `Give one of: ${MODES.join(", ")}.`);
-}
-
-export function count(flag: string, typed: string, max: number): number {
-  const number = /^\d+$/.test(typed.trim()) ? Number(typed) : 0;
-  if (number >= 1 && number <= max) return number;
-  throw badInput(`${flag} cannot be "${typed.slice(0, 100)}".`, `Give a whole number from 1 to ${max}.`);
 }
 
 function duration(flag: string, typed: string): number {

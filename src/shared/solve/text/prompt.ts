@@ -3,7 +3,7 @@ import type { CheckResult } from "../../check/result.ts";
 import { VERILOG } from "../../task/kinds.ts";
 import type { TaskSnapshot } from "../../task/snapshot.ts";
 import { fenced } from "../../text/fences.ts";
-import { advised, assertionRule, goalOf, list, paragraphs } from "../prompts.ts";
+import { advised, goalOf, gradingRules, list, paragraphs } from "../prompts.ts";
 
 /** Code takes about three bytes a token, and half of the context is left for the verdict and the answer. */
 const BYTES_PER_CONTEXT_TOKEN = 1.5;
@@ -58,7 +58,7 @@ export function textPrompt({ snapshot, context, isRepair, result, refusals = [],
   return paragraphs(
     shown.has("AGENTS.md") && textOf("AGENTS.md").trim(),
     !isRepair && goalOf(snapshot),
-    assertionRule(snapshot),
+    gradingRules(snapshot),
     fixed.length > 0 && "These files are read-only:",
     ...fixed.map(quote),
     editable.length > 0 && `This is the code to ${result.verdict === "pass" ? "improve" : "correct"}:`,

@@ -12,9 +12,9 @@ import { findTask } from "../../../shared/task/load.ts";
 import type { SimulatorName } from "../../../shared/task/schema.ts";
 import { type TaskSnapshot, takeSnapshot } from "../../../shared/task/snapshot.ts";
 import { askLocalFusesoc } from "../../judge/local-cores.ts";
+import { readWindow } from "../../judge/waves/window.ts";
 import { JUDGE_TOOLS, WAVES_TOOL } from "./tools.ts";
 import { formatWindow } from "./wave-text.ts";
-import { readWindow } from "./wave-window.ts";
 
 export interface McpContext {
   /** What paths are relative to. */

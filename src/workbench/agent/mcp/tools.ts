@@ -3,7 +3,7 @@ import type { JudgeOptions } from "../../../shared/check/options.ts";
 /** The server's name in OpenCode, which puts it before each tool's: sim_run_lint. */
 export const SERVER = "sim";
 
-export interface JudgeTool extends Pick<JudgeOptions, "until" | "simulators"> {
+export interface JudgeTool extends Pick<JudgeOptions, "until" | "simulators" | "coverage"> {
   description: string;
 }
 
@@ -21,6 +21,12 @@ export const JUDGE_TOOLS: Record<string, JudgeTool> = {
     simulators: ["verilator"],
   },
   run_sukimasim: { description: "Run the testbench on sukimasim.", until: "run", simulators: ["sukimasim"] },
+  run_coverage: {
+    description: "List what the testbench leaves uncovered.",
+    until: "run",
+    simulators: ["verilator"],
+    coverage: { gaps: 15 },
+  },
   run_sva: {
     description:
       "The task's whole check: every simulator, then whether each assertion fires and catches injected bugs.",

@@ -1,4 +1,4 @@
-import type { Window } from "./wave-window.ts";
+import type { Window } from "../../judge/waves/window.ts";
 
 const MAX_DIGITS = 32;
 

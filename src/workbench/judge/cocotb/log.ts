@@ -10,6 +10,8 @@ export class CocotbLog {
   /** The text that `readLine` must be shown. */
   static readonly notable = /CRITICAL|cocotb\.regression|Error\b|Exception|Fail| File "/;
   readonly failures: CocotbTest[] = [];
+  /** The time of the first. */
+  failedAt?: string;
   private current?: CocotbTest;
 
   constructor(private readonly folders: RunFolders) {}
@@ -20,6 +22,7 @@ export class CocotbLog {
       const [, name] = /^(?:\w+\.)*(\S+) failed\b/.exec(text) ?? [];
       this.current = name && this.failures.length < MAX_FAILURES ? { name, status: "failed", message: "" } : undefined;
       if (this.current) this.failures.push(this.current);
+      if (name) this.failedAt ??= time;
       return undefined;
     }
     if (this.current && !logger) {

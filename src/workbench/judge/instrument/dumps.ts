@@ -4,7 +4,7 @@ import { applyEdits, type Edit, type Unit } from "../source/unit.ts";
 /** The files to lint, by name: the sources' own text. */
 export const plainTexts = (unit: Unit): Map<string, string> => applyEdits(unit, droppedDumps(unit));
 
-/** A waveform that the sources ask for would only be thrown away with the run's folder. */
+/** A waveform that the sources ask for would slow every run. airlab records one when it is needed. */
 export function droppedDumps({ parts }: Unit): Edit[] {
   return parts.flatMap((part) =>
     part.tokens.flatMap(({ text, start }, at) => {

@@ -16,3 +16,6 @@ export const mark = (secret: string, kind: MarkKind, rest = ""): string => `{${s
 export const Checked = { onlyUnknown: 1, known: 2, unknownAgain: 3 } as const;
 
 export const UVM_SUMMARY = "--- UVM Report Summary ---";
+
+/** Starts the label of each `cover` that airlab adds, which is no goal of the user's. */
+export const TWIN = "airlab_twin";

@@ -1,6 +1,7 @@
 import { type Assertion, isSoleStatement } from "../source/assertions.ts";
 import { textOf } from "../source/syntax.ts";
 import { placeOf } from "../source/unit.ts";
+import { TWIN } from "./marks.ts";
 import { addCheckpoint, insert, insertBefore, type Program } from "./program.ts";
 
 /**
@@ -23,7 +24,8 @@ export function watchAssertion(program: Program, assertion: Assertion): void {
   const held = `airlab_pkg::held(${program.checkpoints.length});`;
   const place = placeOf(program.unit, part, assertion.token);
   const report = addCheckpoint(program, { kind: "assertion", name, graded, assertion, ...place });
-  const twin = graded && concurrent ? ` cover property ${textOf(part.tokens, open, close)} ${held} ` : "";
+  const label = `${TWIN}${program.checkpoints.length}`;
+  const twin = graded && concurrent ? ` ${label}: cover property ${textOf(part.tokens, open, close)} ${held} ` : "";
   const needsBlock = twin !== "" && isSoleStatement(assertion);
   const before = (at: number, text: string) => insertBefore(program, part, at, text);
   const after = (at: number, text: string) => insert(program, part, part.tokens[at]?.end, text);

@@ -81,7 +81,7 @@ function watchSpeaker(program: Program, speaker: Speaker, index: number, isGuest
     wrap(program, statement, `if (${isSpoilt}) begin ${copy(sample)} end`);
   } else if (name === undefined) wrap(program, statement, copy(sample));
   else if (toFile) {
-    // What goes to a log file is thrown away with the run's folder.
+    // The judge reads no log file.
     const values = argumentsAt(own, name).slice(1);
     const texts = values.map((value) => textOf(value, 0, value.length - 1));
     const print = `$${verb === "write" ? verb : "display"}(${texts.join(", ")});`;

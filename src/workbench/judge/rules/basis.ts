@@ -32,6 +32,18 @@ export function basisOf(snapshot: TaskSnapshot, examined: Examination[]): Basis 
   return { checks: all, ending, ...(task.smoke && all.every(({ ran }) => ran === false) && { smoke: true }) };
 }
 
+/** What several tests rest on together. */
+export function joinedBasis([first, ...rest]: Basis[]): Basis | undefined {
+  if (!first || rest.length === 0) return first;
+  const checks = new Map<string, CheckSummary>();
+  for (const check of [first, ...rest].flatMap((basis) => basis.checks)) {
+    const key = `${check.file}:${check.line} ${check.name}`;
+    if (!checks.get(key)?.ran) checks.set(key, check);
+  }
+  const isSmoke = [first, ...rest].some(({ smoke }) => smoke);
+  return { checks: [...checks.values()], ending: first.ending, ...(isSmoke && { smoke: true }) };
+}
+
 /** Why a run that nothing failed shows nothing. Assertion files have stages of their own. */
 export function uncheckedFaults(task: Task, { checks }: Basis): Diagnostic[] {
   if (task.smoke || task.assertions.length > 0 || checks.some(({ ran }) => ran !== false)) return [];

@@ -1,31 +1,20 @@
 import { type AssertionSummary, type Diagnostic, finding, type MutationSummary } from "../../../shared/check/result.ts";
 
+import type { Task } from "../../../shared/task/schema.ts";
+
 const SHOWN_SURVIVORS = 6;
+const SHOWN_UNREACHED = 4;
 const placeOnly = ({ file, line, column }: AssertionSummary): Partial<Diagnostic> => ({ file, line, column });
 
-/** Why the assertions proved nothing; empty if each one passed with its antecedent true. */
-export function vacuityFaults(assertions: AssertionSummary[], files: string[]): Diagnostic[] {
-  if (assertions.length === 0) {
-    return [
-      finding("no-assertions", "The assertion files hold no assertion.", {
-        file: files[0],
-        hint: "Add an `assert property`.",
-      }),
-    ];
-  }
-  const hint = "Check that its module is bound or instantiated, and that the testbench makes its antecedent true.";
-  return assertions
-    .filter(({ exercised }) => !exercised)
-    .map((assertion) =>
-      finding("vacuous", `Assertion ${assertion.name} never checked anything.`, { ...placeOnly(assertion), hint }),
-    );
-}
-
-/** Why the checks are too weak: each assertion must catch a mutant, and together they must catch `share` of them. */
+/**
+ * Why the checks are too weak: each assertion must catch a mutant, and together they must catch the task's share. A bug
+ * in unreached code counts as missed, unless a share of lines answers for that code: or else a testbench would score
+ * the better the less it ran.
+ */
 export function weaknessFaults(
   assertions: AssertionSummary[],
-  { tried, caught, survivors }: MutationSummary,
-  share = 0,
+  { tried, caught, survivors, unreached }: MutationSummary,
+  { mutation: share = 0, coverage }: Pick<Task, "mutation" | "coverage">,
 ): Diagnostic[] {
   if (tried === 0) {
     const hint = "List the design's files under `design`, or set `mutation: 0`.";
@@ -39,13 +28,11 @@ export function weaknessFaults(
         hint: "Make it compare an output of the design with the value that it should have.",
       }),
     );
-  if (caught / tried < share) {
-    faults.push(
-      finding(
-        "weak-score",
-        `The checks caught ${caught} of ${tried} injected bugs; the task asks for ${Math.round(share * 100)}%.`,
-      ),
-    );
+  const reached = unreached && !coverage?.line ? 1 - unreached.count / unreached.of : 1;
+  if ((caught / tried) * reached < share) {
+    const where = reached < 1 ? `, in the ${Math.floor(reached * 100)}% of the design that the tests reach` : "";
+    const asked = `the task asks for ${Math.round(share * 100)}%${where && " of all"}`;
+    faults.push(finding("weak-score", `The checks caught ${caught} of ${tried} injected bugs${where}; ${asked}.`));
   }
   if (faults.length === 0) return [];
   const shown = survivors
@@ -54,4 +41,12 @@ export function weaknessFaults(
       finding("survivor", `This injected bug was not caught:\n${diff}`, { ...place, severity: "note" }),
     );
   return [...faults, ...shown];
+}
+
+export function unreachedNotes({ unreached }: MutationSummary): Diagnostic[] {
+  return (unreached?.lines ?? [])
+    .slice(0, SHOWN_UNREACHED)
+    .map((place) =>
+      finding("unreached", "No test runs this line, so no bug in it can be caught.", { ...place, severity: "note" }),
+    );
 }

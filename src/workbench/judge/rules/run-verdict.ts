@@ -14,6 +14,8 @@ export interface RunVerdict {
   verdict: Extract<TaskVerdict, "pass" | "fail" | "no-finish" | "timeout" | "unsupported">;
   diagnostics: Diagnostic[];
   time?: string;
+  /** The error that came first, and its simulation time if that is known. */
+  first?: { error: Diagnostic; time?: string };
   endedBy?: Basis["ending"];
 }
 
@@ -35,13 +37,13 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
     ended.some((each) => each === item?.statement.procedure);
   const failedToo = events.find((event) => chainOf(event).some((exit) => exit.sense === "failed" && !isOverrun(exit)));
 
-  const said: Diagnostic[] = [
-    ...events.flatMap(checkpointFaults),
-    ...printedFaults(
+  const faults = {
+    events: events.flatMap(checkpointFaults),
+    reports: printedFaults(
       survey,
       transcript.reports.filter(({ speaker, isLate }) => !(isLate && isOverrun(survey.speakers[speaker]))),
     ),
-    ...transcript.messages.map(
+    messages: transcript.messages.map(
       ({ place = "", message, severity, code }): Diagnostic => ({
         severity: code === "sim-warning" && task.warnings === "fail" ? "error" : severity,
         code,
@@ -54,20 +56,28 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
         }),
       }),
     ),
-    ...uvmFaults({ ...transcript, hasUvm: program.uvm, finishTime: finish?.time }),
-  ];
+    uvmLines: uvmFaults({ ...transcript, hasUvm: program.uvm, finishTime: finish?.time }),
+  };
+  const said = Object.values(faults).flat();
   const isCocotb = task.cocotb.length > 0;
   const diagnostics = isCocotb ? withCocotbFaults(said, run) : said;
   if (transcript.failLine !== undefined) {
     const message = `The run printed the fail pattern: ${withUserPlaces(unit, transcript.failLine)}`;
     diagnostics.push(finding("fail-pattern", message, { confidence: "medium" }));
   }
-  const end = (verdict: RunVerdict["verdict"], ...more: Diagnostic[]): RunVerdict => ({
-    verdict,
-    diagnostics: [...diagnostics, ...more].map((found) => ({ ...found, tool })),
-    time: finish?.time,
-    endedBy: isCocotb ? { by: "cocotb" } : describeEnding(finish),
-  });
+  const end = (verdict: RunVerdict["verdict"], ...more: Diagnostic[]): RunVerdict => {
+    const all = [...diagnostics, ...more];
+    const earliest = transcript.firstFailure && faults[transcript.firstFailure.in].find(isError);
+    const error = earliest ?? all.find(isError);
+    const time = (earliest ? transcript.firstFailure?.time : run.loggedAt) ?? finish?.time;
+    return {
+      verdict,
+      diagnostics: all.map((found) => ({ ...found, tool })),
+      time: finish?.time,
+      ...(error && { first: { error: { ...error, tool }, time } }),
+      endedBy: isCocotb ? { by: "cocotb" } : describeEnding(finish),
+    };
+  };
   const lastLines = withUserPlaces(unit, transcript.excerpt)
     .split("\n")
     .filter((line) => line.trim() && !/\$finish/.test(line))

@@ -6,10 +6,7 @@ export interface Limits {
   cwd: string;
   seconds: number;
   signal?: AbortSignal;
-  memoryBytes?: number;
   outputBytes?: number;
-  /** The largest file that it may write. */
-  fileBytes?: number;
 }
 
 export interface Ending {
@@ -25,28 +22,14 @@ export function isInstalled(program: string): boolean {
 }
 
 /** Runs a command in a process group of its own, within limits. `onText` returns false to stop it. */
-export function runConfined(
-  command: string[],
-  limits: Limits,
+export function runInGroup(
+  [program = "", ...args]: string[],
+  { cwd, seconds, signal, outputBytes = GB / 4 }: Limits,
   onText: (text: string, stream: "stdout" | "stderr") => boolean,
 ): Promise<Ending> {
-  const { cwd, seconds, signal, memoryBytes = 32 * GB, outputBytes = GB / 4, fileBytes = 2 * GB } = limits;
   signal?.throwIfAborted();
-  const child = spawn(
-    // `timeout` ends the group even if this process is killed first.
-    "timeout",
-    [
-      "-s",
-      "KILL",
-      `${seconds + 5}`,
-      "prlimit",
-      "--core=0",
-      `--as=${Math.round(memoryBytes)}`,
-      `--fsize=${fileBytes}`,
-      ...command,
-    ],
-    { cwd, detached: true, stdio: ["ignore", "pipe", "pipe"], env: { ...process.env, LC_ALL: "C", TMPDIR: cwd } },
-  );
+  const env = { ...process.env, LC_ALL: "C", TMPDIR: cwd };
+  const child = spawn(program, args, { cwd, detached: true, stdio: ["ignore", "pipe", "pipe"], env });
   let stoppedBy: Ending["stoppedBy"];
   let size = 0;
   const killGroup = (): void => {
@@ -91,7 +74,11 @@ export async function runTool(
   limits: Omit<Limits, "seconds"> & { seconds?: number },
 ): Promise<ProcessResult> {
   const kept = { stdout: "", stderr: "" };
-  const ending = await runConfined(command, { seconds: 3600, ...limits }, (text, stream) => {
+  const { seconds = 3600 } = limits;
+  // `timeout` ends the group even if this process is killed first.
+  const watched = ["timeout", "-s", "KILL", `${seconds + 5}`];
+  const bounded = ["prlimit", "--core=0", `--as=${32 * GB}`, `--fsize=${2 * GB}`];
+  const ending = await runInGroup([...watched, ...bounded, ...command], { ...limits, seconds }, (text, stream) => {
     kept[stream] += text;
     return true;
   });

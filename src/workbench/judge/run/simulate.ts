@@ -1,25 +1,36 @@
 import { randomUUID } from "node:crypto";
-import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
-import { isFile } from "../../../shared/task/paths.ts";
-import { compilePattern } from "../../../shared/task/pattern.ts";
+import { readFileSync, renameSync } from "node:fs";
+import { basename, join, relative } from "node:path";
+import { IMAGE } from "../../../shared/policy/image.ts";
+import { SEED } from "../../../shared/task/tests.ts";
 import { cocotbEnv } from "../cocotb/install.ts";
 import { CocotbLog } from "../cocotb/log.ts";
 import { type CocotbTest, readResults } from "../cocotb/results.ts";
+import { inUserPlaces } from "../coverage/points.ts";
 import type { Program } from "../instrument/program.ts";
 import type { JudgeJob } from "../job.ts";
-import { foreignReader } from "../rules/foreign-failure.ts";
-import { failureReader } from "../rules/printed-failure.ts";
 import type { Compiled, Conditions, Simulator } from "../simulators/simulator.ts";
 import { whileReporting } from "../slow-step.ts";
-import { isGuest, originAt, PART_PLACE } from "../source/unit.ts";
-import { type Ending, runConfined } from "./confined.ts";
+import { withUserPlaces } from "../source/unit.ts";
+import { type Ending, runInGroup } from "./confined.ts";
+import { KeptLog, keepFile } from "./keep.ts";
 import { keptTo } from "./landlock.ts";
+import { listeningFor } from "./listening.ts";
+import { RunFolder } from "./run-folder.ts";
 import { type Transcript, TranscriptReader } from "./transcript.ts";
 
-export const WAVES = "airlab_waves.vcd";
+/** With the format's ending after it. */
+export const WAVES = "airlab_waves";
 const MAX_OUTPUT_BYTES = 2 * 2 ** 30;
 const MAX_FILE_BYTES = 256 * 2 ** 20;
+const MAX_WAVE_BYTES = 2 * 2 ** 30;
+const MAX_KEPT_FILES = 1000;
+const CACHE = /(^|\/)(__pycache__|\.pytest_cache|\.cache)\//;
+const STOPPED: Record<NonNullable<Ending["stoppedBy"]>, string> = {
+  time: "at its timeout",
+  output: "after 2 GB of output",
+  caller: "after 50 failures",
+};
 
 /** The evidence of one run. */
 export interface Run extends Conditions {
@@ -27,10 +38,16 @@ export interface Run extends Conditions {
   ending: Ending;
   /** cocotb's results, if it wrote any. */
   tests?: CocotbTest[];
-  /** The failures in its log. */
+  /** The failures in its log, and the time of the first. */
   logged?: CocotbTest[];
+  loggedAt?: string;
   /** On the wall clock. */
   seconds: number;
+  peakBytes: number;
+  /** The name under which the job's keeper got its log. */
+  log?: string;
+  /** Verilator's counts, at the user's places. */
+  coverage?: string;
 }
 
 export interface Simulation {
@@ -39,92 +56,83 @@ export interface Simulation {
   compiled: Compiled;
 }
 
-/** Runs once, in a new copy of the task's files. A waveform is copied to `waves`. */
-export async function simulate(
-  job: JudgeJob,
-  { simulator, program, compiled }: Simulation,
-  conditions: Conditions,
-  {
-    maxFailures = 50,
-    waves,
-    timeout = job.snapshot.task.timeout,
-  }: { maxFailures?: number; waves?: string; timeout?: number } = {},
-): Promise<Run> {
-  const { task, files, folders } = job.snapshot;
-  const root = mkdtempSync(join(job.scratch, "run-"));
-  const copyOf = (path: string): string => join(root, resolve(task.folder, path));
-  for (const folder of [".", ...folders, ...[...files.keys()].map(dirname)])
-    mkdirSync(copyOf(folder), { recursive: true });
-  for (const [name, bytes] of files) writeFileSync(copyOf(name), withoutBom(bytes));
-
-  const places = { root, cwd: copyOf(".") };
-  const log = job.cocotb && new CocotbLog(places);
-  // Made-up values fill the testbench too, and at time 0 nothing has had a chance to replace them.
-  const isMadeUp = conditions.powerup === "one" || conditions.powerup === "random";
-  const reader = new TranscriptReader({
-    secret: program.secret,
-    pass: task.pass === undefined ? undefined : compilePattern(task.pass),
-    fail: task.fail === undefined ? undefined : compilePattern(task.fail),
-    readLine(line) {
-      const message = simulator.readLine(line) ?? log?.readLine(line);
-      if (isMadeUp && message?.message.endsWith("(time 0)")) return undefined;
-      // Before its reset, a state register that started at a made-up value matches no case.
-      return message?.code === "unique-violated" && conditions.powerup !== "zero" ? undefined : message;
-    },
-    isFinish: (checkpoint) => program.checkpoints[checkpoint]?.kind === "finish",
-    isNotTestbench(line, hasEnded) {
-      if (hasEnded && simulator.ownText?.test(line)) return true;
-      const [, part = "", number] = PART_PLACE.exec(line) ?? [];
-      const origin = originAt(program.unit, part, Number(number));
-
-      return origin !== undefined && isGuest(origin, task);
-    },
-    reportIn: failureReader(task, program.survey),
-    foreignReportIn: foreignReader(job.snapshot),
-    notable: log && CocotbLog.notable,
-    isTooEarly: (time, checkpoint) =>
-      isMadeUp &&
-      Number.parseFloat(time) === 0 &&
-      (checkpoint === undefined || program.checkpoints[checkpoint]?.kind === "assertion"),
-    maxFailures,
-  });
-  // No source knows this name, and an editable one can open no file.
-  const results = join(root, `${randomUUID()}.xml`);
-  const isVerilator = simulator.name === "verilator";
-  const env = {
-    ...task.env,
-    ...(job.cocotb && cocotbEnv(job.cocotb, job.snapshot, { ...conditions, results, isVerilator, copyOf })),
-  };
-  const settings = Object.entries(env).map(([name, value]) => `${name}=${value}`);
-  // A real pipe lets a testbench open /dev/stdout, and line buffering keeps what was printed before a hang. Python has
-  // a buffer of its own, so beside it any would put lines out of order.
-  const command = [
-    ...(job.guardsCache ? keptTo(root, job.scratch) : []),
-    "bash",
-    "-o",
-    "pipefail",
-    "-c",
-    `stdbuf -o${job.cocotb ? 0 : "L"} "$@" 2>&1 | cat`,
-    "run",
-    ...(settings.length > 0 ? ["env", ...settings] : []),
-    ...compiled.command(conditions),
-  ];
-  const limits = { seconds: timeout, memoryBytes: task.memory * 2 ** 30, outputBytes: MAX_OUTPUT_BYTES };
-  const start = performance.now();
-  const running = runConfined(
-    command,
-    { ...limits, fileBytes: MAX_FILE_BYTES, cwd: copyOf("."), signal: job.signal },
-    (text) => reader.read(text),
-  );
-  const ending = await whileReporting(job, () => `Still running on ${simulator.name}`, running);
-  if (waves && isFile(copyOf(WAVES))) copyFileSync(copyOf(WAVES), waves);
-  const seconds = (performance.now() - start) / 1000;
-  const tests = job.cocotb && (await readResults(results, places));
-  rmSync(root, { recursive: true, force: true });
-  return { ...conditions, transcript: reader.end(), ending, seconds, tests, logged: log?.failures };
+interface RunOptions {
+  maxFailures?: number;
+  /** Where the waveform that it writes is to go. */
+  waves?: string;
+  timeout?: number;
 }
 
-/** Neither simulator can read a memory file that starts with a byte-order mark. */
-function withoutBom(bytes: Buffer): Buffer {
-  return bytes.subarray(0, 3).equals(Buffer.from("\uFEFF")) && !bytes.includes(0) ? bytes.subarray(3) : bytes;
+/** Runs once, in a clean copy of the task's files. The job's keeper gets its log, and the files that it wrote. */
+export async function simulate(
+  job: JudgeJob,
+  simulation: Simulation,
+  { seed, powerup }: Conditions,
+  { maxFailures = 50, waves, timeout = job.snapshot.task.timeout }: RunOptions = {},
+): Promise<Run> {
+  const { simulator, program, compiled } = simulation;
+  const { snapshot, keep } = job;
+  const conditions = { seed, powerup };
+  const folder = job.idleFolders.pop() ?? new RunFolder(job.scratch, snapshot);
+  const name = `${seed}/${simulator.name}${powerup === "one" || powerup === "random" ? `-from-${powerup}` : ""}`;
+  const kept = keep && new KeptLog(keep, `${name}.log`, (text) => withUserPlaces(program.unit, text));
+  const log = job.cocotb && new CocotbLog(folder);
+  const reader = new TranscriptReader({
+    ...listeningFor(job, simulation, conditions, log),
+    maxFailures,
+    copyTo: kept && ((text) => kept.write(text)),
+  });
+
+  // No source knows these names, and an editable one can open no file.
+  const own = join(folder.root, randomUUID());
+  const [results, counts] = [`${own}.xml`, `${own}.dat`];
+  const isVerilator = simulator.name === "verilator";
+  const env = {
+    ...(job.guardsCache && { HOME: folder.root }),
+    // Line buffering keeps what was printed before a hang. Python has a buffer of its own, so beside it any would put
+    // lines out of order.
+    ...{ LD_PRELOAD: IMAGE.stdbuf, _STDBUF_O: job.cocotb ? "0" : "L" },
+    ...snapshot.task.env,
+    ...(job.cocotb && cocotbEnv(job.cocotb, snapshot, { ...conditions, results, isVerilator, copyOf: folder.copyOf })),
+  };
+  const command = [
+    IMAGE.confine,
+    ...[timeout + 5, snapshot.task.memory * 2 ** 30, waves ? MAX_WAVE_BYTES : MAX_FILE_BYTES].map(
+      (n) => `${Math.ceil(n)}`,
+    ),
+    ...(job.guardsCache ? keptTo(folder.root, job.scratch) : []),
+    "--",
+    ...Object.entries(env).map(([name, value]) => `${name}=${value}`),
+    ...compiled.command(conditions, counts),
+    ...snapshot.task.plusargs.map((arg) => arg.replace(SEED, `${seed}`)),
+  ];
+  const start = performance.now();
+  let peakBytes = 0;
+  const limits = { seconds: timeout, outputBytes: MAX_OUTPUT_BYTES, cwd: folder.cwd, signal: job.signal };
+  const running = runInGroup(command, limits, (text, stream) => {
+    if (stream === "stderr") peakBytes = 1024 * Number(text) || 0;
+    return stream === "stderr" || reader.read(text);
+  });
+  const ending = await whileReporting(job, () => `Still running on ${simulator.name}`, running);
+  const seconds = (performance.now() - start) / 1000;
+  const transcript = reader.end();
+  if (ending.stoppedBy) kept?.write(`\n[airlab stopped the run ${STOPPED[ending.stoppedBy]}]\n`);
+  const tests = job.cocotb && (await readResults(results, folder));
+
+  let coverage: string | undefined;
+  let written = 0;
+  const isClean = folder.sweep((file) => {
+    const path = relative(folder.cwd, file).replaceAll("../", "_up/");
+    if (file === counts) coverage = job.coverage && inUserPlaces(job, program.unit, readFileSync(file, "utf8"));
+    else if (waves && basename(file).startsWith(WAVES)) renameSync(file, waves);
+    else if (keep && !CACHE.test(path) && ++written <= MAX_KEPT_FILES)
+      keepFile(keep, `${name}/${file === results ? "results.xml" : path}`, file);
+  });
+  if (written > MAX_KEPT_FILES)
+    kept?.write(`\n[airlab kept ${MAX_KEPT_FILES} of the ${written} files that it wrote]\n`);
+  kept?.end();
+  if (isClean) job.idleFolders.push(folder);
+  else folder.remove();
+  const failures = { logged: log?.failures, loggedAt: log?.failedAt };
+  return { ...conditions, transcript, ending, seconds, peakBytes, tests, ...failures, log: kept?.file, coverage };
 }

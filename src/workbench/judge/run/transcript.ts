@@ -40,6 +40,8 @@ export interface Transcript {
   uvmLines: string[];
   /** How many summaries came from the UVM library's own code. */
   realSummaries: number;
+  /** Which of the lists above has the failure that came first, and its simulation time if that shows. */
+  firstFailure?: { in: "events" | "reports" | "uvmLines" | "messages"; time?: string };
   excerpt: string;
 }
 
@@ -61,6 +63,8 @@ export interface Listening {
   isTooEarly(time: string, checkpoint?: number): boolean;
   /** Stop the run after this many failures. */
   maxFailures: number;
+  /** Gets all that the run itself prints. */
+  copyTo?(text: string): void;
 }
 
 /** Whose text it is. A copy is of text that the run does not show. */
@@ -71,7 +75,7 @@ const MAX_LINE = 2 ** 16;
 const EXCERPT = 4096;
 const UVM_ERROR = /\bUVM_(ERROR|FATAL) (\S.*\(\d+\) )?@ /;
 const UVM_REPORT = /^\W*UVM_(ERROR|FATAL) *: *\d+\s*$|Number of (demoted|caught) UVM_|\[UVM\/REPORT\/SERVER\]/;
-const SCOPE_LINE = /^\s+Time: \d+ +Scope: /;
+const SCOPE_LINE = /^\s+Time: (\d+) +Scope: /;
 
 /** Reads a run's output as it comes, and keeps the testbench's text apart from that of editable files. */
 export class TranscriptReader {
@@ -98,6 +102,8 @@ export class TranscriptReader {
   private pending = "";
   private guestDepth = 0;
   private failures = 0;
+  /** The time at which a speaker last spoke. */
+  private spokenAt?: string;
   /** Verilator runs on after $finish, to the end of the time step. What it prints until the final blocks is no result. */
   private phase: "running" | "finished" | "final" = "running";
   private tail = "";
@@ -136,6 +142,11 @@ export class TranscriptReader {
     return this.failures >= this.listening.maxFailures;
   }
 
+  private fail(list: NonNullable<Transcript["firstFailure"]>["in"], time?: string): void {
+    this.failures++;
+    this.found.firstFailure ??= { in: list, time: time?.trim() || undefined };
+  }
+
   private enter(phase: "finished" | "final"): void {
     this.readLine(this.unfinished.own, "own");
     this.unfinished.own = "";
@@ -157,6 +168,7 @@ export class TranscriptReader {
   private readMark(kind: MarkKind, index: number, rest: string): void {
     const { found, listening } = this;
     if (kind === "say") found.footprints.spoken.add(index);
+    if (kind === "say" || kind === "copy") this.spokenAt = rest;
     if (kind === "open") this.guestDepth++;
     else if (kind === "close") this.guestDepth = Math.max(0, this.guestDepth - 1);
     else if (kind === "say" || kind === "copy")
@@ -171,7 +183,7 @@ export class TranscriptReader {
       if (!found.reached.has(index) || found.events.length < MAX_KEPT)
         found.events.push({ checkpoint: index, time: rest });
       found.reached.add(index);
-      if (!listening.isFinish(index)) this.failures++;
+      if (!listening.isFinish(index)) this.fail("events", rest);
       else if (this.phase === "running") this.enter("finished");
     }
   }
@@ -214,9 +226,12 @@ export class TranscriptReader {
   private readLine(line: string, side: Side): void {
     const { found, listening } = this;
     const speakers = this.heard[side].splice(0);
-    if (line === "" || SCOPE_LINE.test(line)) return;
+    // Icarus gives the time of an error on the line after it.
+    const scope = SCOPE_LINE.exec(line);
+    if (scope && found.firstFailure && this.failures === 1) found.firstFailure.time ??= scope[1];
+    if (line === "" || scope) return;
     const report = speakers.length > 0 ? listening.reportIn(line, speakers) : listening.foreignReportIn?.(line);
-    if (report && !report.isExcused) this.failures++;
+    if (report && !report.isExcused) this.fail("reports", speakers.length > 0 ? this.spokenAt : undefined);
     if (report && this.hasRoom(`report ${report.isExcused} ${this.phase}`))
       found.reports.push({ ...report, isLate: this.phase === "finished" });
     if (side === "copy") return;
@@ -229,14 +244,14 @@ export class TranscriptReader {
     if (line.includes("UVM")) {
       const start = line.slice(0, 2000);
       if (UVM_ERROR.test(start)) {
-        this.failures++;
+        this.fail("uvmLines", /@ ([^:]{1,40}):/.exec(start)?.[1]);
         if (this.hasRoom("uvm-error")) found.uvmLines.push(start);
       } else if (side === "own" && (UVM_REPORT.test(start) || line.includes(UVM_SUMMARY)) && this.hasRoom("uvm")) {
         found.uvmLines.push(start);
       }
     }
     const message = listening.readLine(line);
-    if (message?.severity === "error") this.failures++;
+    if (message?.severity === "error") this.fail("messages", /\(time (\d+)\)$/.exec(message.message)?.[1]);
     if (message && this.hasRoom(message.code))
       found.messages.push({ ...message, message: message.message.slice(0, 500) });
   }
@@ -248,6 +263,7 @@ export class TranscriptReader {
   }
 
   private keep(text: string): void {
+    this.listening.copyTo?.(text);
     const room = EXCERPT - this.found.excerpt.length;
     this.found.excerpt += text.slice(0, room);
     const rest = this.tail + text.slice(room);

@@ -138,7 +138,7 @@ export const icarus: Simulator = {
 
   async compile(job, unit, texts, purpose) {
     const { cwd, diagnostics } = await iverilog(job, unit, texts, ["-o", "simulation.vvp"]);
-    const format = purpose === "waves" ? "-vcd" : "-none";
+    const format = purpose === "vcd" || purpose === "fst" ? `-${purpose}` : "-none";
     return {
       diagnostics,
       command: () => [
@@ -147,7 +147,6 @@ export const icarus: Simulator = {
         ...(job.cocotb ? ["-m", job.cocotb.icarus] : []),
         join(cwd, "simulation.vvp"),
         format,
-        ...job.snapshot.task.plusargs,
       ],
     };
   },

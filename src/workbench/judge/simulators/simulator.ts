@@ -13,14 +13,15 @@ export type Conditions = Pick<RunSummary, "seed" | "powerup">;
 export interface Compiled {
   /** It can run only if none of these is an error. */
   diagnostics: Diagnostic[];
-  command(conditions: Conditions): string[];
+  /** Without the task's plusargs. `counts` is where any coverage is to go. */
+  command(conditions: Conditions, counts: string): string[];
 }
 
 /** Source text by file name, in compile order. */
 export type Texts = Map<string, string>;
 
 /** For `first-edges`, each variable's first value is an edge, as it is from x in a simulator that has x. */
-export type CompilePurpose = "check" | "mutant" | "waves" | "first-edges";
+export type CompilePurpose = "check" | "mutant" | "vcd" | "fst" | "first-edges";
 
 export interface Simulator {
   name: SimulatorName;

@@ -66,10 +66,9 @@ export const sukimasim: Simulator = {
   // One call both compiles and runs.
   async compile(job, _, texts) {
     const command = commandFor(job, texts);
-    const { plusargs } = job.snapshot.task;
     return {
       diagnostics: [],
-      command: ({ seed }) => [...command, "--seed", `${seed}`, "--work-dir", ".", ...plusargs],
+      command: ({ seed }) => [...command, "--seed", `${seed}`, "--work-dir", "."],
     };
   },
 };

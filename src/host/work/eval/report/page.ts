@@ -1,5 +1,6 @@
-import { STYLE } from "../../../audit/report/html-style.ts";
-import { Markup, markup } from "../../../audit/report/markup.ts";
+import { htmlPage } from "../../../text/html-page.ts";
+import { Markup, markup } from "../../../text/markup.ts";
+import { nodesSection } from "../../results/nodes.ts";
 import { columnsOf, intervalOf, percent, type ScoreColumn, settingsOf, unfinished } from "./columns.ts";
 import { countOf, type EvalReport, type ModelScore, type TaskScore } from "./scores.ts";
 
@@ -21,11 +22,7 @@ export function renderPage(report: EvalReport): string {
   const { suite, models, error } = report;
   const columns = columnsOf(report);
   const trouble = [error?.message, unfinished(report)].filter(Boolean).join(" ");
-  return markup`<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><title>airlab eval</title><link rel="icon" href="data:,">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:">
-<meta name="viewport" content="width=device-width"><style>${STYLE}${OWN_STYLE}</style></head>
-<body><header><h1>Model evaluation</h1>
+  const body = markup`<header><h1>Model evaluation</h1>
 <p class="soft">${KINDS[suite.kind]} in <code>${suite.path}</code>, with <code>${settingsOf(report)}</code></p></header>
 <main>${trouble && markup`<p id="trouble" class="card no">${trouble}</p>`}
 <section id="models"><h2>Models</h2><div class="scroll"><table>
@@ -43,8 +40,8 @@ ${
   markup`<section id="left-out"><h2>Left out of the scores</h2><table><tbody>
 ${suite.leftOut.map(({ name, reason }) => markup`<tr><th>${name}</th><td>${reason}</td></tr>`)}</tbody></table></section>`
 }
-</main></body></html>
-`.source;
+${nodesSection(report.nodes ?? [])}</main>`;
+  return htmlPage("airlab eval", body, OWN_STYLE);
 }
 
 function modelRow(score: ModelScore, columns: ScoreColumn[]): Markup {

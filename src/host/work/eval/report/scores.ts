@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { Exit } from "../../../../shared/error.ts";
 import type { Fault, Turn } from "../../../../shared/solve/worker.ts";
+import { type NodeRecord, nodesOf } from "../../../lab/witness.ts";
 import type { EvalJournal, EvalSample } from "../journal.ts";
 import type { Entrant } from "../models.ts";
 import type { Draw, EvalPlan } from "../plan.ts";
@@ -43,6 +44,8 @@ export interface EvalReport {
   models: ModelScore[];
   /** The first of this run's errors. */
   error?: Fault;
+  /** Those of Slurm that made runs. */
+  nodes?: NodeRecord[];
   files: { json: string; html: string };
 }
 
@@ -87,6 +90,7 @@ export function reportOf(plan: EvalPlan, journal: EvalJournal, errors: Map<strin
     done: samplesOf(draws).length,
     models,
     error: tasks.length === 0 ? NO_TASKS : draws.map(({ key }) => errors.get(key)).find(Boolean),
+    ...(journal.labs.length > 0 && { nodes: nodesOf(journal.labs) }),
     files: { json: join(out, "eval.json"), html: join(out, "eval.html") },
   };
 }

@@ -1,4 +1,5 @@
 import { printable } from "../../../../shared/text/printable.ts";
+import { nodeLines } from "../../results/nodes.ts";
 import { columnsOf, intervalOf, percent, type ScoreColumn, unfinished } from "./columns.ts";
 import type { EvalReport } from "./scores.ts";
 
@@ -14,6 +15,7 @@ export function formatReport(report: EvalReport): string {
     ...suite.leftOut.map(({ name, reason }) => printable(`Left out: ${name}: ${reason}`)),
     ...names.map((name, row) => [...columns.map((cells) => cells[row]), name].join("  ")),
     "In brackets, a 95% interval over tasks. Rounds, tokens and seconds are means for a sample.",
+    ...nodeLines(report.nodes ?? []).map(printable),
     `Page: ${files.html}`,
     `JSON: ${files.json}`,
     error && `${error.message}\n${error.remedy}`,

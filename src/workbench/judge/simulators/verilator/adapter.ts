@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Diagnostic, isError } from "../../../../shared/check/result.ts";
 import { isFile } from "../../../../shared/task/paths.ts";
+import { designOnly, withoutEditableExclusions } from "../../coverage/points.ts";
 import { plainTexts } from "../../instrument/dumps.ts";
 import type { JudgeJob } from "../../job.ts";
 import type { ProcessResult } from "../../run/confined.ts";
@@ -61,13 +62,20 @@ async function build(
     error instanceof NeedsHeader ? undefined : Promise.reject(error),
   );
   const needsVpi = cocotb || hasUvmDpi(job) || job.libraries.some(({ dpi }) => dpi.length > 0) || usesVpi(job);
-  const call = new VerilatorCall(job, unit, texts, [
+  const counted = purpose === "check" ? job.coverage : undefined;
+  const args = [
     ...["--cc", cocotb ? "--public-flat-rw" : "--main", "--x-initial", "unique", "--output-groups", "0"],
-    ...(task.assertions.length > 0 ? ["--coverage-user"] : []),
+    ...(counted ? ["--coverage-line"] : []),
+    ...(counted === "all" ? ["--coverage-toggle"] : []),
+    // A `cover` may have an action, so a run that is repeated for its waves needs them too.
+    ...(task.assertions.length > 0 || job.coverage === "all" ? ["--coverage-user"] : []),
     ...(needsVpi ? ["--vpi"] : []),
     ...(purpose === "first-edges" ? ["--x-initial-edge"] : []),
-    ...(purpose === "waves" ? ["--trace-vcd"] : []),
-  ]);
+    ...(purpose === "vcd" || purpose === "fst" ? [`--trace-${purpose}`] : []),
+  ];
+  const call = counted
+    ? new VerilatorCall(job, unit, withoutEditableExclusions(job, unit, texts), args, designOnly(unit))
+    : new VerilatorCall(job, unit, texts, args);
   const main = cocotb ? readFileSync(cocotb.main, "utf8").replace(/\bVtop\b/g, "Vsim") : "";
   const memory = await call.memory<{ result: ProcessResult; header: string; model: Model }>(
     main,
@@ -75,7 +83,12 @@ async function build(
   );
   const finish = async (model: Model, foreign: string[]): Promise<string> => {
     const python = cocotb ? [cocotb.verilator, `-Wl,-rpath,${dirname(cocotb.verilator)}`] : [];
-    return link(job, model, [...foreign, ...python], purpose === "mutant");
+    return link(
+      job,
+      model,
+      [...foreign, ...python, ...(purpose === "fst" ? ["-llz4", "-lz"] : [])],
+      purpose === "mutant",
+    );
   };
 
   const known = memory.recall();
@@ -89,7 +102,7 @@ async function build(
   if (said.some(isError)) return "";
   const header = isFile(join(out, "Vsim__Dpi.h")) ? readFileSync(join(out, "Vsim__Dpi.h"), "utf8") : "";
   const foreign = early ?? (await foreignObjects(job, header));
-  if (main) writeFileSync(join(out, "Vsim__main.cpp"), main);
+  if (main) writeFileSync(join(out, "Vsim__main.cpp"), `${counted ? "#define VM_COVERAGE 1\n" : ""}${main}`);
   const model = await compileModel(job, out, purpose === "mutant");
   if (purpose !== "mutant") memory.keep({ result, header, model });
   return finish(model, foreign);
@@ -116,11 +129,11 @@ export const verilator: Simulator = {
     });
     return {
       diagnostics,
-      command: ({ seed, powerup }) => [
+      command: ({ seed, powerup }, counts) => [
         program,
         ...["+verilator+quiet", "+verilator+error+limit+2000000000"],
         ...[`+verilator+seed+${seed}`, `+verilator+rand+reset+${POWERUP[powerup]}`],
-        ...job.snapshot.task.plusargs,
+        `+verilator+coverage+file+${counts}`,
       ],
     };
   },

@@ -35,7 +35,10 @@ export async function compileModel(job: JudgeJob, folder: string, manyToCome: bo
   const groups = groupsOf(sources);
   const { optimize } = job.snapshot.task;
   // Without VM_TRACE, a traced model writes a waveform's header and no values.
+  const runtime = [...`${read("Vsim_classes.mk")}`.matchAll(/^\s+(verilated\w*) \\$/gm)].map(([, name = ""]) => name);
+  const isFst = runtime.includes("verilated_fst_c");
   const tracing = names.some((name) => name.includes("__Trace")) ? ["-DVM_TRACE=1"] : [];
+  if (isFst) tracing.push("-DVM_TRACE_FST=1");
   const flags = [...toolchain.flags, ...tracing, optimize ? "-O2" : "-O0"];
 
   const shared = groups.length === 1 && !optimize ? sharedHeader(toolchain) : undefined;
@@ -50,7 +53,6 @@ export async function compileModel(job: JudgeJob, folder: string, manyToCome: bo
     return ["-include", "Vsim__pch.h"];
   };
 
-  const runtime = [...`${read("Vsim_classes.mk")}`.matchAll(/^\s+(verilated\w*) \\$/gm)].map(([, name = ""]) => name);
   let done = 0;
   const compiling = allOrFirstFailure(job, [...runtime, ...groups], async (own, piece, index) => {
     if (typeof piece === "string") return runtimeObject(own, piece);

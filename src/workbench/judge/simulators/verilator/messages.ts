@@ -4,7 +4,7 @@ import type { RunMessage } from "../../run/transcript.ts";
 const MESSAGE = /^%(Error|Warning)(?:-(\w+))?: (?:Internal Error: )?(?:(.+?:\d+(?::\d+)?): )?(.*)/;
 const NOISE = /^(Exiting due to|Cannot continue|Command Failed|This may be because)/;
 /** About the file as a whole or about speed; the parts are not the user's files, and airlab picks the flags. */
-const QUIET = /^(TIMESCALEMOD|DECLFILENAME|EOFNEWLINE|UNOPTFLAT|ZERODLY|INITIALDLY|MULTITOP|COVERIGN)$/;
+const QUIET = /^(TIMESCALEMOD|DECLFILENAME|EOFNEWLINE|UNOPTFLAT|ZERODLY|INITIALDLY|MULTITOP)$/;
 
 /** Codes that mean the same for every simulator. Other warnings keep Verilator's name, after "lint-". */
 const CODES: [RegExp, string][] = [
@@ -32,7 +32,8 @@ export function readVerilatorMessages(text: string, locate: (place: string) => P
     if (NOISE.test(message) || (level === "Warning" && QUIET.test(name))) continue;
     const isOwn = !name.startsWith("USER");
     const known = isOwn ? CODES.find(([pattern]) => pattern.test(`${name} ${line}`))?.[1] : undefined;
-    const code = known ?? (name ? `lint-${name.toLowerCase()}` : "elaboration");
+    const code =
+      (name === "COVERIGN" ? "not-measured" : known) ?? (name ? `lint-${name.toLowerCase()}` : "elaboration");
     // With a second module of the same name, or a failed elaboration check, the run would not be of these sources.
     const isFatal = level === "Error" || /^(MODDUP|USERERROR|USERFATAL)$/.test(name);
     current = {

@@ -22,10 +22,11 @@ export class VerilatorCall {
     private readonly unit: Unit,
     private readonly texts: Texts,
     args: string[],
+    config: string[] = [],
   ) {
     const { task } = job.snapshot;
     const timescale = timescaleOf(task);
-    this.config = configLines(job.snapshot, unit);
+    this.config = [...configLines(job.snapshot, unit), ...config];
     this.args = [
       ...["--timing", "--assert", "-Wno-fatal", "--prefix", "Vsim", "--Mdir", "out", "--top", task.top],
       ...(timescale ? ["--timescale", timescale] : []),
@@ -70,7 +71,9 @@ export class VerilatorCall {
     return withFailure(
       "verilator",
       result,
-      diagnostics.filter((found) => isError(found) || !found.file?.startsWith("/")),
+      diagnostics
+        .filter((found) => isError(found) || !found.file?.startsWith("/"))
+        .filter(({ code }) => code !== "not-measured" || this.job.coverage === "all"),
     );
   }
 }

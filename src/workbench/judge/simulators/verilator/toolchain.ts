@@ -95,7 +95,9 @@ export async function runtimeObject(job: JudgeJob, name: string): Promise<string
   const warm = join(process.env.AIRLAB_SIM_CACHE ?? "/opt/airlab-sim", "runtime");
   const object = join(warm, `${name}.o`);
   if (isFile(object) && readFileSync(join(warm, "stamp"), "utf8") === stamp) return object;
-  return cachedObject(job, name, job.scratch, async () => [...flags, "-O0", join(include, `${name}.cpp`)]);
+  // FST needs the headers of lz4 and zlib, which lie beside Verilator's own folder.
+  const own = name === "verilated_fst_c" ? ["-O1", "-idirafter", join(include, "../../../include")] : ["-O0"];
+  return cachedObject(job, name, job.scratch, async () => [...flags, ...own, join(include, `${name}.cpp`)]);
 }
 
 /**

@@ -3,7 +3,7 @@ import { badInput } from "../../../../shared/error.ts";
 import type { TaskSnapshot } from "../../../../shared/task/snapshot.ts";
 import { GUARDED_RULES } from "../../../../shared/task/tool-flags.ts";
 import { printable } from "../../../../shared/text/printable.ts";
-import type { Part, Unit } from "../../source/unit.ts";
+import type { LineOrigin, Part, Unit } from "../../source/unit.ts";
 
 /** One command of a .vlt file. Its values keep their quotes. */
 export interface ConfigCommand {
@@ -51,19 +51,10 @@ export function configLines(snapshot: TaskSnapshot, unit: Unit): string[] {
     [name, ...Object.entries(options).map(([key, value]) => `-${key} ${value}`)].join(" ");
   return configOf(snapshot).flatMap(({ name, options }) => {
     if (!LINT.test(name)) return PASSED.test(name) ? format(name, options) : [];
-    const { rule, file = '"*"', lines, contents, match } = options;
-    const pattern = file
-      .replace(/^"(\.\.?\/)*|"$/g, "")
-      .replace(/[^\w*?]/g, "\\$&")
-      .replace(/\*+/g, ".*")
-      .replaceAll("?", ".");
-    const names = new RegExp(`(^|/)${pattern}$`);
-    const [from = 1, to = lines ? from : Number.POSITIVE_INFINITY] = lines?.split("-").map(Number) ?? [];
-    const verdicts = new Map<string, boolean>();
-    const isNamed = (path: string): boolean =>
-      verdicts.get(path) ?? verdicts.set(path, names.test(resolve(snapshot.task.folder, path))).get(path) === true;
+    const { rule, contents, match } = options;
+    const isNamed = placesOf(snapshot, options);
     return unit.parts.flatMap((part) => {
-      const runs = runsIn(part, (origin) => origin.line >= from && origin.line <= to && isNamed(origin.file));
+      const runs = runsIn(part, isNamed);
       const where = { ...(rule && { rule }), file: `"${part.name}"` };
       // Verilator takes no lines beside a pattern.
       if (contents || match)
@@ -75,7 +66,33 @@ export function configLines(snapshot: TaskSnapshot, unit: Unit): string[] {
   });
 }
 
-function runsIn({ origins }: Part, isChosen: (origin: Part["origins"][number]) => boolean): [number, number][] {
+/** Whether the task's waivers keep a line out of the coverage. The last command that names it decides. */
+export function coverageWaivers(snapshot: TaskSnapshot): (origin: LineOrigin) => boolean {
+  const commands = configOf(snapshot)
+    .filter(({ name }) => /^coverage_(on|off)$/.test(name))
+    .map(({ name, options }) => ({ name, isNamed: placesOf(snapshot, options) }));
+  return (origin) => commands.findLast(({ isNamed }) => isNamed(origin))?.name === "coverage_off";
+}
+
+/** Tells which of the user's lines a command's -file and -lines mean. */
+function placesOf(
+  { task }: TaskSnapshot,
+  { file = '"*"', lines }: ConfigCommand["options"],
+): (origin: LineOrigin) => boolean {
+  const pattern = file
+    .replace(/^"(\.\.?\/)*|"$/g, "")
+    .replace(/[^\w*?]/g, "\\$&")
+    .replace(/\*+/g, ".*")
+    .replaceAll("?", ".");
+  const names = new RegExp(`(^|/)${pattern}$`);
+  const [from = 1, to = lines ? from : Number.POSITIVE_INFINITY] = lines?.split("-").map(Number) ?? [];
+  const verdicts = new Map<string, boolean>();
+  const isNamed = (path: string): boolean =>
+    verdicts.get(path) ?? verdicts.set(path, names.test(resolve(task.folder, path))).get(path) === true;
+  return (origin) => origin.line >= from && origin.line <= to && isNamed(origin.file);
+}
+
+function runsIn({ origins }: Part, isChosen: (origin: LineOrigin) => boolean): [number, number][] {
   const runs: [number, number][] = [];
   origins.forEach((origin, at) => {
     const last = runs.at(-1);

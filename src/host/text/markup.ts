@@ -1,4 +1,4 @@
-import { printable } from "../../../shared/text/printable.ts";
+import { printable } from "../../shared/text/printable.ts";
 
 /** HTML or XML that is safe as it stands. */
 export class Markup {

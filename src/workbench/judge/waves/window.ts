@@ -4,6 +4,8 @@ import { type Header, readVcd, type Signal } from "./vcd.ts";
 export interface WaveQuery {
   time?: number | string;
   signals?: string[];
+  /** Names that may be signals. Those that are come first, after a clock, when `signals` names none. */
+  likely?: string[];
 }
 
 export interface Window {
@@ -20,12 +22,11 @@ export interface Window {
 }
 
 const MAX_SIGNALS = 12;
-const ROWS_UP_TO = 8;
-const ROWS_AFTER = 3;
+const CLOCK = /(^|[._])[ahp]?cl(oc)?k(_i)?$/i;
 const EXPONENTS: Record<string, number> = { s: 0, ms: -3, us: -6, ns: -9, ps: -12, fs: -15 };
 
 /** The last changes up to a time, and the first ones after it. */
-export async function readWindow(file: string, query: WaveQuery): Promise<Window> {
+export async function readWindow(file: string, query: WaveQuery, most = { before: 8, after: 3 }): Promise<Window> {
   const window: Window = { timescale: "", time: Infinity, names: [], omitted: 0, rows: [] };
   const values = new Map<string, string>();
   let now = 0;
@@ -36,12 +37,12 @@ export async function readWindow(file: string, query: WaveQuery): Promise<Window
     hasChanged = false;
     window.rows.push({ time: now, values: [...values.values()] });
     if (now > window.time) after++;
-    else if (window.rows.length > ROWS_UP_TO) window.rows.shift();
+    else if (window.rows.length > most.before) window.rows.shift();
   };
 
   await readVcd(file, {
     header(header) {
-      const chosen = choose(header, query.signals ?? []);
+      const chosen = choose(header, query);
       const shown = chosen.slice(0, MAX_SIGNALS);
       for (const { id } of shown) values.set(id, "x");
       window.names = shown.map(({ path }) => shortName(path));
@@ -52,7 +53,7 @@ export async function readWindow(file: string, query: WaveQuery): Promise<Window
     time(time) {
       if (time !== now) closeRow();
       now = time;
-      return after < ROWS_AFTER;
+      return after < most.after;
     },
     change(id, value) {
       if (!values.has(id) || values.get(id) === value) return;
@@ -61,7 +62,7 @@ export async function readWindow(file: string, query: WaveQuery): Promise<Window
     },
   });
   if (window.names.length === 0) throw badInput("The waveform has no signals.", "Check the top module.");
-  if (after >= ROWS_AFTER) return window;
+  if (after >= most.after) return window;
   closeRow();
   return { ...window, end: now, time: Math.min(window.time, now) };
 }
@@ -70,7 +71,7 @@ export async function readWindow(file: string, query: WaveQuery): Promise<Window
 const shortName = (path: string): string => path.replace(/^(TOP\.|\$rootio\.)?[^.]+\./, "");
 
 /** A name means the least deep signal whose path ends with it, or else all the signals of such a scope. */
-function choose({ signals }: Header, names: string[]): Signal[] {
+function choose({ signals }: Header, { signals: names = [], likely }: WaveQuery): Signal[] {
   // Icarus also dumps its own temporaries.
   const declared = signals.filter(({ path }) => !/\._ivl_\d+$/.test(path));
   const byDepth = declared.toSorted((a, b) => a.path.split(".").length - b.path.split(".").length);
@@ -82,8 +83,15 @@ function choose({ signals }: Header, names: string[]): Signal[] {
     const known = byDepth.slice(0, 40).map(({ path }) => shortName(path));
     throw badInput(`The waveform has no signal "${typed.slice(0, 100)}".`, `It has: ${known.join(", ")}.`);
   });
+  const first = likely
+    ? [
+        byDepth.find(({ path }) => CLOCK.test(path)) ?? [],
+        ...[...new Set(likely)].map((name) => byDepth.find(({ path }) => path.endsWith(`.${name}`)) ?? []),
+      ].flat()
+    : [];
   const nets = new Map<string, Signal>();
-  for (const signal of names.length > 0 ? chosen : byDepth) if (!nets.has(signal.id)) nets.set(signal.id, signal);
+  for (const signal of names.length > 0 ? chosen : [...first, ...byDepth])
+    if (!nets.has(signal.id)) nets.set(signal.id, signal);
   return [...nets.values()];
 }
 

@@ -1,6 +1,6 @@
-import { Markup } from "./markup.ts";
+import { Markup, markup } from "./markup.ts";
 
-export const STYLE = new Markup(`
+const STYLE = new Markup(`
 :root { --ink: #1b2229; --soft: #56616c; --line: #d8dde2; --yes: #146c36; --no: #b3261e; --doubt: #855b00; }
 * { box-sizing: border-box; print-color-adjust: exact; }
 body { font: 15px/1.5 system-ui, sans-serif; color: var(--ink); background: #fff; max-width: 66rem;
@@ -38,3 +38,13 @@ tr { break-inside: avoid; }
 .signatures p { margin-top: 3rem; border-top: 1px solid var(--ink); color: var(--soft); }
 #sign-off { break-inside: avoid; }
 `);
+
+/** A page in that style, which can run no script and load nothing. */
+export function htmlPage(title: string, body: Markup, style?: Markup): string {
+  return markup`<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><title>${title}</title><link rel="icon" href="data:,">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1"><style>${STYLE}${style}</style></head>
+<body>${body}</body></html>
+`.source;
+}

@@ -1,0 +1,47 @@
+import { compilePattern } from "../../../shared/task/pattern.ts";
+import { CocotbLog } from "../cocotb/log.ts";
+import type { JudgeJob } from "../job.ts";
+import { foreignReader } from "../rules/foreign-failure.ts";
+import { failureReader } from "../rules/printed-failure.ts";
+import type { Conditions } from "../simulators/simulator.ts";
+import { isGuest, originAt, PART_PLACE } from "../source/unit.ts";
+import type { Simulation } from "./simulate.ts";
+import type { Listening } from "./transcript.ts";
+
+/** How one run's output is to be read. */
+export function listeningFor(
+  job: JudgeJob,
+  { simulator, program }: Simulation,
+  conditions: Conditions,
+  log?: CocotbLog,
+): Omit<Listening, "maxFailures"> {
+  const { task } = job.snapshot;
+  // Made-up values fill the testbench too, and at time 0 nothing has had a chance to replace them.
+  const isMadeUp = conditions.powerup === "one" || conditions.powerup === "random";
+  return {
+    secret: program.secret,
+    pass: task.pass === undefined ? undefined : compilePattern(task.pass),
+    fail: task.fail === undefined ? undefined : compilePattern(task.fail),
+    readLine(line) {
+      const message = simulator.readLine(line) ?? log?.readLine(line);
+      if (isMadeUp && message?.message.endsWith("(time 0)")) return undefined;
+      // Before its reset, a state register that started at a made-up value matches no case.
+      return message?.code === "unique-violated" && conditions.powerup !== "zero" ? undefined : message;
+    },
+    isFinish: (checkpoint) => program.checkpoints[checkpoint]?.kind === "finish",
+    isNotTestbench(line, hasEnded) {
+      if (hasEnded && simulator.ownText?.test(line)) return true;
+      const [, part = "", number] = PART_PLACE.exec(line) ?? [];
+      const origin = originAt(program.unit, part, Number(number));
+
+      return origin !== undefined && isGuest(origin, task);
+    },
+    reportIn: failureReader(task, program.survey),
+    foreignReportIn: foreignReader(job.snapshot),
+    notable: log && CocotbLog.notable,
+    isTooEarly: (time, checkpoint) =>
+      isMadeUp &&
+      Number.parseFloat(time) === 0 &&
+      (checkpoint === undefined || program.checkpoints[checkpoint]?.kind === "assertion"),
+  };
+}
