@@ -1,4 +1,5 @@
 import { badInput } from "../error.ts";
+import { grouped } from "../system/grouped.ts";
 import { hashOf, shortHash } from "../system/hash.ts";
 import { printable } from "../text/printable.ts";
 import { suggest } from "../text/suggest.ts";
@@ -41,7 +42,7 @@ export function casesOf(task: Task): TestCase[] {
   if (total > MAX_CASES)
     throw badInput(`The task's tests and sweeps make ${total} cases.`, `Keep them to ${MAX_CASES}.`);
 
-  return tests.flatMap(([test, own], at) =>
+  const cases = tests.flatMap(([test, own], at) =>
     pointsOf(sweeps[at] ?? []).map((point) => ({
       name: [test, point.map((pair) => pair.join("=")).join(",")].filter(Boolean).join(":"),
       test,
@@ -58,6 +59,11 @@ export function casesOf(task: Task): TestCase[] {
       },
     })),
   );
+  // Some disks would keep their results in one folder.
+  const [one, other] =
+    [...grouped(cases, ({ name }) => name.normalize().toLowerCase()).values()].find(({ length }) => length > 1) ?? [];
+  if (!other) return cases;
+  throw badInput(printable(`The tests ${one?.name} and ${other.name} differ only in their case.`), "Rename one.");
 }
 
 function pointsOf(sweep: [string, string[]][]): [string, string][][] {
@@ -103,11 +109,8 @@ function wildcard(typed: string): (name: string) => boolean {
   return (name) => pattern.test(name.normalize());
 }
 
-/** A name as one part of a path. Two names never share one, even on a disk that ignores case. */
+/** A name as one part of a path. Two names never share one. */
 export function folderNameOf(name: string): string {
-  const plain = name
-    .replace(/[^\p{L}\p{N}_=,.+-]+/gu, "_")
-    .replace(/^[.-]/, "_")
-    .slice(0, 60);
-  return plain === name.toLowerCase() ? plain : `${plain}-${shortHash(hashOf(name)).slice(0, 6)}`;
+  const plain = name.replace(/[^\p{L}\p{N}_=,.+:-]+|^[.-]/gu, "_").slice(0, 60);
+  return (plain === name ? name : `${plain}~${shortHash(hashOf(name)).slice(0, 6)}`).replaceAll(":", "@");
 }

@@ -7,6 +7,8 @@ export interface RunOptions {
   input?: string | Readable;
   /** Gets each piece of output as it comes. */
   onOutput?: (chunk: Buffer, stream: "stdout" | "stderr") => void;
+  /** Standard output goes only to `onOutput`. */
+  isStreamed?: boolean;
   /** Stops waiting; the result then has `timedOut`. The command ends with its container. */
   timeoutMs?: number;
 }

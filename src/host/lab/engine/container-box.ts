@@ -22,7 +22,7 @@ async function run(
   const { input, onOutput, timeoutMs } = options;
   const { exec, stream } = await startExec(container, command, { ...options, hasInput: input !== undefined });
   const [stdout, stderr] = (["stdout", "stderr"] as const).map(
-    (name) => new Tail((chunk) => onOutput?.(chunk, name)),
+    (name) => new Tail((chunk) => onOutput?.(chunk, name), name === "stderr" || !options.isStreamed),
   ) as [Tail, Tail];
   unframe(container, stream, stdout, stderr);
   if (input !== undefined) (typeof input === "string" ? Readable.from([input]) : input).pipe(stream);
@@ -75,12 +75,16 @@ class Tail extends Writable {
   private readonly chunks: Buffer[] = [];
   private bytes = 0;
 
-  constructor(private readonly onChunk: (chunk: Buffer) => void) {
+  constructor(
+    private readonly onChunk: (chunk: Buffer) => void,
+    private readonly keeps: boolean,
+  ) {
     super();
   }
 
   override _write(chunk: Buffer, _encoding: string, done: () => void): void {
     this.onChunk(chunk);
+    if (!this.keeps) return void done();
     this.chunks.push(chunk);
     this.bytes += chunk.length;
     if (this.bytes > 2 * KEPT_BYTES) {

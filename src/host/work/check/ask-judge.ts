@@ -56,7 +56,11 @@ export async function askJudge(
   { input, env, progress, signal }: Pick<InLabOptions, "env" | "progress" | "signal"> & Pick<RunOptions, "input">,
   hear: (reply: JudgeReply) => void,
 ): Promise<JudgeReply> {
-  const { messages, result } = startJsonLines(workbench, [...JUDGE, service], asReply, { env, input });
+  const { messages, result } = startJsonLines(workbench, [...JUDGE, service], asReply, {
+    env,
+    input,
+    isStreamed: true,
+  });
   let pid: number | undefined;
   let last: JudgeReply | undefined;
   // An engine cannot signal a command that it started with exec.

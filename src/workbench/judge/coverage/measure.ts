@@ -37,10 +37,11 @@ export async function measure(job: JudgeJob, tests: Examination[][]): Promise<Me
 /** Whether the tests never ran a line. An `if` was reached if either arm was, and a line with no point counts as reached. */
 export function unreachedIn(points: CoverPoint[]): (place: { file: string; line: number }) => boolean {
   const reached = new Map<string, boolean>();
-  for (const { kind, file, line, lines, count } of points) {
+  for (const { kind, name, file, line, lines, count } of points) {
     if (kind !== "line") continue;
-    for (const key of [line, ...lines].map((each) => `${file}:${each}`))
-      reached.set(key, reached.get(key) || count > 0);
+    // Before an `else if` there is no point for the other arm.
+    const own = name === "elsif" && count === 0 ? lines.filter((each) => each !== line) : [line, ...lines];
+    for (const key of own.map((each) => `${file}:${each}`)) reached.set(key, reached.get(key) || count > 0);
   }
   return ({ file, line }) => reached.get(`${file}:${line}`) === false;
 }

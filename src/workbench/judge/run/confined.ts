@@ -21,15 +21,20 @@ export function isInstalled(program: string): boolean {
   return (process.env.PATH ?? "").split(delimiter).some((folder) => isFile(join(folder, program)));
 }
 
-/** Runs a command in a process group of its own, within limits. `onText` returns false to stop it. */
-export function runInGroup(
-  [program = "", ...args]: string[],
-  { cwd, seconds, signal, outputBytes = GB / 4 }: Limits,
-  onText: (text: string, stream: "stdout" | "stderr") => boolean,
+/** Runs a command in a process group of its own, within limits. */
+function runConfined(
+  command: string[],
+  limits: Limits,
+  onText: (text: string, stream: "stdout" | "stderr") => void,
 ): Promise<Ending> {
+  const { cwd, seconds, signal, outputBytes = GB / 4 } = limits;
   signal?.throwIfAborted();
-  const env = { ...process.env, LC_ALL: "C", TMPDIR: cwd };
-  const child = spawn(program, args, { cwd, detached: true, stdio: ["ignore", "pipe", "pipe"], env });
+  const child = spawn(
+    // `timeout` ends the group even if this process is killed first.
+    "timeout",
+    ["-s", "KILL", `${seconds + 5}`, "prlimit", "--core=0", `--as=${32 * GB}`, `--fsize=${2 * GB}`, ...command],
+    { cwd, detached: true, stdio: ["ignore", "pipe", "pipe"], env: { ...process.env, LC_ALL: "C", TMPDIR: cwd } },
+  );
   let stoppedBy: Ending["stoppedBy"];
   let size = 0;
   const killGroup = (): void => {
@@ -49,7 +54,7 @@ export function runInGroup(
     child[stream].setEncoding("utf8").on("data", (text: string) => {
       size += text.length;
       if (size > outputBytes) stop("output");
-      else if (!onText(text, stream)) stop("caller");
+      else onText(text, stream);
     });
   }
   return new Promise<Ending>((resolve, reject) => {
@@ -74,13 +79,8 @@ export async function runTool(
   limits: Omit<Limits, "seconds"> & { seconds?: number },
 ): Promise<ProcessResult> {
   const kept = { stdout: "", stderr: "" };
-  const { seconds = 3600 } = limits;
-  // `timeout` ends the group even if this process is killed first.
-  const watched = ["timeout", "-s", "KILL", `${seconds + 5}`];
-  const bounded = ["prlimit", "--core=0", `--as=${32 * GB}`, `--fsize=${2 * GB}`];
-  const ending = await runInGroup([...watched, ...bounded, ...command], { ...limits, seconds }, (text, stream) => {
+  const ending = await runConfined(command, { seconds: 3600, ...limits }, (text, stream) => {
     kept[stream] += text;
-    return true;
   });
   return { ...ending, exitCode: ending.stoppedBy ? -1 : ending.exitCode, output: kept.stdout, errors: kept.stderr };
 }

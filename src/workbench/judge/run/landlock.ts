@@ -1,10 +1,9 @@
 import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { join } from "node:path";
-import { IMAGE } from "../../../shared/policy/image.ts";
 import { isInside } from "../../../shared/system/inside.ts";
 import { cacheFolder } from "../simulators/cache.ts";
-import { runInGroup } from "./confined.ts";
+import { launch } from "./launcher.ts";
 
 const ABANDONED_MS = 7 * 24 * 3_600_000;
 
@@ -26,8 +25,8 @@ export function keptTo(folder: string, scratch: string): string[] {
 
 /** The kernel, or the engine's seccomp filter, may be too old. */
 export async function hasLandlock(): Promise<boolean> {
-  const command = [IMAGE.confine, "10", `${2 ** 30}`, "0", ...keptTo(tmpdir(), tmpdir()), "--", "true"];
-  return (await runInGroup(command, { cwd: tmpdir(), seconds: 10 }, () => true)).exitCode === 0;
+  const limits = { cwd: tmpdir(), seconds: 10, memoryBytes: 2 ** 30, fileBytes: 0, outputBytes: 1000, env: {} };
+  return (await launch(["true"], { ...limits, rules: keptTo(tmpdir(), tmpdir()) }, () => true)).exitCode === 0;
 }
 
 /** Where a check works when /tmp is open to simulations. What a killed check left there goes after a week. */

@@ -12,9 +12,10 @@ import type { JudgeJob } from "../job.ts";
 import type { Compiled, Conditions, Simulator } from "../simulators/simulator.ts";
 import { whileReporting } from "../slow-step.ts";
 import { withUserPlaces } from "../source/unit.ts";
-import { type Ending, runInGroup } from "./confined.ts";
+import type { Ending } from "./confined.ts";
 import { KeptLog, keepFile } from "./keep.ts";
 import { keptTo } from "./landlock.ts";
+import { launch } from "./launcher.ts";
 import { listeningFor } from "./listening.ts";
 import { RunFolder } from "./run-folder.ts";
 import { type Transcript, TranscriptReader } from "./transcript.ts";
@@ -95,25 +96,18 @@ export async function simulate(
     ...snapshot.task.env,
     ...(job.cocotb && cocotbEnv(job.cocotb, snapshot, { ...conditions, results, isVerilator, copyOf: folder.copyOf })),
   };
-  const command = [
-    IMAGE.confine,
-    ...[timeout + 5, snapshot.task.memory * 2 ** 30, waves ? MAX_WAVE_BYTES : MAX_FILE_BYTES].map(
-      (n) => `${Math.ceil(n)}`,
-    ),
-    ...(job.guardsCache ? keptTo(folder.root, job.scratch) : []),
-    "--",
-    ...Object.entries(env).map(([name, value]) => `${name}=${value}`),
-    ...compiled.command(conditions, counts),
-    ...snapshot.task.plusargs.map((arg) => arg.replace(SEED, `${seed}`)),
-  ];
+  const plusargs = snapshot.task.plusargs.map((arg) => arg.replace(SEED, `${seed}`));
+  const confinement = {
+    ...{ cwd: folder.cwd, env, signal: job.signal, seconds: timeout, outputBytes: MAX_OUTPUT_BYTES },
+    memoryBytes: snapshot.task.memory * 2 ** 30,
+    fileBytes: waves ? MAX_WAVE_BYTES : MAX_FILE_BYTES,
+    rules: job.guardsCache ? keptTo(folder.root, job.scratch) : [],
+  };
   const start = performance.now();
-  let peakBytes = 0;
-  const limits = { seconds: timeout, outputBytes: MAX_OUTPUT_BYTES, cwd: folder.cwd, signal: job.signal };
-  const running = runInGroup(command, limits, (text, stream) => {
-    if (stream === "stderr") peakBytes = 1024 * Number(text) || 0;
-    return stream === "stderr" || reader.read(text);
-  });
-  const ending = await whileReporting(job, () => `Still running on ${simulator.name}`, running);
+  const running = launch([...compiled.command(conditions, counts), ...plusargs], confinement, (text) =>
+    reader.read(text),
+  );
+  const { peakBytes, ...ending } = await whileReporting(job, () => `Still running on ${simulator.name}`, running);
   const seconds = (performance.now() - start) / 1000;
   const transcript = reader.end();
   if (ending.stoppedBy) kept?.write(`\n[airlab stopped the run ${STOPPED[ending.stoppedBy]}]\n`);

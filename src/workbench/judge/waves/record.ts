@@ -56,10 +56,11 @@ export async function wavesOfCheck(
   examined: Examination[],
   { waves }: JudgeOptions,
 ): Promise<{ waves?: string; kept?: string; diagnostics: Diagnostic[] }> {
-  // Icarus compiles in a fiftieth of the time.
-  const ran = examined.filter(({ runs }) => runs.length > 0).toReversed();
+  const ran = examined.filter(({ runs }) => runs.length > 0);
   const failed = ran.find(({ verdict }) => verdict !== "pass");
-  const chosen = failed ?? ran[0];
+  const seedOf = (one?: Examination): number | undefined => one?.runs.find(({ verdict }) => verdict !== "pass")?.seed;
+  // Icarus compiles in a fiftieth of the time.
+  const chosen = ran.findLast((one) => seedOf(one) === seedOf(failed));
   if (waves && chosen) {
     const { file, diagnostics } = await recordWaves(chosen, /\.fst$/i.test(waves) ? "fst" : "vcd");
     if (!file) return { diagnostics };
@@ -70,7 +71,7 @@ export async function wavesOfCheck(
   const format = failed?.job.snapshot.task.waves ?? "vcd";
   if (!failed?.job.keep || format === "none") return { diagnostics: [] };
   const { file, diagnostics } = await recordWaves(failed, format);
-  const kept = `${(failed.runs.find(({ verdict }) => verdict !== "pass") ?? failed.runs[0])?.seed}/waves.${format}`;
+  const kept = `${seedOf(failed) ?? failed.runs[0]?.seed}/waves.${format}`;
   if (file) keepFile(failed.job.keep, kept, file);
   return { kept: file && kept, diagnostics };
 }

@@ -72,8 +72,8 @@ const shortName = (path: string): string => path.replace(/^(TOP\.|\$rootio\.)?[^
 
 /** A name means the least deep signal whose path ends with it, or else all the signals of such a scope. */
 function choose({ signals }: Header, { signals: names = [], likely }: WaveQuery): Signal[] {
-  // Icarus also dumps its own temporaries.
-  const declared = signals.filter(({ path }) => !/\._ivl_\d+$/.test(path));
+  // Icarus also dumps its own temporaries, and Verilator the judge's.
+  const declared = signals.filter(({ path }) => !/\._ivl_\d+$|\bairlab_pkg\./.test(path));
   const byDepth = declared.toSorted((a, b) => a.path.split(".").length - b.path.split(".").length);
   const chosen = names.flatMap((typed) => {
     const name = `.${typed.trim().replace(/\s*\[\d+:\d+\]$/, "")}`;

@@ -12,7 +12,7 @@ import type { FailureGroup, RegressReport, RegressRun } from "./report.ts";
 import { headlineOf, placeText, runsByTest, runsText, titleOf } from "./wording.ts";
 
 const OWN_STYLE = new Markup(`
-pre { font: .85rem/1.4 ui-monospace, monospace; margin: .5rem 0; white-space: pre-wrap; }
+pre { font: .85rem/1.4 ui-monospace, monospace; margin: .5rem 0; overflow-x: auto; }
 .seeds a, .seeds span { display: inline-block; min-width: 2.1rem; margin: 0 2px 2px 0; padding: 0 .25rem; text-align: center;
   font: .75rem/1.6 ui-monospace, monospace; text-decoration: none; color: var(--tone); border: 1px solid var(--tone); }
 .seeds .yes { background: #e9f5ec; border-color: transparent; }
@@ -89,7 +89,7 @@ function groupOf(report: RegressReport, { count, shortest, error, picture }: Fai
   const links = Object.entries({ log, waves }).map(
     ([name, file]) => file && markup` <a href="${hrefOf(report, file)}">${name}</a>`,
   );
-  return markup`<div id="failure-${index + 1}" class="card group no"><h3>${index + 1}. ${task} ${placeText(error)}: ${verdict} in ${runsText(count)}</h3>
+  return markup`<div id="failure-${index + 1}" class="card group no"><h3>${index + 1}. ${`${task} ${placeText(error)}`.trim()}: ${verdict} in ${runsText(count)}</h3>
 <pre>${formatDiagnostic(error)}</pre><table><tbody>
 <tr><th>shortest</th><td>${titleOf(report, shortest)}, seed ${seed}${time && `, at time ${time}`}:${links.map((link) => link || false)}</td></tr>
 <tr><th>repeat</th><td><code class="command">${command}</code></td></tr></tbody></table>

@@ -35,7 +35,9 @@ export async function compileModel(job: JudgeJob, folder: string, manyToCome: bo
   const groups = groupsOf(sources);
   const { optimize } = job.snapshot.task;
   // Without VM_TRACE, a traced model writes a waveform's header and no values.
-  const runtime = [...`${read("Vsim_classes.mk")}`.matchAll(/^\s+(verilated\w*) \\$/gm)].map(([, name = ""]) => name);
+  const listed = [...`${read("Vsim_classes.mk")}`.matchAll(/^\s+(verilated\w*) \\$/gm)].map(([, name = ""]) => name);
+  // The piece for covergroups is always built to count.
+  const runtime = listed.includes("verilated_covergroup") ? [...new Set([...listed, "verilated_cov"])] : listed;
   const isFst = runtime.includes("verilated_fst_c");
   const tracing = names.some((name) => name.includes("__Trace")) ? ["-DVM_TRACE=1"] : [];
   if (isFst) tracing.push("-DVM_TRACE_FST=1");

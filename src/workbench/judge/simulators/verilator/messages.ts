@@ -44,6 +44,8 @@ export function readVerilatorMessages(text: string, locate: (place: string) => P
       tool: "verilator",
       confidence: code === "syntax" ? "medium" : "high",
     };
+    if (code === "not-measured")
+      current.message = `Verilator cannot measure this, and ignores it: ${current.message.replace(/^.*?unsupported: /i, "")}`;
     if (isFatal && /\buvm_(pkg|macros)\b/.test(message))
       current.hint = "Add `libraries: [uvm]` to the task, and UVM to lab.yaml.";
     diagnostics.push(current);

@@ -95,9 +95,12 @@ export async function runtimeObject(job: JudgeJob, name: string): Promise<string
   const warm = join(process.env.AIRLAB_SIM_CACHE ?? "/opt/airlab-sim", "runtime");
   const object = join(warm, `${name}.o`);
   if (isFile(object) && readFileSync(join(warm, "stamp"), "utf8") === stamp) return object;
-  // FST needs the headers of lz4 and zlib, which lie beside Verilator's own folder.
-  const own = name === "verilated_fst_c" ? ["-O1", "-idirafter", join(include, "../../../include")] : ["-O0"];
-  return cachedObject(job, name, job.scratch, async () => [...flags, ...own, join(include, `${name}.cpp`)]);
+  const own = {
+    // The headers of lz4 and zlib lie beside Verilator's own folder.
+    verilated_fst_c: ["-O1", "-idirafter", join(include, "../../../include")],
+    verilated_covergroup: ["-O0", "-DVM_COVERAGE=1"],
+  }[name] ?? ["-O0"];
+  return cachedObject(job, `${name} ${own}`, job.scratch, async () => [...flags, ...own, join(include, `${name}.cpp`)]);
 }
 
 /**
