@@ -1,6 +1,7 @@
 import { hostname } from "node:os";
 import { basename } from "node:path";
 import * as z from "zod";
+import { containerBox } from "./engine/container-box.ts";
 import type { LaunchedLab } from "./launch.ts";
 import { readTraffic } from "./traffic/client.ts";
 
@@ -53,8 +54,10 @@ export async function witnessed<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   const known = { id: basename(lab.spool), ...whereThisRuns(), seal: lab.sealed };
+  // The work may have been stopped, which stops the lab's own boxes too.
+  const sentinel = containerBox(lab.containers.sentinel, new AbortController().signal);
   const look = async (isLast: boolean): Promise<void> => {
-    const seen = await readTraffic(lab.boxes.sentinel).catch(() => undefined);
+    const seen = await readTraffic(sentinel).catch(() => undefined);
     if (!seen) return;
     const missedNone = seen.faults.length === 0 && seen.logged >= seen.counted && seen.unrouted === 0;
     witness(labRecordSchema.parse({ ...known, attempts: seen.attempts, isComplete: isLast && missedNone }));

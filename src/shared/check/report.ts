@@ -2,7 +2,14 @@ import { DEFAULT_TEST } from "../task/tests.ts";
 import { printable, withoutColours } from "../text/printable.ts";
 import { some } from "../text/some.ts";
 import { formatCoverage } from "./coverage.ts";
-import { type CheckResult, type Diagnostic, isError, isLintWarning, type LeftOut, type TaskVerdict } from "./result.ts";
+import {
+  type CheckResult,
+  type Diagnostic,
+  isError,
+  isLintWarning,
+  type LeftOutSeeds,
+  type TaskVerdict,
+} from "./result.ts";
 
 const MEANINGS: Record<TaskVerdict, string> = {
   pass: "the testbench finished, and nothing failed",
@@ -15,7 +22,7 @@ const MEANINGS: Record<TaskVerdict, string> = {
   weak: "the checks miss injected bugs",
   unsupported: "no installed simulator can be trusted with these sources",
 };
-const OMISSIONS: Record<LeftOut["why"], string> = {
+const OMISSIONS: Record<LeftOutSeeds["why"], string> = {
   failure: "`check` stops at the first failure; `airlab regress` runs them all.",
   limit: "`check` runs 100 seeds of a test; `airlab regress` runs them all.",
   unseeded: "Icarus takes no seed, but a plusarg with $SEED can give the testbench one.",

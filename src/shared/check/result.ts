@@ -52,7 +52,7 @@ export interface RunSummary {
 }
 
 /** Seeds of a test that no simulator ran. */
-export interface LeftOut {
+export interface LeftOutSeeds {
   test: string;
   /** Such as "3" or "10-20". */
   seeds: string[];
@@ -105,7 +105,7 @@ export interface CheckResult {
   diagnostics: Diagnostic[];
   simulators: { name: SimulatorName; verdict: TaskVerdict | "not-installed" | "set-aside" | "not-run" }[];
   runs: RunSummary[];
-  leftOut?: LeftOut[];
+  leftOut?: LeftOutSeeds[];
   basis?: Basis;
   assertions?: AssertionSummary[];
   mutation?: MutationSummary;

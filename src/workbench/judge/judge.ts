@@ -1,5 +1,5 @@
 import type { JudgeOptions } from "../../shared/check/options.ts";
-import { type CheckResult, finding, isError, type LeftOut, type StageResult } from "../../shared/check/result.ts";
+import { type CheckResult, finding, isError, type LeftOutSeeds, type StageResult } from "../../shared/check/result.ts";
 import type { SimulatorName } from "../../shared/task/schema.ts";
 import type { TaskSnapshot } from "../../shared/task/snapshot.ts";
 import { buildKeyOf, casesOf, chooseCases, DEFAULT_TEST, folderNameOf, seedsOf } from "../../shared/task/tests.ts";
@@ -115,7 +115,7 @@ function runsOf({ name: test, examined }: Test): CheckResult["runs"] {
   );
 }
 
-function leftOutOf(cases: { name: string; seeds: number[] }[], tests: Test[]): LeftOut[] {
+function leftOutOf(cases: { name: string; seeds: number[] }[], tests: Test[]): LeftOutSeeds[] {
   return cases.flatMap(({ name, seeds }, at) => {
     const ran = new Set(tests[at]?.examined.flatMap(({ runs }) => runs.map(({ seed }) => seed)));
     const why = tests[at]?.verdict !== "pass" ? "failure" : ran.size < MAX_SEEDS ? "unseeded" : "limit";

@@ -21,7 +21,7 @@ const BYTES_PER_BUILD = 2 ** 31;
 const FREE_SHARE = 0.8;
 
 /** Runs the seeds of any number of tasks on all cores, and compiles each distinct build once. */
-export class Runner {
+export class RegressRunner {
   readonly #jobs: number;
   readonly #slots: Slots;
   readonly #openBuilds: ReturnType<typeof pLimit>;

@@ -10,7 +10,7 @@ import { readLines } from "../../shared/text/lines.ts";
 import { CoverageSum, withWholePaths } from "../judge/coverage/merge.ts";
 import { keepBytes } from "../judge/run/keep.ts";
 import { hasLandlock } from "../judge/run/landlock.ts";
-import { Runner } from "./runner.ts";
+import { RegressRunner } from "./runner.ts";
 
 type Reply = (line: JudgeReply) => void;
 
@@ -18,14 +18,14 @@ type Reply = (line: JudgeReply) => void;
 export async function serveRuns(input: Readable, reply: Reply, stopping: AbortController): Promise<void> {
   const lines = readLines(input);
   const tasks: Promise<void>[] = [];
-  let runner: Runner | undefined;
+  let runner: RegressRunner | undefined;
   for (let line = await lines.next(); !line.done; line = await lines.next()) {
     const request = JSON.parse(line.value) as RunnerRequest;
     if ("end" in request) break;
     if ("options" in request) {
       requireWireFormat(request.format);
       if (request.options.guardsCache && !(await hasLandlock())) return reply({ noLandlock: true });
-      runner = new Runner({ ...request.options, signal: stopping.signal }, reply);
+      runner = new RegressRunner({ ...request.options, signal: stopping.signal }, reply);
     } else if (runner) {
       const running = runner.runTask(request.name, snapshotOf(request.snapshot), request.batches);
       tasks.push(running.catch((error) => stopping.abort(error)));
