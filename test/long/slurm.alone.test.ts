@@ -4,7 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { agentModel } from "../support/agent-model.ts";
 import { airlab, startAirlab, until } from "../support/cli.ts";
 import { folderWith, read } from "../support/folders.ts";
-import { essenceOf, slowTask } from "../support/regress.ts";
+import { below, essenceOf, slowTask } from "../support/regress.ts";
 import { startSlurm } from "../support/slurm.ts";
 import { gate, verilogEval } from "../support/suites.ts";
 
@@ -19,11 +19,7 @@ describe.skipIf(process.getuid() !== 0)("on a real Slurm with two nodes (skipped
     startAirlab([...args, "--slurm", "--json"], { cwd, prefix: slurm.prefix, env: slurm.env });
   const TESTS = "tests:\n  one: { seeds: 40 }\n  two: { seeds: [3, 50, 51], defines: TWO }\n";
   const doneIn = (out) => (existsSync(join(out, "runs/t/one")) ? readdirSync(join(out, "runs/t/one")).length : 0);
-  const project = (ms) =>
-    folderWith(
-      Object.fromEntries(Object.entries(slowTask(ms, TESTS)).map(([name, text]) => [`t/${name}`, text])),
-      "airlab 設計 %j ",
-    );
+  const project = (ms) => folderWith(below("t/", slowTask(ms, TESTS)), "airlab 設計 %j ");
   const locally = async (cwd) =>
     (await airlab(["regress", "t", "--coverage", "--out", "local", "--json"], { cwd })).json;
 

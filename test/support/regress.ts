@@ -30,3 +30,6 @@ export const essenceOf = ({ verdict, runs, groups, coverage, tasks }) => ({
   coverage,
   tasks,
 });
+
+export const below = (folder, files) =>
+  Object.fromEntries(Object.entries(files).map(([name, text]) => [folder + name, text]));

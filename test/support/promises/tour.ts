@@ -66,6 +66,7 @@ export function tourOf(root, bin) {
     doctor: () => run("doctor"),
     "check that fails": () => run("check", at("counter"), "--waves", at("waves.vcd")),
     "check with every key": () => run("check", at("task")),
+    regress: () => run("regress", at("counter"), "--seeds", "2", "--out", at("regression")),
     approve: () => run("approve"),
     down: () => run("down"),
     journal: () => run("journal", "--verify"),

@@ -6,7 +6,8 @@ import type { JudgeJob } from "../job.ts";
 import { configOf } from "../simulators/verilator/waiver-files.ts";
 import type { Unit } from "../source/unit.ts";
 import { CoverageSum, withWholePaths } from "./merge.ts";
-import { COVERAGE_OFF } from "./points.ts";
+
+const COVERAGE_OFF = /\/[/*]\s*verilator\s+coverage_(block_)?off\b/;
 
 export interface Measurement {
   points: CoverPoint[];
@@ -46,27 +47,18 @@ export function unreachedIn(points: CoverPoint[]): (place: { file: string; line:
   return ({ file, line }) => reached.get(`${file}:${line}`) === false;
 }
 
-/** Names what keeps code out of the count. */
-export function exclusionNotes({ snapshot, coverage }: JudgeJob, { parts }: Unit): Diagnostic[] {
+/** Names what keeps code out of the count, and what would in a file that is not editable. */
+export function exclusionNotes({ snapshot, coverage }: JudgeJob, { parts, linesOf }: Unit): Diagnostic[] {
   if (coverage !== "all") return [];
-  const commands = configOf(snapshot).filter(({ name }) => name === "coverage_off");
-  const comments = parts.flatMap(({ text, origins }) =>
-    text.includes("coverage_")
-      ? text.split("\n").flatMap((line, at) => (line.search(COVERAGE_OFF) >= 0 && origins[at]) || [])
-      : [],
+  const note = (file: string, line: number, editable = false): Diagnostic => {
+    const ignored = "An editable file cannot keep code out of the coverage. Use a file under `waivers`, or `edit: []`.";
+    const [code, message] = editable ? ["still-counted", ignored] : ["waived", "This keeps code out of the coverage."];
+    return finding(code, message, { severity: "note", file, line });
+  };
+  const design = parts.flatMap(({ origins }) => origins).filter(({ role }) => role === "design");
+  const comments = [...new Map(design.map(({ file, editable }) => [file, editable]))].flatMap(([file, editable]) =>
+    linesOf(file).flatMap((text, at) => (COVERAGE_OFF.test(text) ? note(file, at + 1, editable) : [])),
   );
-  const note = (code: string, message: string, { file, line }: { file: string; line: number }): Diagnostic =>
-    finding(code, message, { severity: "note", file, line });
-  const [waived, ignored] = [
-    "This keeps code out of the coverage.",
-    "An editable file cannot keep code out of a required share. Put coverage_off in a file under `waivers`.",
-  ];
-  return [
-    ...commands.map((command) => note("waived", waived, command)),
-    ...comments
-      .filter(({ role }) => role === "design")
-      .map((at) =>
-        at.editable && snapshot.task.coverage ? note("still-counted", ignored, at) : note("waived", waived, at),
-      ),
-  ];
+  const commands = configOf(snapshot).filter(({ name }) => name === "coverage_off");
+  return [...commands.map(({ file, line }) => note(file, line)), ...comments];
 }

@@ -2,12 +2,9 @@ import { COVERAGE_HEADER, formatFields, kindOf, linesIn, parseRecord } from "../
 import { asRanges } from "../../../shared/text/ranges.ts";
 import { TWIN } from "../instrument/marks.ts";
 import type { JudgeJob } from "../job.ts";
-import type { Texts } from "../simulators/simulator.ts";
 import { coverageWaivers } from "../simulators/verilator/waiver-files.ts";
 import { originAt, type Unit } from "../source/unit.ts";
 
-/** The comments that keep Verilator from counting. */
-export const COVERAGE_OFF = /\/\*\s*verilator\s+coverage_(block_)?off\s*\*\//g;
 /** Each run of a build has the same records, but for their counts. */
 const translators = new WeakMap<Unit, (record: string) => string>();
 
@@ -15,17 +12,6 @@ const translators = new WeakMap<Unit, (record: string) => string>();
 export function designOnly({ parts }: Unit): string[] {
   const others = parts.filter(({ origins }) => !origins.some(({ role }) => role === "design"));
   return ["airlab_pkg.sv", ...others.map(({ name }) => name)].map((name) => `coverage_off -file "${name}"`);
-}
-
-/** An agent must not meet a required share by shrinking what is counted. */
-export function withoutEditableExclusions({ snapshot }: JudgeJob, unit: Unit, texts: Texts): Texts {
-  if (!snapshot.task.coverage) return texts;
-  const blanked = (name: string, text: string): string =>
-    text
-      .split("\n")
-      .map((line, at) => (originAt(unit, name, at + 1)?.editable ? line.replace(COVERAGE_OFF, "") : line))
-      .join("\n");
-  return new Map([...texts].map(([name, text]) => [name, text.includes("coverage_") ? blanked(name, text) : text]));
 }
 
 /** A run's coverage file, with the user's files and lines, and only the points that count. */

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type Diagnostic, isError } from "../../../../shared/check/result.ts";
 import { isFile } from "../../../../shared/task/paths.ts";
-import { designOnly, withoutEditableExclusions } from "../../coverage/points.ts";
+import { designOnly } from "../../coverage/points.ts";
 import { plainTexts } from "../../instrument/dumps.ts";
 import type { JudgeJob } from "../../job.ts";
 import type { ProcessResult } from "../../run/confined.ts";
@@ -73,9 +73,7 @@ async function build(
     ...(purpose === "first-edges" ? ["--x-initial-edge"] : []),
     ...(purpose === "vcd" || purpose === "fst" ? [`--trace-${purpose}`] : []),
   ];
-  const call = counted
-    ? new VerilatorCall(job, unit, withoutEditableExclusions(job, unit, texts), args, designOnly(unit))
-    : new VerilatorCall(job, unit, texts, args);
+  const call = new VerilatorCall(job, unit, texts, args, counted ? designOnly(unit) : []);
   const main = cocotb ? readFileSync(cocotb.main, "utf8").replace(/\bVtop\b/g, "Vsim") : "";
   const memory = await call.memory<{ result: ProcessResult; header: string; model: Model }>(
     main,
