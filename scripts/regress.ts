@@ -9,6 +9,7 @@ import { exitCodeOfRegression } from "../src/host/work/regress/report/report.ts"
 import { formatRegression } from "../src/host/work/regress/report/terminal.ts";
 import { readTasks } from "../src/host/work/regress/tasks.ts";
 import { INTERRUPTED } from "../src/host/work/solve/outcome.ts";
+import { keepHeapSmall } from "../src/shared/system/heap.ts";
 import { SIMULATORS, WAVE_FORMATS } from "../src/shared/task/schema.ts";
 import { action } from "./common/action.ts";
 import { invocation } from "./common/invocation.ts";
@@ -37,6 +38,7 @@ const command = new Command("regress")
 
 export default withSlurmFlags(command).action(
   action<RegressFlags & { out?: string }>(async ({ job, args, options: flags, lab, site }) => {
+    keepHeapSmall();
     const options = regressOptions(flags);
     const tasks = await readTasks(job, args.length > 0 ? args : [flags.workspace ?? "."], () =>
       site({ libraries: [] }),

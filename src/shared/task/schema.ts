@@ -132,9 +132,6 @@ export const taskSchema = z.strictObject({
   seeds: list(seed, SEEDS)
     .refine((seeds) => seeds.length > 0 && seeds.length <= 100, SEEDS)
     .default([1]),
-  tests: z
-    .record(z.string().regex(/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99}$/u, TEST_NAME), testSchema, TESTS)
-    .default({}),
   sweep,
   libraries: list(text(LIBRARIES).regex(/^\w[\w.-]*$/, LIBRARIES), LIBRARIES).default([]),
   parameters,
@@ -143,6 +140,9 @@ export const taskSchema = z.strictObject({
     .overwrite((scale) => scale.replaceAll(" ", "").toLowerCase())
     .optional(),
   env,
+  tests: z
+    .record(z.string().regex(/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99}$/u, TEST_NAME), testSchema, TESTS)
+    .default({}),
   waivers: paths.default([]),
   flags: z.strictObject({ verilator: toolFlags, icarus: toolFlags, c: toolFlags }, FLAGS).prefault({}),
   cores: paths.default([]),

@@ -6,6 +6,7 @@ import { gunzipSync } from "node:zlib";
 import type { Keeper } from "../../shared/check/kept-file.ts";
 import { type JudgeReply, requireWireFormat, snapshotOf } from "../../shared/check/wire.ts";
 import type { MergeRequest, RunnerRequest } from "../../shared/regress/wire.ts";
+import { keepHeapSmall } from "../../shared/system/heap.ts";
 import { readLines } from "../../shared/text/lines.ts";
 import { CoverageSum, withWholePaths } from "../judge/coverage/merge.ts";
 import { keepBytes } from "../judge/run/keep.ts";
@@ -16,6 +17,7 @@ type Reply = (line: JudgeReply) => void;
 
 /** Runs what the host sends, and stops if the host goes away. */
 export async function serveRuns(input: Readable, reply: Reply, stopping: AbortController): Promise<void> {
+  keepHeapSmall();
   const lines = readLines(input);
   const tasks: Promise<void>[] = [];
   let runner: RegressRunner | undefined;
