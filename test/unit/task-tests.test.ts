@@ -38,6 +38,10 @@ test("a test adds to the task's keys, and a key with no value is a test too", as
   expect([task.coverage, task.waves]).toEqual([{ line: 0.57, functional: 1 }, "fst"]);
 });
 
+test("a test may be named as a project names its configurations", async () => {
+  expect(casesOf(await load("tests:\n  axi4_+cdc_-or.w=8:")).map(({ name }) => name)).toEqual(["axi4_+cdc_-or.w=8"]);
+});
+
 test("a file that only a test names goes to the lab, and the agent's copy has the same tests", async () => {
   const snapshot = takeSnapshot(await load(TESTS, { "more.hex": "1" }));
   expect([...snapshot.files.keys()]).toContain("more.hex");

@@ -93,7 +93,7 @@ const sweep = z
 const COUNT = `Give a number of seeds up to ${MAX_RUNS}, such as 50, or list up to 100, such as [3, 17].`;
 const TAGS = "List words, such as [smoke, nightly].";
 const TESTS = "Write each test as NAME: { plusargs: [+x], seeds: 10 }, with no dash before it.";
-const TEST_NAME = "Name a test with up to 100 letters, digits, dots, dashes and underscores.";
+const TEST_NAME = "Name a test with up to 100 letters, digits, and any of _ . + = and -.";
 const testSchema = z.strictObject(
   {
     ...{ top: top.optional(), plusargs, defines, parameters, sweep, env, timeout: timeout.optional() },
@@ -141,7 +141,7 @@ export const taskSchema = z.strictObject({
     .optional(),
   env,
   tests: z
-    .record(z.string().regex(/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.-]{0,99}$/u, TEST_NAME), testSchema, TESTS)
+    .record(z.string().regex(/^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_.+=-]{0,99}$/u, TEST_NAME), testSchema, TESTS)
     .default({}),
   waivers: paths.default([]),
   flags: z.strictObject({ verilator: toolFlags, icarus: toolFlags, c: toolFlags }, FLAGS).prefault({}),

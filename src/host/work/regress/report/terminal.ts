@@ -73,7 +73,8 @@ function table(report: RegressReport): string {
     };
     const lists = [
       ...seeds(/^pass$/, "passed"),
-      ...seeds(/^(?!pass$|not-run$)/, "failed"),
+      ...seeds(/^(?!pass$|not-run$|unsupported$)/, "failed"),
+      ...seeds(/^unsupported$/, "not judged"),
       ...seeds(/^not-run$/, "not run"),
     ];
     const cells = [`${passed}`, `${failed}`, `${notRun}`, seconds.toFixed(1)];
