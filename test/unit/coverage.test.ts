@@ -10,6 +10,7 @@ import {
 } from "../../src/shared/check/coverage.ts";
 import { asRanges } from "../../src/shared/text/ranges.ts";
 import { unreachedIn } from "../../src/workbench/judge/coverage/measure.ts";
+import { foldUnmeasured, readVerilatorMessages } from "../../src/workbench/judge/simulators/verilator/messages.ts";
 
 const points = (...records) =>
   parseCoverage(records.map(([fields, count]) => formatFields({ f: "a.sv", t: "line", ...fields }) + count).join("\n"));
@@ -51,4 +52,19 @@ test("a condition is reached though its arm is not, and so is a line with no poi
     ),
   );
   expect([1, 2, 3, 4, 5, 6, 7, 8].filter((line) => isUnreached({ file: "a.sv", line }))).toEqual([2, 4]);
+});
+
+test("what Verilator ignores in a file is one warning", () => {
+  const said = [
+    [9, "'intersect' in coverage select expression"],
+    [8, "explicit coverage cross bins"],
+    [12, "'intersect' in coverage select expression"],
+  ];
+  const text = said.map(([line, what]) => `%Warning-COVERIGN: tb.sv:${line}:3: Unsupported: ${what}\n`).join("");
+  const found = foldUnmeasured(
+    readVerilatorMessages(text, (place) => ({ file: "tb.sv", line: Number(place.split(":")[1]) })),
+  );
+  expect(found.map(({ code, message }) => [code, message])).toEqual([
+    ["not-measured", expect.stringMatching(/on lines 8-9, 12: 'intersect', explicit coverage cross bins$/)],
+  ]);
 });

@@ -1,4 +1,7 @@
 import type { Diagnostic, Place } from "../../../../shared/check/result.ts";
+import { grouped } from "../../../../shared/system/grouped.ts";
+import { asRanges } from "../../../../shared/text/ranges.ts";
+import { some } from "../../../../shared/text/some.ts";
 import type { RunMessage } from "../../run/transcript.ts";
 
 const MESSAGE = /^%(Error|Warning)(?:-(\w+))?: (?:Internal Error: )?(?:(.+?:\d+(?::\d+)?): )?(.*)/;
@@ -44,13 +47,22 @@ export function readVerilatorMessages(text: string, locate: (place: string) => P
       tool: "verilator",
       confidence: code === "syntax" ? "medium" : "high",
     };
-    if (code === "not-measured")
-      current.message = `Verilator cannot measure this, and ignores it: ${current.message.replace(/^.*?unsupported: /i, "")}`;
     if (isFatal && /\buvm_(pkg|macros)\b/.test(message))
       current.hint = "Add `libraries: [uvm]` to the task, and UVM to lab.yaml.";
     diagnostics.push(current);
   }
   return diagnostics;
+}
+
+/** One warning for each file in which Verilator ignores parts of covergroups. A single bin can give five. */
+export function foldUnmeasured(warnings: Diagnostic[]): Diagnostic[] {
+  return [...grouped(warnings, ({ file }) => file).values()].flatMap((all) => {
+    const kinds = new Set(all.map(({ message }) => message.replace(/^.*?unsupported: | in cover.*/gi, "")));
+    const lines = [...new Set(all.flatMap(({ line }) => line ?? []))].sort((a, b) => a - b);
+    const where = lines.length > 1 ? `, on lines ${some(asRanges(lines))}` : "";
+    const message = `Verilator cannot measure these, and ignores them${where}: ${some([...kinds])}`;
+    return all.slice(0, 1).map((first) => ({ ...first, message }));
+  });
 }
 
 const AT_RUN_TIME = /%(Error|Fatal|Warning)(?:-(\w+))?: (?:(\S*:\d+): )?(.*)/;

@@ -8,7 +8,7 @@ import { whileReporting } from "../../slow-step.ts";
 import { placeIn, type Unit } from "../../source/unit.ts";
 import { Memory } from "../memory.ts";
 import { type Texts, timescaleOf, withFailure, writeTexts } from "../simulator.ts";
-import { readVerilatorMessages } from "./messages.ts";
+import { foldUnmeasured, readVerilatorMessages } from "./messages.ts";
 import { findToolchain } from "./toolchain.ts";
 import { configLines } from "./waiver-files.ts";
 
@@ -68,12 +68,11 @@ export class VerilatorCall {
         return { ...found, severity: "error", hint: found.hint ?? "Declare it, or correct its name." };
       },
     );
-    return withFailure(
-      "verilator",
-      result,
-      diagnostics
-        .filter((found) => isError(found) || !found.file?.startsWith("/"))
-        .filter(({ code }) => code !== "not-measured" || this.job.coverage === "all"),
-    );
+    const own = diagnostics.filter((found) => isError(found) || !found.file?.startsWith("/"));
+    const isUnmeasured = ({ code }: Diagnostic): boolean => code === "not-measured";
+    return withFailure("verilator", result, [
+      ...own.filter((found) => !isUnmeasured(found)),
+      ...(this.job.coverage === "all" ? foldUnmeasured(own.filter(isUnmeasured)) : []),
+    ]);
   }
 }
