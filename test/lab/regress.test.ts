@@ -55,6 +55,10 @@ test("no kind of trouble in one task stops the others, or passes", async () => {
     ...below("ip/idle/", aluTask("", { bench: (text) => text.replace("256 * ops", "0") })),
     ...below("ip/narrow/", aluTask("coverage: 1")),
     ...below("misnamed/", aluTask("finish: tb.sv:1")),
+    ...below(
+      "split/",
+      aluTask("", { design: (text) => text.replace("a + b", "`ifdef VERILATOR 0 `else a + b `endif") }),
+    ),
     ...below("vacuous/", { ...sva, "tb.sv": sva["tb.sv"].replace("en = 1", "en = 0") }),
     // Verilator has no x, so it is set aside, on every seed.
     ...below(
@@ -72,6 +76,7 @@ test("no kind of trouble in one task stops the others, or passes", async () => {
     ...[
       "ip/narrow default 1 pass",
       "misnamed default 1 not-run",
+      "split default 1 disagree",
       "vacuous default 1 pass",
       "x default 1 pass",
       "x default 2 pass",
@@ -83,6 +88,7 @@ test("no kind of trouble in one task stops the others, or passes", async () => {
     "fail",
     "weak",
     "incomplete",
+    "fail",
     "vacuous",
     "pass",
   ]);
@@ -90,7 +96,8 @@ test("no kind of trouble in one task stops the others, or passes", async () => {
   expect(read(json.runs[3].log)).toContain("ops=3 W=5");
   expect(read(json.runs[5].log)).toMatch(/^rtl\/alu.sv:2.*syntax error/);
   expect(read(json.files.lcov)).toContain(`SF:${cwd}/ip/narrow/rtl/alu.sv\n`);
-  expect(read(json.files.junit).match(/<(failure|error) /g)).toHaveLength(7);
+  expect(read(json.files.junit).match(/<(failure|error) /g)).toHaveLength(8);
+  expect(json.groups.at(-1).error.hint).toContain("verilator says fail, icarus says pass");
 
   const some = await regress(cwd, "good", "--tag", "quick", "--out", "some");
   expect([some.exitCode, some.json.runs.length, some.json.tasks[0].diagnostics[0].code]).toEqual([0, 1, "not-graded"]);

@@ -59,6 +59,8 @@ export class SeedRunner {
       : folded.filter(isError);
     // From made-up values, the hint is what explains the failure.
     if (run?.powerup === "one" || run?.powerup === "random") error.hint = telling?.diagnostics.find(isError)?.hint;
+    const dissent = folded.find(({ code }) => code === "disagree");
+    if (dissent) error.hint = `${dissent.message} ${dissent.hint}`;
     const wasAlone =
       examined.length + result.aside.length < build.admission.views.length + build.admission.aside.length;
     const only = wasAlone && verdict !== "disagree" ? telling?.simulator.name : undefined;
