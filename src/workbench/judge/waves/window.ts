@@ -68,7 +68,7 @@ export async function readWindow(file: string, query: WaveQuery, most = { before
 }
 
 /** Without the top module, or the scope that Verilator puts above it. */
-const shortName = (path: string): string => path.replace(/^(TOP\.|\$rootio\.)?[^.]+\./, "");
+export const shortName = (path: string): string => path.replace(/^(TOP\.|\$rootio\.)?[^.]+\./, "");
 
 /** A name means the least deep signal whose path ends with it, or else all the signals of such a scope. */
 function choose({ signals }: Header, { signals: names = [], likely }: WaveQuery): Signal[] {
@@ -96,7 +96,7 @@ function choose({ signals }: Header, { signals: names = [], likely }: WaveQuery)
 }
 
 /** A bare number is in the waveform's own unit, as the times in diagnostics are. */
-function ticksOf(typed: string, timescale: string): number {
+export function ticksOf(typed: string, timescale: string): number {
   const parse = (text: string) => /^(\d+(?:\.\d+)?) *([munpf]?s)?$/.exec(text.trim().toLowerCase()) ?? [];
   const [, amount, unit] = parse(typed);
   const [, step = "1", stepUnit = "s"] = parse(timescale);
