@@ -35,6 +35,8 @@ export const outcomeSchema = z.object({
   seconds: z.number(),
   log: file,
   waves: file.optional(),
+  /** The same outcome follows with its waveform, which can take minutes to build. */
+  awaitsWaves: z.boolean().optional(),
   coverage: file.optional(),
   failure: z
     .object({

@@ -70,11 +70,12 @@ export class RegressRunner {
           return opened;
         },
       );
-      const waves = new FailureWaves();
+      const waves = new FailureWaves((work) => this.#slots.run(() => task.memory * 2 ** 30, work));
+      const recordings: Promise<void>[] = [];
       function* runs(): Generator<[Batch, SeedRunner, number]> {
         for (const batch of batches) {
           const keep = within((piece) => reply({ piece }), batch.id);
-          const runner = new SeedRunner({ ...withKeys(job, batch.keys), keep }, build, waves);
+          const runner = new SeedRunner({ ...withKeys(job, batch.keys), keep }, build);
           for (const seed of batch.seeds) yield [batch, runner, seed];
         }
       }
@@ -82,12 +83,18 @@ export class RegressRunner {
       const queue = runs();
       const lanes = Array.from({ length: this.#jobs }, async () => {
         for (const [{ id, lead }, runner, seed] of queue) {
-          const outcome = await this.#slots.run(runner.neededBytes, () => runner.run(seed, seed === lead));
-          reply({ run: { id, seed, outcome } });
+          const { outcome, failed } = await this.#slots.run(runner.neededBytes, () => runner.run(seed, seed === lead));
+          const later = failed && waves.add(failed, seed, outcome);
+          reply({ run: { id, seed, outcome: { ...outcome, awaitsWaves: later && true } } });
+          const recording = later?.then((whole) => reply({ run: { id, seed, outcome: whole } }));
+          if (recording) recordings.push(recording);
+          // Its failure is thrown below.
+          recording?.catch(() => {});
         }
       });
       await Promise.allSettled(lanes);
-      await Promise.all(lanes);
+      await Promise.allSettled(recordings);
+      await Promise.all([...lanes, ...recordings]);
     });
   }
 }

@@ -5,11 +5,11 @@ import { type Diagnostic, finding, isError, isLintWarning } from "../../shared/c
 import { type SeedOutcome, signatureOf } from "../../shared/regress/outcome.ts";
 import { PACKED_COVERAGE } from "../../shared/regress/wire.ts";
 import { assertionsIn } from "../judge/assertion-tally.ts";
+import type { Examination } from "../judge/examine.ts";
 import { foldDiagnostics } from "../judge/fold.ts";
 import { type JudgeJob, withKeys } from "../judge/job.ts";
 import { keepBytes } from "../judge/run/keep.ts";
 import { runTest, type TestBuild, type TestResult } from "../judge/run-test.ts";
-import type { FailureWaves } from "./failure-waves.ts";
 
 const MAX_NOTES = 50;
 const FINDINGS = "findings.txt";
@@ -24,13 +24,13 @@ export class SeedRunner {
   constructor(
     private readonly job: JudgeJob & { keep: Keeper },
     private readonly build: TestBuild,
-    private readonly waves: FailureWaves,
   ) {}
 
   /** The task's limit until a run has ended, and then twice the most that one took. */
   neededBytes = (): number => Math.min(this.job.snapshot.task.memory * 2 ** 30, 2 * (this.#peakBytes ?? Infinity));
 
-  async run(seed: number, isLead: boolean): Promise<SeedOutcome> {
+  /** `failed` is the examination that a waveform would explain. */
+  async run(seed: number, isLead: boolean): Promise<{ outcome: SeedOutcome; failed?: Examination }> {
     const { job, build } = this;
     const result = await runTest(withKeys(job, { seeds: [seed] }), build, { isLead });
     const { verdict, examined } = result;
@@ -44,7 +44,7 @@ export class SeedRunner {
       log: run?.log?.replace(/^\d+\//, "") ?? FINDINGS,
       notes: this.#newNotes(result.diagnostics),
     };
-    if (verdict === "pass") return { ...outcome, ...this.#evidenceOf(seed, result) };
+    if (verdict === "pass") return { outcome: { ...outcome, ...this.#evidenceOf(seed, result) } };
 
     const { unit } = build.admission;
     const folded = foldDiagnostics(result.diagnostics, unit);
@@ -64,11 +64,7 @@ export class SeedRunner {
     const wasAlone =
       examined.length + result.aside.length < build.admission.views.length + build.admission.aside.length;
     const only = wasAlone && verdict !== "disagree" ? telling?.simulator.name : undefined;
-    const failure = { error, time: first?.time, only };
-    if (!telling || !first) return { ...outcome, failure };
-    const { waves, picture, diagnostics } = await this.waves.record(telling, seed, failure);
-    const notes = [...(outcome.notes ?? []), ...(this.#newNotes(diagnostics) ?? [])];
-    return { ...outcome, waves, failure: { ...failure, picture }, notes: notes.length > 0 ? notes : undefined };
+    return { outcome: { ...outcome, failure: { error, time: first?.time, only } }, failed: first && telling };
   }
 
   /** What a run that passed adds to the task's coverage and to its exercised assertions. */

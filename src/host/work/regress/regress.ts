@@ -129,8 +129,12 @@ function keptRuns(
   );
 }
 
+/** A failure whose waveform was cut short is made again. Until then, it stands. */
 const openRuns = (tests: PlannedTest[], journal: RunJournal): PlannedTest[] =>
-  onlyRuns(tests, (test, seed) => !journal.run(test, seed) && !journal.fault(test));
+  onlyRuns(
+    tests,
+    (test, seed) => (journal.run(test, seed)?.outcome.awaitsWaves ?? !journal.run(test, seed)) && !journal.fault(test),
+  );
 
 async function makeRuns(
   job: Job,
@@ -159,12 +163,13 @@ async function makeRuns(
     if (!entry.run) return;
     const { task, test, seed, outcome } = entry.run;
     const error = outcome.failure?.error;
-    if (error) failed++;
     if (error && announced.size < MAX_ANNOUNCED && announced.size < announced.add(task + signatureOf(error)).size)
       job.progress({
         type: "step",
         text: `${outcome.verdict}: ${task} ${test} seed ${seed}: ${error.message.split("\n")[0]}`,
       });
+    if (outcome.awaitsWaves) return;
+    if (error) failed++;
     job.progress({ type: "count", text: `${++done} of ${total} runs, ${failed} failed`, done, total });
   };
   const { jobs, memoryBytes, slurm } = options;

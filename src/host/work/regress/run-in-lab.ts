@@ -48,7 +48,7 @@ async function runInBox(job: Job, workbench: Box, order: RunOrder, guardsCache: 
   Readable.from(asLines(requests())).pipe(input, { end: false });
 
   const { node } = whereThisRuns();
-  // The lab is heard only on a run that it was given, and only once.
+  // The lab is heard only on a run that it was given, until that is complete.
   const open = new Map(tests.map((test) => [test.id, { test, seeds: new Set(test.seeds) }]));
   /** The runs that have begun to send files, each with the hash of its coverage. */
   const begun = new Map<string, Hash>();
@@ -66,9 +66,9 @@ async function runInBox(job: Job, workbench: Box, order: RunOrder, guardsCache: 
       const { id, seed } = reply.run;
       const { test, seeds } = open.get(id) ?? {};
       const outcome = outcomeSchema.parse(reply.run.outcome);
-      if (!test || !seeds?.delete(seed)) return;
+      if (!test || !seeds?.has(seed)) return;
       const coverageHash = outcome.coverage && `sha256:${begun.get(`${test.folder}/${seed}`)?.digest("hex")}`;
-      begun.delete(`${test.folder}/${seed}`);
+      if (!outcome.awaitsWaves && seeds.delete(seed)) begun.delete(`${test.folder}/${seed}`);
       record({ run: { task: test.task.name, test: test.name, seed, key: test.key, node, outcome, coverageHash } });
     } else if ("fault" in reply) {
       const { ids, message, remedy } = reply.fault;
