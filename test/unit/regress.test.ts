@@ -66,6 +66,13 @@ test("failures are grouped by their words, each with its shortest run", async ()
   expect(report.groups[0].shortest.command).toMatch(/^airlab check \S+ --test 'a:W=8' --seed 2 --simulator verilator$/);
 });
 
+test("one assert of Python is one group, whatever it shows of its values", async () => {
+  const shown = ["b'\\x00\\t' == b'a'", "[] == ['word']"].map((values) =>
+    failure(`t failed: AssertionError: assert ${values}`),
+  );
+  expect((await madeUpReport(FOUR, (seed) => shown[seed % 2])).report.groups).toHaveLength(1);
+});
+
 test("shards have each run once, in parts of one size", () => {
   const tests = fc.array(fc.record({ build: fc.constantFrom("a", "b"), count: fc.integer({ min: 1, max: 30 }) }), {
     minLength: 1,

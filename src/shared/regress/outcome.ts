@@ -61,7 +61,8 @@ const EXPONENTS = ["s", "ms", "us", "ns", "ps", "fs"];
 /** Failures with the same place and words are one, whatever their values and times. */
 export function signatureOf({ code, file, line, message }: Diagnostic): string {
   const words = (message.split("\n", 1)[0] ?? "")
-    .replace(/\(time .*/, "")
+    // Python goes on to show the values, in any form.
+    .replace(/\(time .*|(?<=\w(Error|Exception)): .*/, "")
     .replace(/-?\b(0x)?[\da-fxz_]+\b|'s?[bodh][\da-fxz_]+|\d+/gi, "#")
     .replace(/[\s#]+/g, " ");
   return JSON.stringify([code, file, line, words.trim()]);

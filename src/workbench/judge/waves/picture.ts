@@ -3,7 +3,7 @@ import { AirlabError } from "../../../shared/error.ts";
 import type { WavePicture } from "../../../shared/regress/outcome.ts";
 import type { Unit } from "../source/unit.ts";
 import { readVcd, type Signal } from "./vcd.ts";
-import { readWindow, shortName, ticksOf } from "./window.ts";
+import { isUsers, readWindow, shortName, ticksOf } from "./window.ts";
 
 /** A report usually stands a line or two below the comparison that leads to it. */
 const LINES_ABOVE = 3;
@@ -38,7 +38,7 @@ async function busiest(vcd: string, time?: string): Promise<string[]> {
   const changed = new Map<string, number>();
   await readVcd(vcd, {
     header(header) {
-      signals = header.signals;
+      signals = header.signals.filter(isUsers);
       if (time) until = ticksOf(time, header.timescale);
     },
     time(next) {

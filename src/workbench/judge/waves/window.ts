@@ -70,10 +70,12 @@ export async function readWindow(file: string, query: WaveQuery, most = { before
 /** Without the top module, or the scope that Verilator puts above it. */
 export const shortName = (path: string): string => path.replace(/^(TOP\.|\$rootio\.)?[^.]+\./, "");
 
+/** Simulators also dump their own temporaries, the judge's variables and UVM's. */
+export const isUsers = ({ path }: Signal): boolean => !/\._ivl_\d+$|__V|\b(airlab|uvm)_pkg\./.test(path);
+
 /** A name means the least deep signal whose path ends with it, or else all the signals of such a scope. */
 function choose({ signals }: Header, { signals: names = [], likely }: WaveQuery): Signal[] {
-  // Icarus also dumps its own temporaries, and Verilator the judge's.
-  const declared = signals.filter(({ path }) => !/\._ivl_\d+$|\bairlab_pkg\./.test(path));
+  const declared = signals.filter(isUsers);
   const byDepth = declared.toSorted((a, b) => a.path.split(".").length - b.path.split(".").length);
   const chosen = names.flatMap((typed) => {
     const name = `.${typed.trim().replace(/\s*\[\d+:\d+\]$/, "")}`;
