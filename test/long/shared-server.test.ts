@@ -2,6 +2,7 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { $ } from "zx";
+import { asset } from "../../src/host/assets.ts";
 import { homeAt } from "../../src/host/home.ts";
 import { assembleImages } from "../../src/host/provision/images/build.ts";
 import { planBuild } from "../../src/host/provision/images/plan.ts";
@@ -15,6 +16,7 @@ import { NOT_ROOT } from "../support/docker.ts";
 import { read } from "../support/folders.ts";
 import { testGguf } from "../support/models.ts";
 import { testSite } from "../support/site.ts";
+import { startSlurm } from "../support/slurm.ts";
 
 const SAYS = "All is shared.";
 const CHAT = `node -e 'fetch("http://127.0.0.1:11434/v1/chat/completions", { method: "POST", body: JSON.stringify({ model: "tiny:latest", messages: [{ role: "user", content: "Hello" }] }) }).then((reply) => reply.text()).then(console.log)'`;
@@ -120,6 +122,23 @@ describe.skipIf(NOT_ROOT)("a server that a team shares (needs root, to make acco
     expect((await bob.run(["check", "bob", "--json"], chip)).json.verdict).toBe("fail");
     const bytes = Number.parseInt(await $`du -sx --block-size=1 ${team.users.bob.home}`, 10);
     expect(bytes).toBeLessThan(100e6);
+  });
+
+  test("a user's regression runs on Slurm from the install, with no image on the nodes' disks", async () => {
+    const slurm = await startSlurm();
+    onTestFinished(() => slurm.stop());
+    const env = Object.entries({ ...slurm.env, PATH: `${slurm.bin}:/usr/bin:/bin` }).map((pair) => pair.join("="));
+    const user = sessionOf(team.users.cho, command, { env, network: slurm.prefix });
+    const task = join(chip, "cho/seeds");
+    fs.cpSync(asset("test/fixtures/cases/projects/some_seeds_fail"), task, { recursive: true });
+    const { json, exitCode, stderr } = await user.run(["regress", "--slurm", "--array", "3", "--json"], task);
+    expect([exitCode, json.groups?.[0].count, json.runs?.length], stderr).toEqual([1, 3, 20]);
+    expect(json.nodes.map(({ node, lost, errors }) => [node, lost, errors])).toEqual([
+      ["n1", 0, []],
+      ["n2", 0, []],
+    ]);
+    expect(fs.statSync(json.runs[0].log).uid).toBe(team.users.cho.uid);
+    expect(Number.parseInt(await $`du -sx --block-size=1 ${slurm.disk}`, 10)).toBeLessThan(400e6);
   });
 
   test("none reaches another's lab, engine or journal, or changes the install", async () => {

@@ -53,6 +53,21 @@ describe.skipIf(process.getuid() !== 0)("on a real Slurm with two nodes (skipped
     expect([exitCode, json.error.message]).toEqual([3, expect.stringMatching(/sbatch failed.*invalid partition/is)]);
   });
 
+  test("where no node can start a lab, each is named, and nothing passes", async () => {
+    const env = { ...slurm.env, AIRLAB_LOCAL_DISK: "/dev/null/disk" };
+    const args = ["regress", "--slurm", "--array", "2", "--out", "out", "--json"];
+    const { json, exitCode, stderr } = await airlab(args, { cwd: project(0), prefix: slurm.prefix, env });
+    expect([exitCode, json.verdict, new Set(json.runs.map(({ verdict }) => verdict))], stderr).toEqual([
+      3,
+      "incomplete",
+      new Set(["not-run"]),
+    ]);
+    expect(json.nodes.map(({ node, labs, errors }) => [node, labs, /ENOTDIR/.test(errors)])).toEqual([
+      ["n1", 0, true],
+      ["n2", 0, true],
+    ]);
+  });
+
   test.each(["SIGINT", "SIGKILL"])("after %s no job is left, and the same command goes on", async (signal) => {
     const cwd = project(700);
     const args = ["regress", "t", "--coverage", "--array", "4", "--out", "farm"];

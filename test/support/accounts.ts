@@ -28,9 +28,13 @@ export async function makeTeam(root, names) {
 }
 
 /** Runs `command` as a user would after a login, with no uplink. `groups` replaces those of /etc/group. */
-export function sessionOf({ uid, gid, home }, command, { groups, umask = "022", env = [] } = {}) {
+export function sessionOf(
+  { uid, gid, home },
+  command,
+  { groups, umask = "022", env = [], network = ["unshare", "--net"] } = {},
+) {
   const prefix = [
-    ...["unshare", "--net", "setpriv", `--reuid=${uid}`, `--regid=${gid}`],
+    ...[...network, "setpriv", `--reuid=${uid}`, `--regid=${gid}`],
     groups ? (groups.length > 0 ? `--groups=${groups}` : "--clear-groups") : "--init-groups",
     ...["env", "-i", `HOME=${home}`, "PATH=/usr/bin:/bin", "NO_COLOR=1", ...env],
     ...["sh", "-c", `umask ${umask}; exec "$@"`, "sh"],

@@ -116,6 +116,7 @@ PartitionName=sim Nodes=n1,n2 Default=YES State=UP
     /** What goes before a command that submits. */
     prefix: inside,
     env: { PATH: `${bin}:${process.env.PATH}`, AIRLAB_LOCAL_DISK: disk, AIRLAB_ENGINE: "private" },
+    bin,
     disk,
     ask,
     /** Makes a server on this machine's loopback answer at the same address on the nodes', through a socket file. */

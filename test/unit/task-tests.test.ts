@@ -50,8 +50,8 @@ test("a file that only a test names goes to the lab, and the agent's copy has th
 });
 
 test("what earlier runs wrote is no part of a task", async () => {
-  const files = { "out/.airlab-results": "", "out/runs/a.hex": "", "runs/b.hex": "" };
-  expect([...takeSnapshot(await load("data: .", files)).files.keys()].filter((name) => name.endsWith(".hex"))).toEqual([
+  const files = { "out/.airlab-results": "", "out/runs/a.hex": "", "out/results.json": "", "runs/b.hex": "" };
+  expect([...takeSnapshot(await load("data: .", files)).files.keys()].filter((name) => /hex|json/.test(name))).toEqual([
     "runs/b.hex",
   ]);
 });
@@ -81,6 +81,7 @@ test.each([
   ["tests: { a: {}, A: {} }", /Rename one/],
   ["sweep: { W: [] }", /each parameter's values/],
   [`sweep: { ${[..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"].map((name) => `${name}: [1, 2, 3]`)} }`, /Keep them to 10000/],
+  ["tests: { a: { seeds: 600000, sweep: { W: [1, 2] } } }", /Keep them to 10000 and 1000000/],
   ["coverage: 90", /such as 0.9 or 90%/],
   ["coverage: { lines: 1 }", /Did you mean "line"/],
 ])("%s is refused", async (keys, remedy) => {

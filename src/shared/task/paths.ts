@@ -44,8 +44,16 @@ export function filesAt(base: string, typed: string, where: string): string[] {
 }
 
 const MAX_ENTRIES = 20_000;
-/** Marks a folder whose `runs` airlab wrote. */
+/** Marks a folder in which airlab wrote results. */
 export const RESULTS_MARK = ".airlab-results";
+const RESULT = /^(runs|results\.json|junit\.xml|report\.html|coverage\.(dat|info)|shard-\d+-of-\d+\.jsonl)$/;
+
+/** Whether an entry of a folder is none of the user's own work. */
+export function isGenerated(path: string): boolean {
+  return (
+    basename(path) === "node_modules" || (RESULT.test(basename(path)) && isFile(join(dirname(path), RESULTS_MARK)))
+  );
+}
 
 /** Every visible file at or below a path, but for what earlier runs left. */
 export function filesUnder(root: string): string[] {
@@ -54,8 +62,7 @@ export function filesUnder(root: string): string[] {
   for (const path of paths) {
     if (!isFolder(path) || seen.has(realpathSync(path))) continue;
     seen.add(realpathSync(path));
-    const skipped = ["node_modules", ...(isFile(join(path, RESULTS_MARK)) ? ["runs"] : [])];
-    for (const entry of entriesOf(path)) if (!skipped.includes(basename(entry))) paths.push(entry);
+    for (const entry of entriesOf(path)) if (!isGenerated(entry)) paths.push(entry);
     if (paths.length > MAX_ENTRIES) {
       throw badInput(
         `${printable(root)} has over ${MAX_ENTRIES} files.`,

@@ -3,7 +3,7 @@ import { grouped } from "../system/grouped.ts";
 import { hashOf, shortHash } from "../system/hash.ts";
 import { printable } from "../text/printable.ts";
 import { suggest } from "../text/suggest.ts";
-import type { Task, TaskTest } from "./schema.ts";
+import { MAX_RUNS, type Task, type TaskTest } from "./schema.ts";
 
 /** The name of the one test of a task that has no `tests`. */
 export const DEFAULT_TEST = "default";
@@ -38,9 +38,13 @@ export function casesOf(task: Task): TestCase[] {
     const inherited = Object.entries(task.sweep).filter(([name]) => !Object.hasOwn(own.parameters ?? {}, name));
     return Object.entries({ ...Object.fromEntries(inherited), ...own.sweep });
   });
-  const total = sweeps.reduce((sum, sweep) => sum + sweep.reduce((all, [, values]) => all * values.length, 1), 0);
-  if (total > MAX_CASES)
-    throw badInput(`The task's tests and sweeps make ${total} cases.`, `Keep them to ${MAX_CASES}.`);
+  const sizes = sweeps.map((sweep) => sweep.reduce((all, [, values]) => all * values.length, 1));
+  const total = sizes.reduce((sum, size) => sum + size, 0);
+  const runs = tests.reduce((sum, [, { seeds = task.seeds }], at) => sum + countOfSeeds(seeds) * (sizes[at] ?? 0), 0);
+  if (total > MAX_CASES || runs > MAX_RUNS) {
+    const made = `${total} cases and ${runs} runs`;
+    throw badInput(`The task's tests and sweeps make ${made}.`, `Keep them to ${MAX_CASES} and ${MAX_RUNS}.`);
+  }
 
   const cases = tests.flatMap(([test, own], at) =>
     pointsOf(sweeps[at] ?? []).map((point) => ({
@@ -73,6 +77,8 @@ function pointsOf(sweep: [string, string[]][]): [string, string][][] {
     [[]],
   );
 }
+
+export const countOfSeeds = (seeds: TestCase["seeds"]): number => (typeof seeds === "number" ? seeds : seeds.length);
 
 export function seedsOf(seeds: TestCase["seeds"], first = 1): number[] {
   return typeof seeds === "number" ? Array.from({ length: seeds }, (_, at) => first + at) : [...new Set(seeds)];

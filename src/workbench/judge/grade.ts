@@ -31,7 +31,7 @@ export async function grade(
 ): Promise<StageResult> {
   const { task } = job.snapshot;
   const hasAssertions = task.assertions.length > 0;
-  const measured = job.coverage && (await measure(job, tests));
+  const measured = job.coverage === "all" || (job.coverage && grades) ? await measure(job, tests) : undefined;
   const points = measured?.points ?? [];
   let outcome = passed;
   if (job.coverage === "all" && measured?.isWhole) {

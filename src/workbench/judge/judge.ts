@@ -2,7 +2,15 @@ import type { JudgeOptions } from "../../shared/check/options.ts";
 import { type CheckResult, finding, isError, type LeftOutSeeds, type StageResult } from "../../shared/check/result.ts";
 import type { SimulatorName } from "../../shared/task/schema.ts";
 import type { TaskSnapshot } from "../../shared/task/snapshot.ts";
-import { buildKeyOf, casesOf, chooseCases, DEFAULT_TEST, folderNameOf, seedsOf } from "../../shared/task/tests.ts";
+import {
+  buildKeyOf,
+  casesOf,
+  chooseCases,
+  countOfSeeds,
+  DEFAULT_TEST,
+  folderNameOf,
+  seedsOf,
+} from "../../shared/task/tests.ts";
 import { asRanges } from "../../shared/text/ranges.ts";
 import { foldDiagnostics } from "./fold.ts";
 import { grade, isGraded, mutates } from "./grade.ts";
@@ -30,7 +38,7 @@ export function judge(snapshot: TaskSnapshot, options: JudgeOptions = {}): Promi
     ...each,
     seeds: seed === undefined ? seedsOf(each.seeds) : [seed],
   }));
-  const isWhole = cases.length === all.length && (!seed || all.every(({ seeds }) => seedsOf(seeds).length === 1));
+  const isWhole = cases.length === all.length && (!seed || all.every(({ seeds }) => countOfSeeds(seeds) === 1));
   const grades = isWhole && !until;
   // The same build serves a run of some tests and a run of all.
   const coverage = options.coverage || task.coverage ? "all" : mutates(task) ? "lines" : undefined;

@@ -108,7 +108,10 @@ async function attempt(
       const timeout = Math.min(task.timeout, 5 + 50 * Math.max(...base.runs.map(({ seconds }) => seconds)));
       for (const conditions of base.runs.filter(({ powerup }) => powerup === base.runs[0]?.powerup)) {
         const maxFailures = graded.size > 0 ? 100_000 : 50;
-        const run = await simulate(own(base), { ...base, compiled }, conditions, { timeout, maxFailures });
+        const run = await simulate({ ...own(base), coverage: undefined }, { ...base, compiled }, conditions, {
+          timeout,
+          maxFailures,
+        });
         if (task.assertions.length === 0 && judgeRun(task, program, run, base.simulator.name).verdict !== "pass")
           return { caught: true, by: [] };
         for (const [checkpoint, key] of graded) if (run.transcript.reached.has(checkpoint)) by.add(key);

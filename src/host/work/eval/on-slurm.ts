@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { errorOf } from "../../../shared/solve/fault.ts";
 import type { Job } from "../../job.ts";
 import type { Site } from "../../lab/site.ts";
 import { withScratch } from "../../system/scratch.ts";
@@ -50,6 +51,8 @@ export async function runPlanOnSlurm(
 export function doEvalPart(job: Job, site: Site, { plan, out }: EvalPart, say: (line: object) => void): Promise<void> {
   return withScratch(job.home, async (scratch) => {
     const journal = await EvalJournal.open(scratch, say);
-    await runPlan(job, site, plan, join(out, "records"), { journal, errors: new Map(), changed: async () => {} });
+    const errors: Books["errors"] = new Map();
+    await runPlan(job, site, plan, join(out, "records"), { journal, errors, changed: async () => {} });
+    for (const fault of errors.values()) throw errorOf(fault);
   });
 }

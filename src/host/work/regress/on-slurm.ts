@@ -47,13 +47,14 @@ export const recoverRuns = (job: Job, books: string, journal: RunJournal): Promi
 /** On a node. */
 export function doRegressPart(job: Job, site: Site, part: RegressPart, say: (line: object) => void): Promise<void> {
   const { SLURM_CPUS_ON_NODE: cpus = "1", SLURM_MEM_PER_NODE: megabytes, SLURM_MEM_PER_CPU: each } = process.env;
-  const granted = 2 ** 20 * (Number(megabytes) || Number(each) * Number(cpus)) || undefined;
+  // The engine and the judge need some of it.
+  const granted = 0.8 * 2 ** 20 * (Number(megabytes) || Number(each) * Number(cpus)) || undefined;
   return runInLab(job, site, {
     tests: part.tests,
     options: {
       ...part.options,
       jobs: part.options.jobs ?? Number(cpus),
-      memoryBytes: part.options.memoryBytes ?? granted,
+      memoryBytes: granted ?? part.options.memoryBytes,
     },
     folder: new ResultsFolder(part.out),
     record: (entry) => say({ format: 1, ...entry }),

@@ -3,7 +3,7 @@ import type { Batch } from "../../../shared/regress/wire.ts";
 import { grouped } from "../../../shared/system/grouped.ts";
 import { hashOf } from "../../../shared/system/hash.ts";
 import { MAX_RUNS } from "../../../shared/task/schema.ts";
-import { buildKeyOf, casesOf, chooseCases, folderNameOf, seedsOf, type TestCase } from "../../../shared/task/tests.ts";
+import { buildKeyOf, casesOf, chooseCases, countOfSeeds, folderNameOf, seedsOf } from "../../../shared/task/tests.ts";
 import type { RegressOptions, Shard } from "./options.ts";
 import type { NamedTask } from "./tasks.ts";
 
@@ -32,8 +32,7 @@ export function listRuns(tasks: NamedTask[], options: RegressOptions): RunList {
   const { choice, firstSeed, coverage, simulator } = options;
   const all = tasks.flatMap(({ name, snapshot }) => casesOf(snapshot.task).map((each) => ({ ...each, task: name })));
   const cases = chooseCases(all, choice).map((each) => ({ ...each, seeds: options.seeds ?? each.seeds }));
-  const countOf = ({ seeds }: TestCase): number => (typeof seeds === "number" ? seeds : seeds.length);
-  const total = cases.reduce((sum, each) => sum + countOf(each), 0);
+  const total = cases.reduce((sum, each) => sum + countOfSeeds(each.seeds), 0);
   if (total > MAX_RUNS) throw badInput(`That makes ${total} runs.`, `Keep a regression to ${MAX_RUNS}.`);
   if (firstSeed && cases.every(({ seeds }) => typeof seeds !== "number"))
     throw badInput("--first-seed changes nothing here, since every test lists its seeds.", "Add --seeds N.");

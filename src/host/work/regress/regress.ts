@@ -72,6 +72,11 @@ export function regress(job: Job, regression: Regression): Promise<RegressReport
     const list = asked ?? merged?.list ?? journal.head?.list;
     if (!list)
       throw badInput(`There is no regression in ${folder.path} to repeat.`, "Give the same tasks and --out as before.");
+    if ((options.coverage && !list.coverage) || (options.simulator ?? list.simulator) !== list.simulator)
+      throw badInput(
+        "The earlier runs were made without that --coverage or --simulator.",
+        "Leave it out, or start a new regression.",
+      );
     const plan = planRuns(tasks, list, built.build.key);
     if (merged) requireSamePlan(merged.shards, plan);
     if (plan.tests.length === 0)

@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, resolve } from "node:path";
 import { AirlabError, badInput } from "../../../shared/error.ts";
 import { isInside } from "../../../shared/system/inside.ts";
 import { taskFileIn } from "../../../shared/task/load.ts";
-import { isFile, isFolder, RESULTS_MARK } from "../../../shared/task/paths.ts";
+import { isFile, isFolder, isGenerated } from "../../../shared/task/paths.ts";
 import type { TaskSnapshot } from "../../../shared/task/snapshot.ts";
 import { printable } from "../../../shared/text/printable.ts";
 import type { Job } from "../../job.ts";
@@ -58,8 +58,8 @@ function tasksAt(typed: string): string[] {
 
 /** With no links: a lab could have made one that leads to another project. */
 function subfoldersOf(folder: string): string[] {
-  const skipped = ["node_modules", ...(isFile(join(folder, RESULTS_MARK)) ? ["runs"] : [])];
   return readdirSync(folder, { withFileTypes: true })
-    .filter((entry) => entry.isDirectory() && !entry.name.startsWith(".") && !skipped.includes(entry.name))
-    .map(({ name }) => join(folder, name));
+    .filter((entry) => entry.isDirectory() && !entry.name.startsWith("."))
+    .map(({ name }) => join(folder, name))
+    .filter((path) => !isGenerated(path));
 }

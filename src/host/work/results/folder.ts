@@ -1,4 +1,5 @@
-import { closeSync, constants, existsSync, mkdirSync, openSync, rmSync, writeFileSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { closeSync, constants, existsSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { FilePiece } from "../../../shared/check/kept-file.ts";
 import { AirlabError, badInput, messageOf } from "../../../shared/error.ts";
@@ -53,8 +54,10 @@ export class ResultsFolder {
   write(name: string, content: string | Buffer): string {
     const path = this.#placeOf(name);
     mkdirSync(dirname(path), { recursive: true });
-    rmSync(path, { recursive: true, force: true });
-    writeFileSync(path, content, { flag: "wx" });
+    // Shards may write one name at once.
+    const draft = join(dirname(path), `.${randomUUID()}`);
+    writeFileSync(draft, content, { flag: "wx" });
+    renameSync(draft, path);
     return path;
   }
 

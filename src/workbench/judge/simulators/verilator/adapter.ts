@@ -62,7 +62,8 @@ async function build(
     error instanceof NeedsHeader ? undefined : Promise.reject(error),
   );
   const needsVpi = cocotb || hasUvmDpi(job) || job.libraries.some(({ dpi }) => dpi.length > 0) || usesVpi(job);
-  const counted = purpose === "check" ? job.coverage : undefined;
+  // A mutant counts only so that it shares the check's objects.
+  const counted = purpose === "check" || purpose === "mutant" ? job.coverage : undefined;
   const args = [
     ...["--cc", cocotb ? "--public-flat-rw" : "--main", "--x-initial", "unique", "--output-groups", "0"],
     ...(counted ? ["--coverage-line"] : []),
