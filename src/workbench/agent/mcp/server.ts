@@ -33,6 +33,10 @@ interface LastRun {
 
 const HEARTBEAT_MS = 10_000;
 
+/** The dialect's address would be in every request to the model, once for each tool. */
+const argumentsOf = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape> =>
+  z.object(shape).meta({ $schema: undefined });
+
 const where = {
   task: z.string().optional().describe("Its folder, if not this one"),
   top: z.string().optional().describe("Top module, if no task.yaml"),
@@ -53,7 +57,7 @@ export function simulatorServer({ folder, scratch, installed, judge }: McpContex
 
   for (const [name, { description, ...options }] of Object.entries(JUDGE_TOOLS)) {
     if (options.simulators?.some((simulator) => !installed.includes(simulator))) continue;
-    server.registerTool(name, { description, inputSchema: where }, ({ task, top }, call) =>
+    server.registerTool(name, { description, inputSchema: argumentsOf(where) }, ({ task, top }, call) =>
       answer(call, () =>
         inTurn(async () => {
           const snapshot = await snapshotOf(task, top);
@@ -74,7 +78,7 @@ export function simulatorServer({ folder, scratch, installed, judge }: McpContex
   }
 
   const description = "Show the values of signals around a time in the last simulation.";
-  server.registerTool(WAVES_TOOL, { description, inputSchema: moment }, (query, call) =>
+  server.registerTool(WAVES_TOOL, { description, inputSchema: argumentsOf(moment) }, (query, call) =>
     answer(call, () =>
       inTurn(async () => {
         last ??= { snapshot: await snapshotOf() };

@@ -28,8 +28,7 @@ export const JUDGE_TOOLS: Record<string, JudgeTool> = {
     coverage: { gaps: 15 },
   },
   run_sva: {
-    description:
-      "The task's whole check: every simulator, then whether each assertion fires and catches injected bugs.",
+    description: "The task's whole check: every simulator, coverage, and whether the checks catch injected bugs.",
   },
 };
 
