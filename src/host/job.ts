@@ -1,6 +1,6 @@
 import type { Progress } from "../shared/progress.ts";
 import { findHome, type Home } from "./home.ts";
-import type { LabRecord } from "./lab/witness.ts";
+import type { LabRecord } from "./lab/lab-record.ts";
 
 /** What every long operation needs: where state lives, whom to tell, and when to stop. */
 export interface Job {

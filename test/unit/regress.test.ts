@@ -4,7 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { markMounted } from "../../src/host/lab/approval/exposure.ts";
-import { nodesOf } from "../../src/host/lab/witness.ts";
+import { nodesOf } from "../../src/host/lab/lab-record.ts";
 import { RunJournal } from "../../src/host/work/regress/journal.ts";
 import { regressOptions } from "../../src/host/work/regress/options.ts";
 import { splitRuns } from "../../src/host/work/regress/plan.ts";

@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import type { JudgeOptions } from "../../shared/check/options.ts";
 import type { JudgeReply } from "../../shared/check/wire.ts";
-import { AirlabError } from "../../shared/error.ts";
+import { AirlabError, messageOf } from "../../shared/error.ts";
 import type { Progress } from "../../shared/progress.ts";
 import type { Batch, RunnerOptions } from "../../shared/regress/wire.ts";
 import { grouped } from "../../shared/system/grouped.ts";
@@ -48,8 +48,10 @@ export class RegressRunner {
     try {
       await work;
     } catch (error) {
-      if (!(error instanceof AirlabError)) throw error;
-      this.reply({ fault: { ids: batches.map(({ id }) => id), message: error.message, remedy: error.remedy } });
+      this.options.signal?.throwIfAborted();
+      const remedy =
+        error instanceof AirlabError ? error.remedy : "Check the lab's free space, and the files that a run leaves.";
+      this.reply({ fault: { ids: batches.map(({ id }) => id), message: messageOf(error), remedy } });
     }
   }
 

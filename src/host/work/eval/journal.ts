@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { badInput, messageOf } from "../../../shared/error.ts";
 import { SIMULATORS } from "../../../shared/task/schema.ts";
-import { type LabRecord, labRecordSchema } from "../../lab/witness.ts";
+import { type LabRecord, labRecordSchema } from "../../lab/lab-record.ts";
 import { appendLine, LineFollower } from "../../text/appended-lines.ts";
 
 const sampleSchema = z.object({

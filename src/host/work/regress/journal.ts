@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import * as z from "zod";
 import { outcomeSchema } from "../../../shared/regress/outcome.ts";
 import { SIMULATORS } from "../../../shared/task/schema.ts";
-import { type LabRecord, labRecordSchema } from "../../lab/witness.ts";
+import { type LabRecord, labRecordSchema } from "../../lab/lab-record.ts";
 import { appendLine, LineFollower } from "../../text/appended-lines.ts";
 import type { PlannedTest } from "./plan.ts";
 

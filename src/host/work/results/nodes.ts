@@ -1,6 +1,6 @@
 import { some } from "../../../shared/text/some.ts";
+import type { NodeRecord } from "../../lab/lab-record.ts";
 import { targetOf } from "../../lab/traffic/describe-attempt.ts";
-import type { NodeRecord } from "../../lab/witness.ts";
 import { type Markup, markup } from "../../text/markup.ts";
 
 function sealOf({ seal }: NodeRecord): string {

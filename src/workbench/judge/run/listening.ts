@@ -1,17 +1,17 @@
 import { compilePattern } from "../../../shared/task/pattern.ts";
 import { CocotbLog } from "../cocotb/log.ts";
+import type { Program } from "../instrument/program.ts";
 import type { JudgeJob } from "../job.ts";
 import { foreignReader } from "../rules/foreign-failure.ts";
 import { failureReader } from "../rules/printed-failure.ts";
-import type { Conditions } from "../simulators/simulator.ts";
+import type { Conditions, Simulator } from "../simulators/simulator.ts";
 import { isGuest, originAt, PART_PLACE } from "../source/unit.ts";
-import type { Simulation } from "./simulate.ts";
 import type { Listening } from "./transcript.ts";
 
 /** How one run's output is to be read. */
 export function listeningFor(
   job: JudgeJob,
-  { simulator, program }: Simulation,
+  { simulator, program }: { simulator: Simulator; program: Program },
   conditions: Conditions,
   log?: CocotbLog,
 ): Omit<Listening, "maxFailures"> {

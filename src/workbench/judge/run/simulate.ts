@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync, renameSync } from "node:fs";
-import { basename, join, relative } from "node:path";
+import { basename, extname, join, relative } from "node:path";
 import { IMAGE } from "../../../shared/policy/image.ts";
 import { SEED } from "../../../shared/task/tests.ts";
 import { cocotbEnv } from "../cocotb/install.ts";
@@ -118,7 +118,7 @@ export async function simulate(
   const isClean = folder.sweep((file) => {
     const path = relative(folder.cwd, file).replaceAll("../", "_up/");
     if (file === counts) coverage = job.coverage && inUserPlaces(job, program.unit, readFileSync(file, "utf8"));
-    else if (waves && basename(file).startsWith(WAVES)) renameSync(file, waves);
+    else if (waves && basename(file) === WAVES + extname(waves)) renameSync(file, waves);
     else if (keep && !CACHE.test(path) && ++written <= MAX_KEPT_FILES)
       keepFile(keep, `${name}/${file === results ? "results.xml" : path}`, file);
   });

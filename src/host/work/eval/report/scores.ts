@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Exit } from "../../../../shared/error.ts";
 import type { Fault, Turn } from "../../../../shared/solve/worker.ts";
-import { type NodeRecord, nodesOf } from "../../../lab/witness.ts";
+import { type NodeRecord, nodesOf } from "../../../lab/lab-record.ts";
 import type { EvalJournal, EvalSample } from "../journal.ts";
 import type { Entrant } from "../models.ts";
 import type { Draw, EvalPlan } from "../plan.ts";

@@ -4,13 +4,12 @@ import type { CoverageSummary, Diagnostic, TaskVerdict } from "../../../../share
 import { Exit, type ExitCode } from "../../../../shared/error.ts";
 import { failureTime, signatureOf, type WavePicture } from "../../../../shared/regress/outcome.ts";
 import { DEFAULT_TEST } from "../../../../shared/task/tests.ts";
-import { type NodeRecord, nodesOf } from "../../../lab/witness.ts";
+import { type NodeRecord, nodesOf } from "../../../lab/lab-record.ts";
 import { shellWord } from "../../../text/shell-quote.ts";
-import { COVERAGE_FILES, RESULT_FILES, type ResultsFolder } from "../../results/folder.ts";
-import type { MergedCoverage } from "../coverage.ts";
-import type { DoneRun, RunJournal } from "../journal.ts";
-import { byTask, countRuns, type PlannedTest, type RegressPlan } from "../plan.ts";
-import type { Regression } from "../regress.ts";
+import { COVERAGE_FILES, RESULT_FILES } from "../../results/folder.ts";
+import type { DoneRun } from "../journal.ts";
+import { byTask, countRuns, type PlannedTest } from "../plan.ts";
+import type { RegressEvidence } from "./evidence.ts";
 import { gradeTask, type TaskGrade } from "./task-grade.ts";
 
 export interface RegressRun {
@@ -66,16 +65,6 @@ export interface RegressReport {
   nodes: NodeRecord[];
   files: Record<keyof typeof RESULT_FILES, string> & Partial<Record<keyof typeof COVERAGE_FILES, string>>;
   runs: RegressRun[];
-}
-
-export interface RegressEvidence extends Pick<Regression, "options" | "command"> {
-  plan: RegressPlan;
-  /** Those that this report is of. */
-  tests: PlannedTest[];
-  journal: Pick<RunJournal, "run" | "fault" | "labs">;
-  folder: ResultsFolder;
-  coverage?: MergedCoverage;
-  seconds: number;
 }
 
 export function reportOf(evidence: RegressEvidence): RegressReport {

@@ -5,7 +5,7 @@ import { signatureOf } from "../../../../shared/regress/outcome.ts";
 import { casesOf } from "../../../../shared/task/tests.ts";
 import type { PlannedTest } from "../plan.ts";
 import type { NamedTask } from "../tasks.ts";
-import type { RegressEvidence } from "./report.ts";
+import type { RegressEvidence } from "./evidence.ts";
 
 /** What a task's runs show together. */
 export interface TaskGrade {
