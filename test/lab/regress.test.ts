@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { airlab, startAirlab, until } from "../support/cli.ts";
 import { aluTask } from "../support/coverage-task.ts";
@@ -131,7 +131,7 @@ test.each(["SIGINT", "SIGKILL"])(
   },
 );
 
-test("shards merge to what one regression gives; a missing one, or a changed file, is no pass", async () => {
+test("shards merge to what one regression gives; a missing one, or one of other sources, is no pass", async () => {
   const cwd = folderWith(slowTask(0, "tests: { one: { seeds: 20 }, two: { seeds: [30, 31] } }\nwaves: fst"));
   const whole = await regress(cwd, "--coverage", "--out", "whole");
   expect(readFileSync(failing(whole.json)[0].waves)[0]).toBe(0);
@@ -143,8 +143,6 @@ test("shards merge to what one regression gives; a missing one, or a changed fil
   expect(read(cwd, "merged/coverage.info")).toBe(read(cwd, "whole/coverage.info"));
   expect(merged.json.runs.every(({ log }) => log.startsWith(`${cwd}/merged/`) && existsSync(log))).toBe(true);
 
-  const { log } = merged.json.runs.find(({ verdict }) => verdict === "pass");
-  writeFileSync(join(log.replace("/merged/", "/s1/"), "../coverage.dat.gz"), gzipSync("# SystemC::Coverage-3\n"));
   const half = await regress(cwd, "--out", "merged", "--merge", "s1");
   expect(half.json.runs.filter(({ verdict }) => verdict === "not-run")).toHaveLength(11);
   expect(half.json.verdict).not.toBe("pass");
@@ -153,6 +151,22 @@ test("shards merge to what one regression gives; a missing one, or a changed fil
   writeFileSync(join(cwd, "dut.sv"), `${read(cwd, "dut.sv")}\n`);
   const stale = await regress(cwd, "--out", "merged", "--merge", "s1", "s2");
   expect([stale.exitCode, stale.json.error.message]).toEqual([2, expect.stringContaining("is of other sources")]);
+});
+
+test("a run's coverage that was changed in the results meets no share", async () => {
+  const cwd = folderWith(aluTask("coverage: 1\nsimulators: verilator"));
+  const [{ log }] = (await regress(cwd, "--shard", "1/1", "--out", "out")).json.runs;
+  const file = join(log, "../coverage.dat.gz");
+  writeFileSync(file, gzipSync(`${gunzipSync(readFileSync(file))}`.replace(/ 0$/gm, " 1")));
+  const { json } = await regress(cwd, "--out", "out", "--merge", "out");
+  expect([json.verdict, json.tasks[0].diagnostics[0].code]).toEqual(["incomplete", "not-measured"]);
+});
+
+test("a failure that does not repeat for its waveform says so", async () => {
+  const bench = (text) =>
+    text.replace("  initial begin", `  import "DPI-C" function int getpid();\n$&\n    $error("pid %0d", getpid());`);
+  const { json } = await regress(folderWith(aluTask("", { bench })), "--out", "out");
+  expect(json.tasks[0].diagnostics.map(({ code }) => code)).toContain("other-waves");
 });
 
 test("check keeps the whole log, the files that a run wrote, and the waveform of its failure", async () => {
