@@ -124,6 +124,9 @@ export function exitCodeOf(verdict: TaskVerdict): ExitCode {
   return verdict === "unsupported" ? Exit.couldNotRun : Exit.no;
 }
 
+/** The run's variables started at values that airlab made up. */
+export const isMadeUp = (powerup?: RunSummary["powerup"]): boolean => powerup === "one" || powerup === "random";
+
 export const isError = (diagnostic: Diagnostic): boolean => diagnostic.severity === "error";
 
 export const isLintWarning = ({ severity, code }: Diagnostic): boolean =>

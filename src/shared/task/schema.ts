@@ -220,3 +220,6 @@ export const listedFiles = ({ design, testbench, dpi, cocotb, assertions }: Task
   ...cocotb,
   ...assertions,
 ];
+
+/** Whether its check injects bugs. */
+export const mutates = ({ assertions, mutation }: Task): boolean => (mutation ?? assertions.length) > 0;

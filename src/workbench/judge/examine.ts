@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import { type Diagnostic, finding, isError, type TaskVerdict } from "../../shared/check/result.ts";
+import { type Diagnostic, finding, isError, isMadeUp, type TaskVerdict } from "../../shared/check/result.ts";
 import { badInput } from "../../shared/error.ts";
 import type { Task } from "../../shared/task/schema.ts";
 import { SEED } from "../../shared/task/tests.ts";
@@ -171,7 +171,7 @@ function isCheckedBy(task: Task, { program }: Examination, passes: Examination[]
 }
 
 function conditionsNote(task: Task, { seed, powerup }: Conditions): string | undefined {
-  if (powerup === "one" || powerup === "random") {
+  if (isMadeUp(powerup)) {
     return `It passes when variables start at zero, but not at ${powerup}: look for a missing reset, or a testbench that reads a signal before it drives it. If they do start at zero, as in an FPGA or in plain Verilator, set \`powerup: zero\`.`;
   }
   return task.seeds.length > 1 ? `This was with seed ${seed}.` : undefined;

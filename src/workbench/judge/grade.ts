@@ -8,7 +8,7 @@ import {
   type StageResult,
 } from "../../shared/check/result.ts";
 import { joinedAssertions, vacuityFaults } from "../../shared/check/vacuity.ts";
-import type { Task } from "../../shared/task/schema.ts";
+import { mutates, type Task } from "../../shared/task/schema.ts";
 import { assertionsIn } from "./assertion-tally.ts";
 import { measure, unreachedIn } from "./coverage/measure.ts";
 import type { Examination } from "./examine.ts";
@@ -16,7 +16,6 @@ import type { JudgeJob } from "./job.ts";
 import { mutate } from "./mutation.ts";
 import { unreachedNotes, weaknessFaults } from "./rules/grading.ts";
 
-export const mutates = ({ assertions, mutation }: Task): boolean => (mutation ?? assertions.length) > 0;
 export const isGraded = (task: Task): boolean => task.assertions.length > 0 || mutates(task) || Boolean(task.coverage);
 
 /**

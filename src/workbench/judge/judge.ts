@@ -1,6 +1,6 @@
 import type { JudgeOptions } from "../../shared/check/options.ts";
 import { type CheckResult, finding, isError, type LeftOutSeeds, type StageResult } from "../../shared/check/result.ts";
-import type { SimulatorName } from "../../shared/task/schema.ts";
+import { mutates, type SimulatorName } from "../../shared/task/schema.ts";
 import type { TaskSnapshot } from "../../shared/task/snapshot.ts";
 import {
   buildKeyOf,
@@ -13,7 +13,7 @@ import {
 } from "../../shared/task/tests.ts";
 import { asRanges } from "../../shared/text/ranges.ts";
 import { foldDiagnostics } from "./fold.ts";
-import { grade, isGraded, mutates } from "./grade.ts";
+import { grade, isGraded } from "./grade.ts";
 import { type JudgeJob, withJudgeJob, withKeys } from "./job.ts";
 import { joinedBasis } from "./rules/basis.ts";
 import { within } from "./run/keep.ts";

@@ -1,7 +1,7 @@
 import { gzipSync } from "node:zlib";
 import type { Keeper } from "../../shared/check/kept-file.ts";
 import { formatDiagnostic } from "../../shared/check/report.ts";
-import { type Diagnostic, finding, isError, isLintWarning } from "../../shared/check/result.ts";
+import { type Diagnostic, finding, isError, isLintWarning, isMadeUp } from "../../shared/check/result.ts";
 import { type SeedOutcome, signatureOf } from "../../shared/regress/outcome.ts";
 import { PACKED_COVERAGE } from "../../shared/regress/wire.ts";
 import { assertionsIn } from "../judge/assertion-tally.ts";
@@ -58,7 +58,7 @@ export class SeedRunner {
       ? foldDiagnostics([first.error], unit)
       : folded.filter(isError);
     // From made-up values, the hint is what explains the failure.
-    if (run?.powerup === "one" || run?.powerup === "random") error.hint = telling?.diagnostics.find(isError)?.hint;
+    if (isMadeUp(run?.powerup)) error.hint = telling?.diagnostics.find(isError)?.hint;
     const dissent = folded.find(({ code }) => code === "disagree");
     if (dissent) error.hint = `${dissent.message} ${dissent.hint}`;
     const wasAlone =

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Keeper } from "../../../shared/check/kept-file.ts";
 import { formatResult } from "../../../shared/check/report.ts";
-import type { CheckResult } from "../../../shared/check/result.ts";
+import { type CheckResult, isMadeUp } from "../../../shared/check/result.ts";
 import type { Task } from "../../../shared/task/schema.ts";
 import { type JunitCase, junitFile, junitSuite } from "../../text/junit.ts";
 import { COVERAGE_FILES, RESULT_FILES, type ResultsFolder } from "../results/folder.ts";
@@ -41,7 +41,7 @@ function junitOf(name: string, result: CheckResult, seconds: number): string {
   const cases: JunitCase[] = [
     { name: "verdict", result: stage === "lint" && verdict === "pass" ? "skipped" : whole, text: formatResult(result) },
     ...runs.map(({ test, seed, simulator, powerup, verdict, log }): JunitCase => {
-      const start = powerup === "one" || powerup === "random" ? `, from ${powerup}` : "";
+      const start = isMadeUp(powerup) ? `, from ${powerup}` : "";
       const result = verdict === "pass" ? "passed" : "failure";
       return { name: `${test} seed ${seed} on ${simulator}${start}`, result, text: `${verdict}: ${log}` };
     }),

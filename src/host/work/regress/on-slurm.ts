@@ -28,10 +28,12 @@ export function runOnSlurm(
     { ...farm, cpus: options.jobs, memoryBytes: options.memoryBytes },
     {
       ...hearing(record),
-      partsLeft: (most) =>
-        splitRuns(open(), Math.min(most, countRuns(open()))).map(
+      partsLeft(most) {
+        const left = open();
+        return splitRuns(left, Math.min(most, countRuns(left))).map(
           (tests): RegressPart => ({ kind: "regress", tests, options, out: folder.path }),
-        ),
+        );
+      },
     },
   );
 }

@@ -72,7 +72,8 @@ export function planRuns(tasks: NamedTask[], list: RunList, lab: string): Regres
 export const keyOfPlan = ({ tests }: RegressPlan): string =>
   hashOf(JSON.stringify(tests.map(({ task, name, key, seeds }) => [task.name, name, key, seeds])));
 
-export const countRuns = (tests: PlannedTest[]): number => tests.reduce((sum, { seeds }) => sum + seeds.length, 0);
+export const countRuns = (tests: { seeds: number[] }[]): number =>
+  tests.reduce((sum, { seeds }) => sum + seeds.length, 0);
 
 export const byTask = (tests: PlannedTest[]): Map<NamedTask, PlannedTest[]> => grouped(tests, ({ task }) => task);
 

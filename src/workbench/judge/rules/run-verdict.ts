@@ -1,4 +1,11 @@
-import { type Basis, type Diagnostic, finding, isError, type TaskVerdict } from "../../../shared/check/result.ts";
+import {
+  type Basis,
+  type Diagnostic,
+  finding,
+  isError,
+  isMadeUp,
+  type TaskVerdict,
+} from "../../../shared/check/result.ts";
 import type { SimulatorName, Task } from "../../../shared/task/schema.ts";
 import type { RunExit } from "../bench/exits.ts";
 import type { Checkpoint, Program } from "../instrument/program.ts";
@@ -103,7 +110,7 @@ export function judgeRun(task: Task, program: Program, run: Run, tool: Simulator
   const shortfall = isCocotb && cocotbShortfall(run.tests, transcript.excerpt);
   if (shortfall) return end("fail", { ...printed, ...shortfall });
   // Under cocotb, Verilator exits with 1 after any error, even one that made-up values caused before the reset.
-  const isCounted = isCocotb && ending.exitCode === 1 && (run.powerup === "one" || run.powerup === "random");
+  const isCounted = isCocotb && ending.exitCode === 1 && isMadeUp(run.powerup);
   if ((ending.exitCode !== 0 && !isCounted) || ending.stoppedBy) {
     const message = `The simulator crashed, or passed ${task.memory} GB of memory or 256 MB in a file (exit code ${ending.exitCode}).`;
     return end("fail", finding("crashed", message, { ...printed, confidence: "medium" }));

@@ -1,3 +1,4 @@
+import { isMadeUp } from "../../../shared/check/result.ts";
 import { compilePattern } from "../../../shared/task/pattern.ts";
 import { CocotbLog } from "../cocotb/log.ts";
 import type { Program } from "../instrument/program.ts";
@@ -17,14 +18,14 @@ export function listeningFor(
 ): Omit<Listening, "maxFailures"> {
   const { task } = job.snapshot;
   // Made-up values fill the testbench too, and at time 0 nothing has had a chance to replace them.
-  const isMadeUp = conditions.powerup === "one" || conditions.powerup === "random";
+  const startsMadeUp = isMadeUp(conditions.powerup);
   return {
     secret: program.secret,
     pass: task.pass === undefined ? undefined : compilePattern(task.pass),
     fail: task.fail === undefined ? undefined : compilePattern(task.fail),
     readLine(line) {
       const message = simulator.readLine(line) ?? log?.readLine(line);
-      if (isMadeUp && message?.message.endsWith("(time 0)")) return undefined;
+      if (startsMadeUp && message?.message.endsWith("(time 0)")) return undefined;
       // Before its reset, a state register that started at a made-up value matches no case.
       return message?.code === "unique-violated" && conditions.powerup !== "zero" ? undefined : message;
     },
@@ -40,7 +41,7 @@ export function listeningFor(
     foreignReportIn: foreignReader(job.snapshot),
     notable: log && CocotbLog.notable,
     isTooEarly: (time, checkpoint) =>
-      isMadeUp &&
+      startsMadeUp &&
       Number.parseFloat(time) === 0 &&
       (checkpoint === undefined || program.checkpoints[checkpoint]?.kind === "assertion"),
   };

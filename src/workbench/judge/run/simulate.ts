@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { readFileSync, renameSync } from "node:fs";
 import { basename, extname, join, relative } from "node:path";
+import { isMadeUp } from "../../../shared/check/result.ts";
 import { IMAGE } from "../../../shared/policy/image.ts";
 import { SEED } from "../../../shared/task/tests.ts";
 import { cocotbEnv } from "../cocotb/install.ts";
@@ -75,7 +76,7 @@ export async function simulate(
   const { snapshot, keep } = job;
   const conditions = { seed, powerup };
   const folder = job.idleFolders.pop() ?? new RunFolder(job.scratch, snapshot);
-  const name = `${seed}/${simulator.name}${powerup === "one" || powerup === "random" ? `-from-${powerup}` : ""}`;
+  const name = `${seed}/${simulator.name}${isMadeUp(powerup) ? `-from-${powerup}` : ""}`;
   const kept = keep && new KeptLog(keep, `${name}.log`, (text) => withUserPlaces(program.unit, text));
   const log = job.cocotb && new CocotbLog(folder);
   const reader = new TranscriptReader({

@@ -3,6 +3,7 @@ import { summarizeCoverage } from "../../../../shared/check/coverage.ts";
 import type { CoverageSummary, Diagnostic, TaskVerdict } from "../../../../shared/check/result.ts";
 import { Exit, type ExitCode } from "../../../../shared/error.ts";
 import { failureTime, signatureOf, type WavePicture } from "../../../../shared/regress/outcome.ts";
+import { grouped } from "../../../../shared/system/grouped.ts";
 import { DEFAULT_TEST } from "../../../../shared/task/tests.ts";
 import { type NodeRecord, nodesOf } from "../../../lab/lab-record.ts";
 import { shellWord } from "../../../text/shell-quote.ts";
@@ -75,8 +76,7 @@ export function reportOf(evidence: RegressEvidence): RegressReport {
   const runs = rows.flat();
   const verdicts = [...new Set([...runs, ...tasks].map(({ verdict }) => verdict))];
   const isOpen = (verdict: string): boolean => /^(not-run|unsupported|incomplete)$/.test(verdict);
-  const listed = plan.list.tests.reduce((sum, { seeds }) => sum + seeds.length, 0);
-  const notRepeated = options.rerun ? listed - countRuns(tests) : 0;
+  const notRepeated = options.rerun ? countRuns(plan.list.tests) - countRuns(tests) : 0;
   const names = { ...RESULT_FILES, ...(coverage && COVERAGE_FILES) };
   // A shard may be one of more than there are runs.
   const isEmpty = runs.length === 0 && !options.shard;
@@ -136,15 +136,13 @@ function commandFor(
 
 /** The largest first. It gives each failing row its group. */
 function groupsOf(tests: PlannedTest[], rows: RegressRun[][], journal: RegressEvidence["journal"]): FailureGroup[] {
-  type Member = { row: RegressRun; failure: NonNullable<DoneRun["outcome"]["failure"]> };
-  const members = new Map<string, Member[]>();
-  for (const [at, test] of tests.entries()) {
-    for (const row of rows[at] ?? []) {
+  const failed = tests.flatMap((test, at) =>
+    (rows[at] ?? []).flatMap((row) => {
       const failure = journal.run(test, row.seed)?.outcome.failure;
-      const key = failure && `${row.task} ${signatureOf(failure.error)}`;
-      if (key && !members.get(key)?.push({ row, failure })) members.set(key, [{ row, failure }]);
-    }
-  }
+      return failure ? [{ row, failure }] : [];
+    }),
+  );
+  const members = grouped(failed, ({ row, failure }) => `${row.task} ${signatureOf(failure.error)}`);
   return [...members.values()]
     .sort((a, b) => b.length - a.length)
     .map((all, group) => {

@@ -2,8 +2,9 @@ import { coverageFaults, summarizeCoverage, unmeasuredFaults } from "../../../..
 import { type CoverageSummary, type Diagnostic, finding, isError } from "../../../../shared/check/result.ts";
 import { joinedAssertions, vacuityFaults } from "../../../../shared/check/vacuity.ts";
 import { signatureOf } from "../../../../shared/regress/outcome.ts";
+import { mutates } from "../../../../shared/task/schema.ts";
 import { casesOf } from "../../../../shared/task/tests.ts";
-import type { PlannedTest } from "../plan.ts";
+import { countRuns, type PlannedTest } from "../plan.ts";
 import type { NamedTask } from "../tasks.ts";
 import type { RegressEvidence } from "./evidence.ts";
 
@@ -44,13 +45,13 @@ export function gradeTask({ name, snapshot }: NamedTask, tests: PlannedTest[], e
   if (verdicts.has("unsupported")) return graded("incomplete", ...faults);
 
   const hasAssertions = task.assertions.length > 0;
-  if ((task.mutation ?? task.assertions.length) > 0)
+  if (mutates(task))
     said.unshift(note("not-graded", "No bugs are injected in a regression. `airlab check` does that."));
   if (plan.list.coverage && !measured?.isWhole && !options.shard && !task.coverage)
     said.unshift(
       finding("not-measured", "Some runs gave no coverage. Only Verilator measures it.", { severity: "warning" }),
     );
-  const listed = plan.list.tests.filter((each) => each.task === name).reduce((sum, { seeds }) => sum + seeds.length, 0);
+  const listed = countRuns(plan.list.tests.filter((each) => each.task === name));
   if (options.shard || tests.length < casesOf(task).length || outcomes.length < listed) {
     const message = "Only some of the task's runs are here, so its assertions and its coverage are not graded.";
     return graded("pass", ...(hasAssertions || task.coverage ? [note("not-graded", message)] : []));
