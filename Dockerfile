@@ -112,17 +112,29 @@ COPY packages/pip/workbench /build/packages
 COPY images/builder/pip.sh /build/
 RUN sh /build/pip.sh
 
-FROM builder AS slang-files
+FROM sim-files AS manual-files
+COPY packages/debian/manuals /build/manuals
+COPY images/workbench/manuals.sh /build/
+RUN sh /build/manuals.sh
+
+FROM base AS page-files
+COPY --from=opencode-files /out/package/bin/opencode /build/
+COPY images/workbench/page.sh images/workbench/copy-page.js /build/
+RUN sh /build/page.sh
+
+FROM sim-files AS slang-files
 COPY packages/conda/slang /build/packages
 COPY images/workbench/trim-slang.sh /build/
-RUN sh /build/conda.sh /opt/slang && sh /build/trim-slang.sh && mkdir -p /out/opt && mv /opt/slang /out/opt/
+RUN sh /build/conda.sh /opt/slang && sh /build/trim-slang.sh
 
 FROM runtime AS workbench-tools
 COPY --from=sim-files /out/ /
 COPY --from=opencode-files /out/package/bin/opencode /opt/opencode/opencode
 COPY --from=debian-files /out/ /
 COPY --from=npm-files /out/ /
-COPY --from=slang-files /out/ /
+COPY --from=slang-files /opt/slang /opt/slang
+COPY --from=page-files /out/ /
+COPY --from=manual-files /opt/manuals /opt/manuals
 COPY --from=extra-files /opt/extra /opt/extra
 COPY --from=pip-files /opt/pip /opt/pip
 ENV PATH=/opt/airlab/bin:/opt/node/bin:/opt/sim/bin:/opt/slang/bin:/opt/extra/bin:/usr/local/bin:/opt/pip/bin:/usr/bin:/usr/sbin:/opt/npm/node_modules/.bin:/opt/sim/short

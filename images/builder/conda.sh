@@ -11,5 +11,8 @@ rmdir "$prefix"
 rm -rf /build/mamba /build/packages
 
 cd "$prefix"
+# For images/workbench/manuals.sh.
+mkdir -p /build/man
+for folder in man/man1 share/man/man1; do [ ! -d $folder ] || cp -R $folder/. /build/man; done
 rm -rf conda-meta man share/man share/info share/doc share/gtk-doc share/locale
 find . -name __pycache__ -prune -exec rm -rf {} +

@@ -18,13 +18,16 @@ export const DEBIAN_BASE: SetName = "debian/base";
 /** Ollama's CPU build, in a lab that runs its CUDA build. That one lacks the tuned CPU back ends. */
 export const OLLAMA_CPU: SetName = "conda/ollama-cpu";
 
+/** Packages that the build takes documents from. None is installed, so the set has none of what they need. */
+export const MANUALS: SetName = "debian/manuals";
+
 export const WHEELS = "pip/workbench" satisfies SetName;
 
 /** Sets that the first locks do not have. Such a lock still builds, without them, until `airlab lock` adds them. */
-export const OPTIONAL_SETS: SetName[] = ["conda/slang", OLLAMA_CPU, WHEELS];
+export const OPTIONAL_SETS: SetName[] = ["conda/slang", OLLAMA_CPU, WHEELS, MANUALS];
 
 /** The same for single packages. */
-const OPTIONAL_SPECS = [`python=${PYTHON}`, "nano"];
+const OPTIONAL_SPECS = [`python=${PYTHON}`, "nano", "pyslang=11", "pypdfium2"];
 
 /** Whether a lock that was made for `locked` will do for `request`. */
 export function answers(set: SetName, request: string[], locked?: string[]): boolean {
@@ -57,6 +60,7 @@ export async function requestsOf(config: LabConfig): Promise<Requests> {
       "nano",
       ...lower(packages.debian),
     ],
+    [MANUALS]: ["mandoc", "verilator"],
     "conda/builder": ["micromamba"],
     "conda/node": ["nodejs=24"],
     "conda/sim": [
@@ -65,7 +69,7 @@ export async function requestsOf(config: LabConfig): Promise<Requests> {
       `python=${PYTHON}`,
       ...(await list("workbench/conda.txt")),
     ],
-    "conda/slang": ["slang-verilog=11"],
+    "conda/slang": ["slang-verilog=11", "pyslang=11", "pypdfium2", `python=${PYTHON}`],
     "conda/ollama": [`ollama=${versions.ollama}=${device === "nvidia" ? "cuda" : "cpu"}_*`],
     ...(device === "nvidia" && { [OLLAMA_CPU]: [`ollama=${versions.ollama}=cpu_*`] }),
     "conda/extra": lower(packages.conda),

@@ -18,7 +18,7 @@ import {
   setsOf,
   writeLock,
 } from "./lock-file.ts";
-import { DEBIAN_BASE, OLLAMA_CPU, requestsOf, type SetName, sourceOf } from "./requests.ts";
+import { DEBIAN_BASE, MANUALS, OLLAMA_CPU, requestsOf, type SetName, sourceOf } from "./requests.ts";
 
 export interface LockChange {
   set: SetName;
@@ -64,8 +64,9 @@ export async function updateLock(
     const peers = setsOf(old).filter((other) => movesWith(set, other));
     const earlier = peers.flatMap((peer) => packagesOf(old, peer));
     const kept = (sourceOf(set) === "conda" ? fitForPython(earlier) : earlier).filter((pkg) => !isUpdated(pkg));
-    // What lab.yaml adds is for the simulators' Python, where it can be.
-    const python = set === "conda/extra" ? pythonAmong(packagesOf(lock, "conda/sim")) : undefined;
+    // These are for the simulators' Python: what lab.yaml adds, where it can be.
+    const python =
+      set === "conda/extra" || set === "conda/slang" ? pythonAmong(packagesOf(lock, "conda/sim")) : undefined;
     const prefer = python ? [...kept.filter(({ name }) => name !== "python"), python] : kept;
     const base = (sourceOf(set) === "debian" && lock.sets[DEBIAN_BASE]?.packages) || [];
     const baseSpecs = base.map((pkg) => `${pkg.name}=${pkg.version}`);
@@ -74,8 +75,8 @@ export async function updateLock(
     const specs = cuda ? [`ollama==${cuda.version}=cpu_*`] : [...baseSpecs, ...request];
     const closure = await clients[sourceOf(set)].resolve(specs, prefer);
     // Ollama's CPU build is installed beside the CUDA one, which brings the libraries that both need.
-    const isOwn = (pkg: Package) =>
-      set === OLLAMA_CPU ? pkg.name === "ollama" : !base.some(({ hash }) => hash === pkg.hash);
+    const only = set === OLLAMA_CPU ? ["ollama"] : set === MANUALS ? request : undefined;
+    const isOwn = (pkg: Package) => only?.includes(pkg.name) ?? !base.some(({ hash }) => hash === pkg.hash);
     const packages = closure.filter(isOwn);
     const other = python && pythonAmong(packages);
     if (other && !isLabPython(other)) {

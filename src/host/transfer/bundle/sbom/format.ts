@@ -2,7 +2,7 @@ import own from "../../../../../package.json" with { type: "json" };
 import { splitHash } from "../../../../shared/system/hash.ts";
 import type { BuildRecord } from "../../../provision/images/record.ts";
 import { type Lock, packagesOf, setsOf } from "../../../provision/lock/lock-file.ts";
-import { type SetName, sourceOf } from "../../../provision/lock/requests.ts";
+import { MANUALS, type SetName, sourceOf } from "../../../provision/lock/requests.ts";
 import type { Package } from "../../../provision/packages/client.ts";
 import type { DebianFacts } from "./debian.ts";
 import { type GoProgram, type LinkedModule, linkedModules, STDLIB } from "./go-modules.ts";
@@ -101,7 +101,7 @@ function packageEntries(facts: SbomFacts): Entry[] {
     }
   }
   return [...found].map(([ref, { pkg, set, sets }]) => {
-    const onlyBuilds = [...sets].every((each) => each.endsWith("/builder"));
+    const onlyBuilds = [...sets].every((each) => each.endsWith("/builder") || each === MANUALS);
     return {
       type: "library",
       "bom-ref": ref,
