@@ -1,19 +1,23 @@
 import { dirname, resolve } from "node:path";
 import { Command, Option } from "commander";
 import { check } from "../src/host/work/check/check.ts";
+import { checkResults, emitTask } from "../src/host/work/check/hand-off.ts";
 import { readTask } from "../src/host/work/check/read-task.ts";
+import { OUTSIDE_SIMULATORS, VENDORS } from "../src/shared/check/hand-off.ts";
 import { formatDigest, formatResult } from "../src/shared/check/report.ts";
-import { exitCodeOf } from "../src/shared/check/result.ts";
+import { exitCodeOf, type RunnerName } from "../src/shared/check/result.ts";
 import { badInput } from "../src/shared/error.ts";
 import { runFlags, type TaskFlags } from "../src/shared/task/flags.ts";
 import { isFolder } from "../src/shared/task/paths.ts";
-import { SIMULATORS, type SimulatorName } from "../src/shared/task/schema.ts";
+import { SIMULATORS } from "../src/shared/task/schema.ts";
 import { action } from "./common/action.ts";
 import { repeated } from "./common/repeated.ts";
 
 interface Options extends TaskFlags {
   top?: string;
-  simulator?: SimulatorName;
+  simulator?: RunnerName;
+  emit?: string;
+  results?: string;
   lint?: boolean;
   warnings?: boolean;
   waves?: string;
@@ -40,9 +44,19 @@ export default new Command("check")
   .option("--waive <name>", "an assertion's label or a check's file:line, to leave out; may be repeated", repeated)
   .option("--smoke", "accept a testbench that checks nothing")
   .option("--warnings", "show each lint warning")
-  .addOption(new Option("--simulator <name>", "use only this simulator").choices(SIMULATORS))
+  .addOption(new Option("--simulator <name>", "use only this simulator").choices([...SIMULATORS, ...VENDORS]))
   .option("--lint", "stop before compiling")
   .option("--waves <file>", "write a .vcd or .fst waveform of the first run that failed, or else of the first run")
+  .addOption(
+    new Option("--emit <dir>", "write a folder for DSim, VCS, Xcelium or Questa to run, outside the lab").conflicts([
+      ...["results", "out", "lint", "waves", "coverage"],
+    ]),
+  )
+  .addOption(
+    new Option("--results <dir>", "judge the logs that came back from such a folder").conflicts([
+      ...["lint", "waves", "coverage", "test", "seed"],
+    ]),
+  )
   .option("--digest", "print at most 2 kB, as a model gets it")
   .option("--fresh", "use new containers and no cache")
   .action(
@@ -54,17 +68,32 @@ export default new Command("check")
           "Name a .vcd or .fst file in a folder that exists.",
         );
       }
+      const folder = options.emit ?? options.results;
+      if (folder === "") throw badInput("The folder's name is empty.", "Name a folder after --emit or --results.");
+      const inside = SIMULATORS.find((name) => name === options.simulator);
+      const outside = OUTSIDE_SIMULATORS.find((name) => name === options.simulator);
+      if (options.simulator && !(folder ? outside : inside)) {
+        throw folder
+          ? badInput("sukimasim runs in the lab.", "Leave out --emit and --results.")
+          : badInput(`${options.simulator} needs a licence server, so it is not in the lab.`, "Add --emit DIR.");
+      }
       const chosen = runFlags(options);
       const paths = args.length === 0 && options.workspace ? [options.workspace] : args;
       const { snapshot } = await readTask(job, paths, { ...options, site: () => site({ libraries: [] }) });
-      const result = await check(job, await site({ libraries: snapshot.task.libraries }), snapshot, {
-        ...chosen,
-        waves,
-        out: options.out && resolve(options.out),
-        fresh: options.fresh,
-        until: options.lint ? "lint" : undefined,
-        simulators: options.simulator && [options.simulator],
-      });
+      const opened = await site({ libraries: snapshot.task.libraries });
+      const common = { ...chosen, out: options.out && resolve(options.out), fresh: options.fresh };
+      const result =
+        folder === undefined
+          ? await check(job, opened, snapshot, {
+              ...common,
+              waves,
+              until: options.lint ? "lint" : undefined,
+              simulators: inside && [inside],
+            })
+          : await (options.emit ? emitTask : checkResults)(job, opened, snapshot, resolve(folder), {
+              ...common,
+              simulator: outside,
+            });
       const text = options.digest ? formatDigest(result) : formatResult(result, options);
       return { json: result, text, exitCode: exitCodeOf(result.verdict) };
     }),

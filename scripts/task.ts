@@ -1,7 +1,7 @@
 import { relative } from "node:path";
 import { Command } from "commander";
-import { shellWord } from "../src/host/text/shell-quote.ts";
 import { initTask, type TaskInitOptions } from "../src/host/work/task-init/init-task.ts";
+import { shellWord } from "../src/shared/text/shell-quote.ts";
 import { action } from "./common/action.ts";
 import { printableLines } from "./common/output.ts";
 import { repeated } from "./common/repeated.ts";

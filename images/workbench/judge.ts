@@ -5,6 +5,7 @@ import { setMaxListeners } from "node:events";
 import { json } from "node:stream/consumers";
 import { parseArgs } from "node:util";
 import type { Keeper } from "../../src/shared/check/kept-file.ts";
+import type { JudgeOptions } from "../../src/shared/check/options.ts";
 import { formatDigest, formatResult } from "../../src/shared/check/report.ts";
 import { exitCodeOf } from "../../src/shared/check/result.ts";
 import { type JudgeReply, type JudgeRequest, requireWireFormat, snapshotOf } from "../../src/shared/check/wire.ts";
@@ -15,6 +16,8 @@ import { takeSnapshot } from "../../src/shared/task/snapshot.ts";
 import { judge } from "../../src/workbench/judge/judge.ts";
 import { compileLibrary } from "../../src/workbench/judge/library-smoke.ts";
 import { askLocalFusesoc } from "../../src/workbench/judge/local-cores.ts";
+import { emit } from "../../src/workbench/judge/outside/emit.ts";
+import { judgeResults } from "../../src/workbench/judge/outside/results.ts";
 import { hasLandlock } from "../../src/workbench/judge/run/landlock.ts";
 import { serveMerge, serveRuns } from "../../src/workbench/regress/serve.ts";
 
@@ -30,8 +33,10 @@ async function serve(): Promise<void> {
   requireWireFormat(request.format);
   if (request.options.guardsCache && !(await hasLandlock())) return reply({ noLandlock: true });
   const keep: Keeper | undefined = request.keeps ? (piece) => reply({ piece }) : undefined;
-  const options = { ...request.options, keep, signal };
-  reply({ result: await judge(snapshotOf(request), { ...options, progress: (progress) => reply({ progress }) }) });
+  const options: JudgeOptions = { ...request.options, keep, signal, progress: (progress) => reply({ progress }) };
+  const [snapshot, { handOff }] = [snapshotOf(request), request];
+  if (!handOff) return reply({ result: await judge(snapshot, options) });
+  reply({ result: await (handOff.logs ? judgeResults : emit)(snapshot, handOff, options) });
 }
 
 function readArguments() {

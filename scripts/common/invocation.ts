@@ -1,7 +1,7 @@
 import { realpathSync } from "node:fs";
 import { relative } from "node:path";
 import { which } from "zx/core";
-import { shellWord } from "../../src/host/text/shell-quote.ts";
+import { shellWord } from "../../src/shared/text/shell-quote.ts";
 
 /** What the user must type to run this same airlab: its name where that is on their PATH, else its path. */
 export function invocation(): string {

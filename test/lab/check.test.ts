@@ -110,7 +110,16 @@ describe("the judge in the workbench", () => {
     const options = { env: { PATH: `/workspace/sim-bin:${await shell("echo $PATH")}` }, simulators: ["sukimasim"] };
     expect((await judge(counter(), options)).verdict).toBe("pass");
     expect(codesOf(await judge(counter({ bug: true }), options))).toContain("sim-error");
-    expect(codesOf(await judge(counter({ task: "pass: TEST PASSED" }), options))).toContain("pass-pattern");
+    for (const own of ["TEST PASSED", "successful", "Errors: 0", "completed"]) {
+      const files = counter({ task: `pass: "${own}"` });
+      // With no $finish, nothing but its closing line shows where the testbench's output ends.
+      const unfinished = "module tb; initial begin #1; if ($time != 1) $error; end endmodule\n";
+      for (const each of [files, { ...files, "tb.sv": unfinished }])
+        expect(codesOf(await judge(each, options)), own).toContain("pass-pattern");
+    }
+    const says = (line) => judge(counter({ tb: `initial $display("${line}");`, task: "excuse: ASSERTION" }), options);
+    expect(codesOf(await says("[ASSERTION] tb.a failed at time 5"))).toContain("assertion-failed");
+    expect((await says("[ASSERTION] passed: 3, failed: 0")).verdict).toBe("pass");
   });
 });
 

@@ -7,8 +7,8 @@ import { expect, test } from "vitest";
 import * as z from "zod";
 import { startJsonLines } from "../../src/host/lab/engine/json-lines.ts";
 import { unframe } from "../../src/host/lab/engine/unframe.ts";
-import { shellQuote, shellWord } from "../../src/host/text/shell-quote.ts";
 import { isInside } from "../../src/shared/system/inside.ts";
+import { shellQuote, shellWord } from "../../src/shared/text/shell-quote.ts";
 
 const SEEDED = { seed: 12, numRuns: 100 };
 

@@ -1,6 +1,8 @@
-// Backdoor access for Accellera's UVM, which has none for Verilator. uvm_dpi.cc includes this in place of its own.
+// Backdoor access for Accellera's UVM, which has none for Verilator or DSim. uvm_dpi.cc includes this in place of its own.
 extern "C++" {
+#if __has_include("verilated.h")
 #include "verilated.h"
+#endif
 #include <string>
 #include <vector>
 
@@ -16,7 +18,9 @@ int refuse(const char* id, const char* path, const std::string& why) {
 class Signal {
  public:
   explicit Signal(const char* path) {
+#ifdef VERILATOR_VERSION
     Verilated::fatalOnVpiError(false);
+#endif
     handle = vpi_handle_by_name(const_cast<char*>(path), nullptr);
   }
   Signal(const Signal&) = delete;

@@ -1,5 +1,6 @@
 import { badInput } from "../../shared/error.ts";
 import { shortHash } from "../../shared/system/hash.ts";
+import { shellQuote } from "../../shared/text/shell-quote.ts";
 import { suggest } from "../../shared/text/suggest.ts";
 import { STEPS } from "../../shared/workload/catalogue.ts";
 import type { Step } from "../evidence.ts";
@@ -8,7 +9,6 @@ import type { Boxes } from "../lab/engine/box.ts";
 import type { LabConfig } from "../provision/lab-file/lab-schema.ts";
 import type { LockedSupplies } from "../provision/supplies/locked.ts";
 import { type Smoke, smokesOf } from "../provision/supplies/smoke.ts";
-import { shellQuote } from "../text/shell-quote.ts";
 import { runLine } from "./exec-workload.ts";
 
 const SMOKE_WITHIN_MS = 600_000;

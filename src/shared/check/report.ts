@@ -34,7 +34,8 @@ const FINISH_NOTICE = /^- .*:\d+: (Verilog|Second verilog) \$finish|:\d+: \$fini
 
 const clean = (text: string): string => printable(text.replaceAll("\t", " "));
 
-function headline({ verdict, stage, basis, diagnostics }: CheckResult): string {
+function headline({ verdict, stage, basis, diagnostics, emitted }: CheckResult): string {
+  if (emitted) return "emitted: nothing was run; `airlab check --results` gives the verdict";
   if (verdict === "weak" && stage === "run") return "weak: the run ended, but nothing was checked";
   if (verdict === "weak" && stage === "coverage") return "weak: the tests cover less than the task asks for";
   if (verdict !== "pass") return `${verdict}: ${MEANINGS[verdict]}`;
@@ -127,9 +128,14 @@ function omissions({ leftOut = [] }: CheckResult): string[] {
   });
 }
 
+function howToRun({ emitted, simulators }: CheckResult): string {
+  const ready = simulators.flatMap(({ name, verdict }) => (verdict === "not-run" ? name : []));
+  return clean(`Carry ${emitted} to the simulator, and there type: sh run.sh ${ready.join(" | ")}`);
+}
+
 /** The result for people. The verdict is the last line. Lint warnings take one, unless lint is all that ran. */
 export function formatResult(result: CheckResult, { warnings = false }: { warnings?: boolean } = {}): string {
-  const isAllLint = result.stage === "lint" && result.verdict === "pass";
+  const isAllLint = result.stage === "lint" && result.verdict === "pass" && !result.emitted;
   const folded = warnings || isAllLint ? [] : result.diagnostics.filter(isLintWarning);
   const shown = result.diagnostics.filter((found) => !folded.includes(found));
   const simulators = result.simulators.map(({ name, verdict }) => `${name}: ${verdict.replace(/^(not|set)-/, "$1 ")}`);
@@ -140,7 +146,7 @@ export function formatResult(result: CheckResult, { warnings = false }: { warnin
     ...omissions(result),
     ...(result.out ? [`results: ${clean(result.out)}`] : []),
     ...(result.waves ? [`waveform: ${clean(result.waves)}`] : []),
-    simulators.join(", "),
+    result.emitted ? howToRun(result) : simulators.join(", "),
   ];
   return [
     ...lastOutput(result),

@@ -1,5 +1,9 @@
 import { Exit, type ExitCode } from "../error.ts";
 import type { CoverageKind, SimulatorName } from "../task/schema.ts";
+import type { VendorName } from "./hand-off.ts";
+
+/** A simulator of the lab, or one that a task was handed off to. */
+export type RunnerName = SimulatorName | VendorName;
 
 export const TASK_VERDICTS = [
   "pass",
@@ -26,7 +30,7 @@ export interface Diagnostic extends Place {
   /** Stable: docs/diagnostics.md lists the codes. */
   code: string;
   message: string;
-  tool: SimulatorName | "slang" | "airlab";
+  tool: RunnerName | "slang" | "airlab";
   /** high: the place is the fault. medium: the fault shows here. low: it may follow from an earlier error. */
   confidence: "high" | "medium" | "low";
   /** The text of the line. */
@@ -37,7 +41,7 @@ export interface Diagnostic extends Place {
 }
 
 export interface RunSummary {
-  simulator: SimulatorName;
+  simulator: RunnerName;
   verdict: TaskVerdict;
   test: string;
   seed: number;
@@ -103,7 +107,7 @@ export interface CheckResult {
   /** The last stage that ran. A `pass` at "lint" says only that the sources are accepted. */
   stage: "lint" | "compile" | "run" | "vacuity" | "coverage" | "mutation";
   diagnostics: Diagnostic[];
-  simulators: { name: SimulatorName; verdict: TaskVerdict | "not-installed" | "set-aside" | "not-run" }[];
+  simulators: { name: RunnerName; verdict: TaskVerdict | "not-installed" | "set-aside" | "not-run" }[];
   runs: RunSummary[];
   leftOut?: LeftOutSeeds[];
   basis?: Basis;
@@ -114,6 +118,8 @@ export interface CheckResult {
   waves?: string;
   /** The folder that has the logs and the rest. */
   out?: string;
+  /** The folder that was written for a simulator outside the lab. Nothing has run. */
+  emitted?: string;
 }
 
 /** The part of a result that the stages fill in. */

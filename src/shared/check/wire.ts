@@ -3,6 +3,7 @@ import type { ProgressEvent } from "../progress.ts";
 import type { SeedOutcome } from "../regress/outcome.ts";
 import { type Task, withEveryKey } from "../task/schema.ts";
 import type { TaskSnapshot } from "../task/snapshot.ts";
+import type { HandOffRequest } from "./hand-off.ts";
 import type { FilePiece } from "./kept-file.ts";
 import type { JudgeOptions } from "./options.ts";
 import type { CheckResult } from "./result.ts";
@@ -22,6 +23,7 @@ export interface JudgeRequest extends WireSnapshot {
   options: Pick<JudgeOptions, "until" | "simulators" | "waves" | "guardsCache" | "test" | "seed" | "coverage">;
   /** The host wants the runs' files. */
   keeps?: boolean;
+  handOff?: HandOffRequest;
 }
 
 /** One line of the judge's standard output. */

@@ -7,7 +7,7 @@ import { forbiddenReach } from "./rules/reach.ts";
 import { reachByName } from "./rules/reach-by-name.ts";
 import { isRestricted } from "./rules/restricted.ts";
 import type { Simulator } from "./simulators/simulator.ts";
-import { elaborate, verilator } from "./simulators/verilator/adapter.ts";
+import { elaborate } from "./simulators/verilator/adapter.ts";
 import { findAssertions } from "./source/assertions.ts";
 import { withJoinedImplications } from "./source/implications.ts";
 import { withoutUnusedFinds } from "./source/on-demand.ts";
@@ -68,7 +68,7 @@ export async function admit(job: JudgeJob, simulators: Simulator[]): Promise<Adm
 
     const lacking = expanded.diagnostics.some(isError) ? expanded.diagnostics : simulator.lacks(job, unit);
     // Verilator's lint has the best messages, so it runs even if Verilator will not.
-    const said = lacking.length > 0 && simulator !== verilator ? [] : await simulator.lint(job, unit);
+    const said = lacking.length > 0 && simulator.name !== "verilator" ? [] : await simulator.lint(job, unit);
     const { fault, linted } = await readLint(job, { simulator, unit }, said, isFirst);
     const forbidden =
       fault && !linted.some((found) => isError(found) && found.code === "syntax") ? forbiddenText(unit) : [];
@@ -81,7 +81,7 @@ export async function admit(job: JudgeJob, simulators: Simulator[]): Promise<Adm
         found: linted,
         isPaidBy: (other) => fault === "no-top" || editableText(other) === editableText(unit),
       });
-    if (simulator === verilator && lacking.length > 0 && !expanded.diagnostics.some(isError))
+    if (simulator.name === "verilator" && lacking.length > 0 && !expanded.diagnostics.some(isError))
       debts.push({ verdict: "unsupported", found: [], isPaidBy: (other) => hasAssertionsAt(other, lacking) });
 
     const reasons = [...lacking, ...linted.filter(isError)];

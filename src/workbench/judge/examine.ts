@@ -16,7 +16,8 @@ import { expectsUnknowns } from "./rules/opinions.ts";
 import { judgeRun, type RunVerdict } from "./rules/run-verdict.ts";
 import { type Run, type Simulation, simulate } from "./run/simulate.ts";
 import { cachedSecret } from "./simulators/cache.ts";
-import type { Conditions } from "./simulators/simulator.ts";
+import type { Conditions, Simulator } from "./simulators/simulator.ts";
+import type { Unit } from "./source/unit.ts";
 
 /** What one simulator made of the task. */
 export interface Examination extends Simulation {
@@ -28,6 +29,10 @@ export interface Examination extends Simulation {
   runs: (Run & RunVerdict)[];
 }
 
+/** Icarus has no way to set a seed, so unless the testbench gets one its runs would all be the same. */
+export const takesSeed = ({ name }: Simulator, { cocotb, plusargs }: Task): boolean =>
+  name !== "icarus" || cocotb.length > 0 || plusargs.some((arg) => arg.search(SEED) >= 0);
+
 /**
  * Runs on every simulator at once, and sets aside those that turn out unable to give an opinion. Unless `isLead`, another
  * seed of the test has had what no seed changes: the simulators that take none, and the power-up runs.
@@ -38,15 +43,13 @@ export async function examineAll(
   isLead: boolean,
 ): Promise<{ examined: Examination[]; aside: Admission["aside"] }> {
   const { task } = job.snapshot;
-  // Icarus has no way to set a seed, so unless the testbench gets one its runs would all be the same.
-  const takesSeed = ({ simulator }: Examination): boolean =>
-    simulator.name !== "icarus" || Boolean(job.cocotb) || task.plusargs.some((arg) => arg.search(SEED) >= 0);
+  const isSeeded = ({ simulator }: Examination): boolean => takesSeed(simulator, task);
   const runEach = async (chosen: (Examination | Promise<Examination>)[]): Promise<Examination[]> => {
     const pending = chosen.map(async (building) => {
       const built = { ...(await building), job };
       const powerup = built.simulator.fourState ? "unknown" : "zero";
       const conditions = task.seeds
-        .slice(0, takesSeed(built) ? undefined : 1)
+        .slice(0, isSeeded(built) ? undefined : 1)
         .map((seed): Conditions => ({ seed, powerup }));
       return built.diagnostics.some(isError) ? built : runAll(job, built, conditions);
     });
@@ -54,9 +57,9 @@ export async function examineAll(
     return Promise.all(pending);
   };
   const built = isLead ? [] : await Promise.all(builds);
-  const all = await runEach(isLead ? builds : built.filter(takesSeed));
+  const all = await runEach(isLead ? builds : built.filter(isSeeded));
   const mayBeSetAside = (one: Examination): boolean => one.verdict === "unsupported" || lacksFourStates(one);
-  if (!isLead && all.every(mayBeSetAside)) all.push(...(await runEach(built.filter((one) => !takesSeed(one)))));
+  if (!isLead && all.every(mayBeSetAside)) all.push(...(await runEach(built.filter((one) => !isSeeded(one)))));
 
   const passes = all.filter(({ verdict }) => verdict === "pass");
   const hasRun = all.some(({ runs }) => runs.length > 0);
@@ -110,11 +113,15 @@ async function fromOtherValues(job: JudgeJob, passed: Examination): Promise<Exam
   return { ...(again.verdict === "pass" ? passed : again), runs: [...passed.runs, ...again.runs] };
 }
 
+export function programOf({ snapshot: { task }, secret }: JudgeJob, unit: Unit): Program {
+  const program = instrument(unit, task, secret ?? cachedSecret());
+  checkFinish(task, program);
+  return program;
+}
+
 /** Compiles a view. Nothing has run yet, so at best the verdict is `unsupported`. */
 export async function compileView(job: JudgeJob, { simulator, unit }: View): Promise<Examination> {
-  const { task } = job.snapshot;
-  const program = instrument(unit, task, cachedSecret());
-  checkFinish(task, program);
+  const program = programOf(job, unit);
   const compiled = await simulator.compile(job, unit, programTexts(program), "check");
   const diagnostics = await inLightOfStandard(job, unit, compiled.diagnostics);
   return {

@@ -25,6 +25,10 @@ export interface JudgeJob {
   /** What Verilator counts. */
   coverage?: "lines" | "all";
   keep?: Keeper;
+  /** The name of the test that is running. */
+  test?: string;
+  /** That of a hand-off, in place of the cache's. */
+  secret?: string;
   progress: Progress;
   signal?: AbortSignal;
 }

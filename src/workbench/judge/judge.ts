@@ -1,17 +1,17 @@
 import type { JudgeOptions } from "../../shared/check/options.ts";
-import { type CheckResult, finding, isError, type LeftOutSeeds, type StageResult } from "../../shared/check/result.ts";
-import { mutates, type SimulatorName } from "../../shared/task/schema.ts";
-import type { TaskSnapshot } from "../../shared/task/snapshot.ts";
 import {
-  buildKeyOf,
-  casesOf,
-  chooseCases,
-  countOfSeeds,
-  DEFAULT_TEST,
-  folderNameOf,
-  seedsOf,
-} from "../../shared/task/tests.ts";
+  type CheckResult,
+  finding,
+  isError,
+  type LeftOutSeeds,
+  type RunnerName,
+  type StageResult,
+} from "../../shared/check/result.ts";
+import { mutates } from "../../shared/task/schema.ts";
+import type { TaskSnapshot } from "../../shared/task/snapshot.ts";
+import { buildKeyOf, casesOf, countOfSeeds, DEFAULT_TEST, folderNameOf } from "../../shared/task/tests.ts";
 import { asRanges } from "../../shared/text/ranges.ts";
+import { chosenCases, MAX_SEEDS } from "./cases.ts";
 import { foldDiagnostics } from "./fold.ts";
 import { grade, isGraded } from "./grade.ts";
 import { type JudgeJob, withJudgeJob, withKeys } from "./job.ts";
@@ -19,41 +19,44 @@ import { joinedBasis } from "./rules/basis.ts";
 import { within } from "./run/keep.ts";
 import { openBuild, runTest, type TestBuild, type TestResult } from "./run-test.ts";
 import { ALL_SIMULATORS, installedSimulators } from "./simulators/installed.ts";
+import type { Simulator } from "./simulators/simulator.ts";
 import { withUserPlaces } from "./source/unit.ts";
 import { wavesOfCheck } from "./waves/record.ts";
-
-const MAX_SEEDS = 100;
 
 interface Test extends TestResult {
   name: string;
   build: TestBuild;
 }
 
-/** The verdict on a task. It needs the simulators, so it runs in the workbench; from outside, use `checkInBox`. */
-export function judge(snapshot: TaskSnapshot, options: JudgeOptions = {}): Promise<CheckResult> {
+/**
+ * The verdict on a task. It needs the simulators, so it runs in the workbench; from the host, use `checkInBox`.
+ * `outside` are those of a hand-off, whose logs take the place of runs.
+ */
+export function judge(
+  snapshot: TaskSnapshot,
+  options: JudgeOptions = {},
+  { outside, secret }: { outside?: Simulator[]; secret?: string } = {},
+): Promise<CheckResult> {
   const { task } = snapshot;
-  const { until, seed, test } = options;
+  const { until, seed } = options;
   const all = casesOf(task);
-  const cases = chooseCases(all, { tests: test === undefined ? [] : [test] }).map((each) => ({
-    ...each,
-    seeds: seed === undefined ? seedsOf(each.seeds) : [seed],
-  }));
+  const cases = chosenCases(task, options);
   const isWhole = cases.length === all.length && (!seed || all.every(({ seeds }) => countOfSeeds(seeds) === 1));
   const grades = isWhole && !until;
   // The same build serves a run of some tests and a run of all.
   const coverage = options.coverage || task.coverage ? "all" : mutates(task) ? "lines" : undefined;
 
   return withJudgeJob(snapshot, options, async (plain) => {
-    const job: JudgeJob = { ...plain, coverage };
+    const job: JudgeJob = { ...plain, secret, coverage };
     const builds = new Map<string, TestBuild>();
     const tests: Test[] = [];
     for (const { name, keys, seeds } of cases) {
       const keep = options.keep && within(options.keep, folderNameOf(name));
-      const own = withKeys({ ...job, keep }, { ...keys, seeds: seeds.slice(0, MAX_SEEDS) });
-      const build = builds.get(buildKeyOf({ keys })) ?? (await openBuild(own, options.simulators));
+      const own = withKeys({ ...job, keep, test: name }, { ...keys, seeds: seeds.slice(0, MAX_SEEDS) });
+      const build = builds.get(buildKeyOf({ keys })) ?? (await openBuild(own, options.simulators, outside));
       builds.set(buildKeyOf({ keys }), build);
       const names = build.admission.views.map(({ simulator }) => simulator.name).join(" and ");
-      if (until !== "lint" && !build.admission.refusal)
+      if (until !== "lint" && !outside && !build.admission.refusal)
         job.progress({ type: "step", text: `Simulating ${name === DEFAULT_TEST ? "" : `${name} `}with ${names}` });
       tests.push({ name, build, ...(await runTest(own, build, { lintOnly: until === "lint" })) });
       if (tests.at(-1)?.verdict !== "pass") break;
@@ -74,7 +77,7 @@ export function judge(snapshot: TaskSnapshot, options: JudgeOptions = {}): Promi
       ...outcome,
       ...((waves ?? kept) && { waves: waves ?? `${folderNameOf(telling.name)}/${kept}` }),
       diagnostics: foldDiagnostics([...outcome.diagnostics, ...ofWaves], telling.build.admission.unit),
-      simulators: ALL_SIMULATORS.map(({ name }) => ({ name, verdict: statusOf(name, telling) })),
+      simulators: (outside ?? ALL_SIMULATORS).map(({ name }) => ({ name, verdict: statusOf(name, telling, outside) })),
       runs: tests.flatMap(runsOf),
       ...(leftOut.length > 0 && { leftOut }),
     };
@@ -107,8 +110,12 @@ function joined(tests: Test[]): StageResult {
   return { verdict: "pass", stage: first.stage, diagnostics: [...first.diagnostics, ...more], ...(basis && { basis }) };
 }
 
-function statusOf(name: SimulatorName, { examined, aside }: Test): CheckResult["simulators"][number]["verdict"] {
-  if (!installedSimulators().includes(name)) return "not-installed";
+function statusOf(
+  name: RunnerName,
+  { examined, aside }: Test,
+  outside?: Simulator[],
+): CheckResult["simulators"][number]["verdict"] {
+  if (!outside && !installedSimulators().some((each) => each === name)) return "not-installed";
   if (aside.some(({ simulator }) => simulator.name === name)) return "set-aside";
   return examined.find(({ simulator }) => simulator.name === name)?.verdict ?? "not-run";
 }

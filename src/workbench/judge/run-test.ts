@@ -1,4 +1,4 @@
-import { type Diagnostic, finding, isError, type StageResult } from "../../shared/check/result.ts";
+import { type Diagnostic, finding, isError, type RunnerName, type StageResult } from "../../shared/check/result.ts";
 import { AirlabError } from "../../shared/error.ts";
 import type { SimulatorName } from "../../shared/task/schema.ts";
 import { type Admission, admit } from "./admit.ts";
@@ -9,6 +9,7 @@ import { basisOf, deadChecks, uncheckedFaults, waivedChecks } from "./rules/basi
 import { combine } from "./rules/opinions.ts";
 import { settingNotes } from "./rules/settings.ts";
 import { ALL_SIMULATORS, installedSimulators } from "./simulators/installed.ts";
+import type { Simulator } from "./simulators/simulator.ts";
 
 /** The sources, under one set of parameters and macros. Every test and seed that has those shares it. */
 export interface TestBuild {
@@ -24,19 +25,20 @@ export interface TestResult extends StageResult {
   aside: Admission["aside"];
 }
 
-export async function openBuild(job: JudgeJob, simulators?: SimulatorName[]): Promise<TestBuild> {
+export async function openBuild(
+  job: JudgeJob,
+  simulators?: SimulatorName[],
+  outside?: Simulator[],
+): Promise<TestBuild> {
   const installed = installedSimulators();
   if (!installed.includes("verilator"))
     throw new AirlabError("Verilator is not on PATH.", "Run this in the lab, with `airlab check`.");
   const wanted = simulators ?? job.snapshot.task.simulators ?? installed;
-  const absent = wanted.filter((name) => !installed.includes(name));
+  const absent = outside ? [] : wanted.filter((name) => !installed.includes(name));
   const admission: Admission =
     absent.length > 0
       ? { refusal: "unsupported", views: [], aside: [], diagnostics: absent.map(notInstalled) }
-      : await admit(
-          job,
-          ALL_SIMULATORS.filter(({ name }) => wanted.includes(name)),
-        );
+      : await admit(job, outside ?? ALL_SIMULATORS.filter(({ name }) => wanted.includes(name)));
   if (admission.views.length === 0) admission.refusal ??= "unsupported";
   if (admission.unit) admission.diagnostics.push(...exclusionNotes(job, admission.unit));
   let compiled: Promise<Examination>[] | undefined;
@@ -95,7 +97,7 @@ function notInstalled(name: SimulatorName): Diagnostic {
   });
 }
 
-function asideNote(name: SimulatorName, [reason]: Diagnostic[]): Diagnostic[] {
+export function asideNote(name: RunnerName, [reason]: Diagnostic[]): Diagnostic[] {
   return reason
     ? [{ ...reason, severity: "note", code: "set-aside", message: `${name} was set aside: ${reason.message}` }]
     : [];

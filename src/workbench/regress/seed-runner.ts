@@ -4,6 +4,7 @@ import { formatDiagnostic } from "../../shared/check/report.ts";
 import { type Diagnostic, finding, isError, isLintWarning, isMadeUp } from "../../shared/check/result.ts";
 import { type SeedOutcome, signatureOf } from "../../shared/regress/outcome.ts";
 import { PACKED_COVERAGE } from "../../shared/regress/wire.ts";
+import { SIMULATORS } from "../../shared/task/schema.ts";
 import { assertionsIn } from "../judge/assertion-tally.ts";
 import type { Examination } from "../judge/examine.ts";
 import { foldDiagnostics } from "../judge/fold.ts";
@@ -63,7 +64,8 @@ export class SeedRunner {
     if (dissent) error.hint = `${dissent.message} ${dissent.hint}`;
     const wasAlone =
       examined.length + result.aside.length < build.admission.views.length + build.admission.aside.length;
-    const only = wasAlone && verdict !== "disagree" ? telling?.simulator.name : undefined;
+    const only =
+      wasAlone && verdict !== "disagree" ? SIMULATORS.find((name) => name === telling?.simulator.name) : undefined;
     return { outcome: { ...outcome, failure: { error, time: first?.time, only } }, failed: first && telling };
   }
 

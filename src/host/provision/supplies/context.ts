@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import { hashOf } from "../../../shared/system/hash.ts";
+import { shellQuote } from "../../../shared/text/shell-quote.ts";
 import type { Home } from "../../home.ts";
 import type { ContextFile } from "../../system/tar-stream.ts";
-import { shellQuote } from "../../text/shell-quote.ts";
 import type { LabConfig } from "../lab-file/lab-schema.ts";
 import { checkedPath } from "../packages/store.ts";
 import type { LockedSupplies } from "./locked.ts";

@@ -1,4 +1,4 @@
-import { shellQuote } from "../../text/shell-quote.ts";
+import { shellQuote } from "../../../shared/text/shell-quote.ts";
 import type { LabConfig } from "../lab-file/lab-schema.ts";
 import { manifestOf } from "./context.ts";
 import { type Supply, suppliesOf, titleOf } from "./supplies.ts";

@@ -2,9 +2,9 @@ import { appendFile, lstat, mkdir, readFile, readlink, rm, writeFile } from "nod
 import { homedir } from "node:os";
 import { delimiter, dirname, join, resolve } from "node:path";
 import { exists, ifPresent, readText } from "../../../shared/system/files.ts";
+import { shellQuote } from "../../../shared/text/shell-quote.ts";
 import type { Home } from "../../home.ts";
 import { installPaths, versionPaths } from "../../provision/lab-file/installed.ts";
-import { shellQuote } from "../../text/shell-quote.ts";
 import { prefixOf } from "./system.ts";
 import { replaceLink, type Version } from "./versions.ts";
 

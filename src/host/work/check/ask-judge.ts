@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { closeSync, openSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import * as z from "zod";
+import type { HandOffRequest } from "../../../shared/check/hand-off.ts";
 import type { JudgeOptions } from "../../../shared/check/options.ts";
 import type { CheckResult } from "../../../shared/check/result.ts";
 import { type JudgeReply, toRequest } from "../../../shared/check/wire.ts";
@@ -12,6 +13,7 @@ import { startJsonLines } from "../../lab/engine/json-lines.ts";
 export interface InLabOptions extends Omit<JudgeOptions, "libraryFolder"> {
   /** For the judge's process. */
   env?: Record<string, string>;
+  handOff?: HandOffRequest;
 }
 
 /** The lab cannot keep a simulation from writing the cache. */
@@ -36,7 +38,7 @@ export async function checkInBox(
   const { until, simulators, guardsCache, test, seed, coverage, keep } = options;
   const waves = options.waves && `/tmp/airlab-waves-${randomUUID()}${/\.fst$/i.test(options.waves) ? ".fst" : ".vcd"}`;
   const request = toRequest(snapshot, { until, simulators, waves, guardsCache, test, seed, coverage });
-  const input = JSON.stringify({ ...request, keeps: Boolean(keep) });
+  const input = JSON.stringify({ ...request, keeps: Boolean(keep), handOff: options.handOff });
   const last = await askJudge(
     workbench,
     "--serve",

@@ -28,7 +28,7 @@ export async function check(
   job: Job,
   site: Site,
   snapshot: TaskSnapshot,
-  { out, ...options }: CheckOptions = {},
+  { out, ...options }: CheckOptions & Pick<InLabOptions, "keep" | "handOff"> = {},
 ): Promise<CheckResult> {
   // A wrong name must not cost the results that are there.
   chooseCases(casesOf(snapshot.task), { tests: options.test === undefined ? [] : [options.test] });
@@ -41,7 +41,7 @@ async function inJudgeLab(
   job: Job,
   site: Site,
   snapshot: TaskSnapshot,
-  { fresh, ...rest }: CheckOptions & Pick<InLabOptions, "keep">,
+  { fresh, ...rest }: CheckOptions & Pick<InLabOptions, "keep" | "handOff">,
 ): Promise<CheckResult> {
   const options = { ...rest, progress: job.progress, signal: job.signal };
   const inNewLab = (history?: string, guardsCache = false) =>

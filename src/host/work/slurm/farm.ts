@@ -5,12 +5,12 @@ import { serialize } from "node:v8";
 import type * as z from "zod";
 import { AirlabError, messageOf } from "../../../shared/error.ts";
 import { entriesOf, isFile } from "../../../shared/task/paths.ts";
+import { shellQuote } from "../../../shared/text/shell-quote.ts";
 import type { Job } from "../../job.ts";
 import { type LabRecord, labRecordSchema } from "../../lab/lab-record.ts";
 import type { Site } from "../../lab/site.ts";
 import { lastLines } from "../../system/program.ts";
 import { LineFollower } from "../../text/appended-lines.ts";
-import { shellQuote } from "../../text/shell-quote.ts";
 import { activeJobs, cancel, submit } from "./commands.ts";
 import type { SlurmOptions } from "./options.ts";
 

@@ -1,7 +1,7 @@
 import { formatDiagnostic } from "../../../shared/check/report.ts";
 import { isError } from "../../../shared/check/result.ts";
 import { STALL_ROUNDS } from "../../../shared/solve/standing.ts";
-import { shellWord } from "../../text/shell-quote.ts";
+import { shellWord } from "../../../shared/text/shell-quote.ts";
 import type { SolveOutcome } from "./outcome.ts";
 
 const STOPS: Record<SolveOutcome["stopped"], string> = {

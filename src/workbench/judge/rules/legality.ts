@@ -2,7 +2,7 @@ import { type Diagnostic, isError } from "../../../shared/check/result.ts";
 import type { View } from "../admit.ts";
 import type { JudgeJob } from "../job.ts";
 import { illegalities } from "../simulators/slang.ts";
-import { elaborate, verilator } from "../simulators/verilator/adapter.ts";
+import { elaborate } from "../simulators/verilator/adapter.ts";
 import type { Unit } from "../source/unit.ts";
 
 /** Faults that are legal, or that only running would show, but with which no run would be of these sources. */
@@ -49,7 +49,7 @@ export async function readLint(
 
   const errors = linted.filter(isError);
   const isUnreadable = errors.some(({ code }) => code === "syntax");
-  if (simulator === verilator) {
+  if (simulator.name === "verilator") {
     if (isRefused(errors) || isUnreadable) return { fault: "certain", linted };
     if (errors.every(({ code, file }) => code === "unknown-module" && !file)) return { fault: "no-top", linted };
     const isProtected = errors.every(({ file }) => file && !job.snapshot.task.edit.includes(file));

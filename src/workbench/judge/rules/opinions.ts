@@ -1,10 +1,9 @@
-import { type Diagnostic, finding, type TaskVerdict } from "../../../shared/check/result.ts";
-import type { SimulatorName } from "../../../shared/task/schema.ts";
+import { type Diagnostic, finding, type RunnerName, type TaskVerdict } from "../../../shared/check/result.ts";
 import type { Token } from "../source/lexer.ts";
 import { originOf, type Part, type Unit } from "../source/unit.ts";
 
 export interface Opinion {
-  name: SimulatorName;
+  name: RunnerName;
   verdict: TaskVerdict;
 }
 

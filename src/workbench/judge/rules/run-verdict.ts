@@ -4,9 +4,10 @@ import {
   finding,
   isError,
   isMadeUp,
+  type RunnerName,
   type TaskVerdict,
 } from "../../../shared/check/result.ts";
-import type { SimulatorName, Task } from "../../../shared/task/schema.ts";
+import type { Task } from "../../../shared/task/schema.ts";
 import type { RunExit } from "../bench/exits.ts";
 import type { Checkpoint, Program } from "../instrument/program.ts";
 import type { Run } from "../run/simulate.ts";
@@ -29,7 +30,7 @@ export interface RunVerdict {
 const CALLS = /^(\$(error|fatal|warning|readmem[bh])|assert|assume|unique0?|priority|constraint)$/;
 
 /** The verdict on one run. A pass needs the secret reports of the testbench's end; all else can only spoil it. */
-export function judgeRun(task: Task, program: Program, run: Run, tool: SimulatorName): RunVerdict {
+export function judgeRun(task: Task, program: Program, run: Run, tool: RunnerName): RunVerdict {
   const { transcript, ending } = run;
   const { unit, survey } = program;
   const events = transcript.events.flatMap(({ checkpoint, time }) => {

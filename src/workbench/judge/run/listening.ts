@@ -1,5 +1,6 @@
 import { isMadeUp } from "../../../shared/check/result.ts";
 import { compilePattern } from "../../../shared/task/pattern.ts";
+import { withoutColours } from "../../../shared/text/printable.ts";
 import { CocotbLog } from "../cocotb/log.ts";
 import type { Program } from "../instrument/program.ts";
 import type { JudgeJob } from "../job.ts";
@@ -19,19 +20,25 @@ export function listeningFor(
   const { task } = job.snapshot;
   // Made-up values fill the testbench too, and at time 0 nothing has had a chance to replace them.
   const startsMadeUp = isMadeUp(conditions.powerup);
+  const notable = [log && CocotbLog.notable, simulator.notable, simulator.closing].flatMap(
+    (form) => form?.source ?? [],
+  );
+  let hasClosed = false;
   return {
     secret: program.secret,
     pass: task.pass === undefined ? undefined : compilePattern(task.pass),
     fail: task.fail === undefined ? undefined : compilePattern(task.fail),
     readLine(line) {
+      hasClosed ||= simulator.closing?.test(withoutColours(line)) ?? false;
       const message = simulator.readLine(line) ?? log?.readLine(line);
       if (startsMadeUp && message?.message.endsWith("(time 0)")) return undefined;
       // Before its reset, a state register that started at a made-up value matches no case.
       return message?.code === "unique-violated" && conditions.powerup !== "zero" ? undefined : message;
     },
     isFinish: (checkpoint) => program.checkpoints[checkpoint]?.kind === "finish",
-    isNotTestbench(line, hasEnded) {
-      if (hasEnded && simulator.ownText?.test(line)) return true;
+    isNotTestbench(line) {
+      const plain = withoutColours(line);
+      if (hasClosed || simulator.banner?.test(plain) || simulator.closing?.test(plain)) return true;
       const [, part = "", number] = PART_PLACE.exec(line) ?? [];
       const origin = originAt(program.unit, part, Number(number));
 
@@ -39,7 +46,7 @@ export function listeningFor(
     },
     reportIn: failureReader(task, program.survey),
     foreignReportIn: foreignReader(job.snapshot),
-    notable: log && CocotbLog.notable,
+    notable: notable.length > 0 ? new RegExp(notable.join("|"), "m") : undefined,
     isTooEarly: (time, checkpoint) =>
       startsMadeUp &&
       Number.parseFloat(time) === 0 &&

@@ -59,6 +59,6 @@ export class RunFolder {
 }
 
 /** Neither simulator can read a memory file that starts with a byte-order mark. */
-function withoutBom(bytes: Buffer): Buffer {
+export function withoutBom(bytes: Buffer): Buffer {
   return bytes.subarray(0, 3).equals(Buffer.from("\uFEFF")) && !bytes.includes(0) ? bytes.subarray(3) : bytes;
 }

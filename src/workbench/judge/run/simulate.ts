@@ -3,7 +3,7 @@ import { readFileSync, renameSync } from "node:fs";
 import { basename, extname, join, relative } from "node:path";
 import { isMadeUp } from "../../../shared/check/result.ts";
 import { IMAGE } from "../../../shared/policy/image.ts";
-import { SEED } from "../../../shared/task/tests.ts";
+import { DEFAULT_TEST, SEED } from "../../../shared/task/tests.ts";
 import { cocotbEnv } from "../cocotb/install.ts";
 import { CocotbLog } from "../cocotb/log.ts";
 import { type CocotbTest, readResults } from "../cocotb/results.ts";
@@ -75,15 +75,23 @@ export async function simulate(
   const { simulator, program, compiled } = simulation;
   const { snapshot, keep } = job;
   const conditions = { seed, powerup };
-  const folder = job.idleFolders.pop() ?? new RunFolder(job.scratch, snapshot);
   const name = `${seed}/${simulator.name}${isMadeUp(powerup) ? `-from-${powerup}` : ""}`;
   const kept = keep && new KeptLog(keep, `${name}.log`, (text) => withUserPlaces(program.unit, text));
+  const readerWith = (log?: CocotbLog): TranscriptReader =>
+    new TranscriptReader({
+      ...listeningFor(job, simulation, conditions, log),
+      maxFailures,
+      copyTo: kept && ((text) => kept.write(text)),
+    });
+  if (compiled.recorded) {
+    const { text, ending } = compiled.recorded(job.test ?? DEFAULT_TEST, conditions);
+    const transcript = readerWith().readAll(text);
+    kept?.end();
+    return { ...conditions, transcript, ending, seconds: 0, peakBytes: 0, log: kept?.file };
+  }
+  const folder = job.idleFolders.pop() ?? new RunFolder(job.scratch, snapshot);
   const log = job.cocotb && new CocotbLog(folder);
-  const reader = new TranscriptReader({
-    ...listeningFor(job, simulation, conditions, log),
-    maxFailures,
-    copyTo: kept && ((text) => kept.write(text)),
-  });
+  const reader = readerWith(log);
 
   // No source knows these names, and an editable one can open no file.
   const own = join(folder.root, randomUUID());
@@ -95,6 +103,7 @@ export async function simulate(
     // lines out of order.
     ...{ LD_PRELOAD: IMAGE.stdbuf, _STDBUF_O: job.cocotb ? "0" : "L" },
     ...snapshot.task.env,
+    ...simulator.env,
     ...(job.cocotb && cocotbEnv(job.cocotb, snapshot, { ...conditions, results, isVerilator, copyOf: folder.copyOf })),
   };
   const plusargs = snapshot.task.plusargs.map((arg) => arg.replace(SEED, `${seed}`));

@@ -50,8 +50,8 @@ export interface Listening {
   pass?: RegExp;
   fail?: RegExp;
   readLine(line: string): RunMessage | undefined;
-  /** The line is the simulator's: a closing word, or a remark that may quote names that an editable file chose. */
-  isNotTestbench(line: string, hasEnded: boolean): boolean;
+  /** The line is the simulator's: a banner, or a remark that may quote names that an editable file chose. */
+  isNotTestbench(line: string): boolean;
   /** The checkpoint is a $finish that may end the run; any other that is reached is a failure. */
   isFinish(checkpoint: number): boolean;
   reportIn(line: string, speakers: number[]): Report | undefined;
@@ -129,6 +129,12 @@ export class TranscriptReader {
     this.readBlock(this.pending.slice(0, cut));
     this.pending = this.pending.slice(cut);
     return !this.hasEnough();
+  }
+
+  /** For output that has ended already. */
+  readAll(text: string): Transcript {
+    for (let at = 0; at < text.length && this.read(text.slice(at, at + MAX_LINE)); ) at += MAX_LINE;
+    return this.end();
   }
 
   end(): Transcript {
@@ -237,7 +243,7 @@ export class TranscriptReader {
     if (side === "copy") return;
 
     const counts = side === "own" && this.phase !== "finished";
-    if (counts && listening.pass?.test(line) && !listening.isNotTestbench(line, this.phase === "final"))
+    if (counts && listening.pass?.test(line) && !listening.isNotTestbench(line))
       found.passSeen ||= this.phase === "final" ? "final" : "running";
     if (listening.fail?.test(line)) found.failLine ??= line.slice(0, 500);
 

@@ -74,14 +74,14 @@ function readIcarusLine(line: string): RunMessage | undefined {
  * The testbench's `timescale, for what is compiled before it. Verilator lends it too; Icarus would count such a
  * design's delays in seconds.
  */
-function defaultTimescale({ parts }: Unit): string {
+export function benchTimescale({ parts }: Unit): string | undefined {
   for (const part of parts) {
     const token = part.tokens.find((each) => each.text === "`timescale" && originOf(part, each).role === "testbench");
     const scale =
       token && /^10*[munpf]?s\/10*[munpf]?s/.exec(part.text.slice(token.end, token.end + 80).replace(/\s/g, ""));
-    if (scale) return `+timescale+${scale[0]}\n`;
+    if (scale) return scale[0];
   }
-  return "";
+  return undefined;
 }
 
 async function iverilog(
@@ -91,11 +91,8 @@ async function iverilog(
   args: string[],
 ): Promise<{ cwd: string; diagnostics: Diagnostic[] }> {
   const { task } = job.snapshot;
-  const timescale = timescaleOf(task);
-  const cwd = writeTexts(
-    job,
-    new Map([...texts, ["options.f", timescale ? `+timescale+${timescale}\n` : defaultTimescale(unit)]]),
-  );
+  const timescale = timescaleOf(task) ?? benchTimescale(unit);
+  const cwd = writeTexts(job, new Map([...texts, ["options.f", timescale ? `+timescale+${timescale}\n` : ""]]));
   const command = [
     "iverilog",
     "-g2012",
@@ -112,7 +109,7 @@ async function iverilog(
   return { cwd, diagnostics: withFailure("icarus", result, diagnostics) };
 }
 
-export const icarus: Simulator = {
+export const icarus: Simulator<"icarus"> = {
   name: "icarus",
   program: "iverilog",
   dialect: ["__ICARUS__=1"],

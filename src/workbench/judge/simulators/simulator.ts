@@ -1,20 +1,28 @@
 import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Diagnostic, finding, isError, type RunSummary } from "../../../shared/check/result.ts";
+import { type Diagnostic, finding, isError, type RunnerName, type RunSummary } from "../../../shared/check/result.ts";
 import type { SimulatorName, Task } from "../../../shared/task/schema.ts";
 import type { JudgeJob } from "../job.ts";
-import type { ProcessResult } from "../run/confined.ts";
+import type { Ending, ProcessResult } from "../run/confined.ts";
 import type { RunMessage } from "../run/transcript.ts";
 import type { Dialect } from "../source/preprocess.ts";
 import type { Unit } from "../source/unit.ts";
 
 export type Conditions = Pick<RunSummary, "seed" | "powerup">;
 
+/** A run that was made outside the lab. */
+export interface Recording {
+  text: string;
+  ending: Ending;
+}
+
 export interface Compiled {
   /** It can run only if none of these is an error. */
   diagnostics: Diagnostic[];
   /** Without the task's plusargs. `counts` is where any coverage is to go. */
   command(conditions: Conditions, counts: string): string[];
+  /** If it has this, no command is run. */
+  recorded?(test: string, conditions: Conditions): Recording;
 }
 
 /** Source text by file name, in compile order. */
@@ -23,15 +31,20 @@ export type Texts = Map<string, string>;
 /** For `first-edges`, each variable's first value is an edge, as it is from x in a simulator that has x. */
 export type CompilePurpose = "check" | "mutant" | "vcd" | "fst" | "first-edges";
 
-export interface Simulator {
-  name: SimulatorName;
+export interface Simulator<Name extends RunnerName = RunnerName> {
+  name: Name;
   /** It is installed if this is on PATH. */
   program: string;
   dialect: Dialect;
   /** It has x and z. One that has not is run from several power-up states instead. */
   fourState: boolean;
-  /** A line that it prints by itself at the end, which must not be taken for the testbench's pass pattern. */
-  ownText?: RegExp;
+  /** Its own lines, which are not the testbench's pass line: these anywhere, and all from the closing one on. */
+  banner?: RegExp;
+  closing?: RegExp;
+  /** Further text for which `readLine` must be asked. */
+  notable?: RegExp;
+  /** Variables for its runs. */
+  env?: Record<string, string>;
   /** Why it cannot run this task, whatever the sources say. They are then not even expanded for it. */
   declines?(job: JudgeJob): string | undefined;
   /** What it would accept but not check properly. Each is a diagnostic with the code "unsupported". */

@@ -110,7 +110,7 @@ async function build(
 const usesVpi = ({ snapshot: { task, files } }: JudgeJob): boolean =>
   task.dpi.some((file) => /\bvpi_\w+\s*\(/.test(`${files.get(file)}`));
 
-export const verilator: Simulator = {
+export const verilator: Simulator<"verilator"> = {
   name: "verilator",
   program: "verilator_bin",
   dialect: ["VERILATOR=1", "verilator=1", "verilator3=1", "VERILATOR_TIMING=1"],

@@ -14,7 +14,14 @@ const MAX_HEADER_BYTES = 2 ** 25;
 /** Verilator compiles a .c file as C++, so some are. */
 const IS_CPP = /^\s*(extern\s+"C"|#\s*include\s*(<\w+>|"verilated\w*\.h"))|\bstd::/m;
 
-const isUvmDpi = (file: string): boolean => basename(file) === "uvm_dpi.cc";
+export const isPlainC = (file: string, text: string): boolean =>
+  file.endsWith(".c") && (!IS_CPP.test(text) || text.includes("__cplusplus"));
+
+/** Whether one of the task's C flags is for compiling a file of that language. */
+export const suitsLanguage = (flag: string, isC: boolean): boolean =>
+  !flag.startsWith("-l") && (!flag.startsWith("-std=") || flag.includes("++") !== isC);
+
+export const isUvmDpi = (file: string): boolean => basename(file) === "uvm_dpi.cc";
 
 const foreignFiles = ({ libraries, snapshot }: JudgeJob): string[] => [
   ...libraries.flatMap(({ dpi }) => dpi),
@@ -36,14 +43,12 @@ export async function foreignObjects(job: JudgeJob, header?: string): Promise<st
   return allOrFirstFailure(job, foreignFiles(job), async (own, file) => {
     if (/\.(so|a|o)$/.test(file)) return file;
     const text = `${files.get(file) ?? readFileSync(file)}`;
-    const isC = file.endsWith(".c") && (!IS_CPP.test(text) || text.includes("__cplusplus"));
+    const isC = isPlainC(file, text);
     // Other simulators' compilers still take a call of a function that nothing declares.
     const language = isC
       ? ["-x", "c", "-std=gnu17", "-fpermissive", "-w", `-I${include}`, `-I${include}/vltstd`]
       : ["-x", "c++", ...flags, "-fpermissive"];
-    const typed = argumentsOf(task.flags.c).filter(
-      (flag) => !flag.startsWith("-l") && (!flag.startsWith("-std=") || flag.includes("++") !== isC),
-    );
+    const typed = argumentsOf(task.flags.c).filter((flag) => suitsLanguage(flag, isC));
     // From beside the copy, UVM's own source includes airlab's back end.
     if (isUvmDpi(file)) copyFileSync(resolve(cwd, file), join(cwd, OWN, "uvm_dpi.cc"));
     const source = isUvmDpi(file)

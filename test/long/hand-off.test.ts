@@ -1,0 +1,32 @@
+import { beforeAll, expect, test } from "vitest";
+import { asset } from "../../src/host/assets.ts";
+import { folderWith, read } from "../support/folders.ts";
+import { handOff } from "../support/hand-off.ts";
+import { condaTools } from "../support/tools.ts";
+
+let bin = "";
+beforeAll(async () => {
+  bin = await condaTools("verilator=5.052", "iverilog=13", "z3-solver", "ccache");
+}, 1_200_000);
+
+const rowsOf = (set) =>
+  read(asset("test/fixtures/cases", set, "expected.tsv"))
+    .trim()
+    .split("\n")
+    .slice(1)
+    .map((row) => [`${set}/${row.split("\t")[0]}`, row.split("\t")[1]]);
+
+test.each([...rowsOf("hdl"), ["projects/dpi_model", "pass"]])(
+  "through plain Verilator and Icarus on this machine, %s is %s",
+  async (name, verdict) => {
+    const { emitted, run, judge } = await handOff(asset("test/fixtures/cases", name), [bin]);
+    const ready = emitted.json.simulators.filter((each) => each.verdict === "not-run").map((each) => each.name);
+    const open = ready.filter((each) => each === "verilator" || each === "icarus");
+    const cache = { OBJCACHE: "ccache", CCACHE_DIR: `${bin}/../ccache`, CCACHE_BASEDIR: "/", TMPDIR: folderWith() };
+    for (const each of open) await run(each, cache);
+    // What only a vendor's simulator can run has no verdict here.
+    const got =
+      open.length > 0 ? (await judge()).json.verdict : ready.length > 0 ? "unsupported" : emitted.json.verdict;
+    expect(verdict.split(" or ")).toContain(got);
+  },
+);
