@@ -25,6 +25,9 @@ packages:
 # libraries:
 #   uvm: ../uvm-core
 
+# Documents for `airlab lookup` and the agent, which travel in bundles. See docs/lookup.md.
+# references: [../specs, ../uvm-core]
+
 # A model server outside the lab, in place of the lab's own Ollama. See docs/relay.md.
 # server:
 #   url: http://127.0.0.1:11434

@@ -7,12 +7,13 @@ import { buildSite } from "../src/host/provision/provision.ts";
 import bundle from "./bundle.ts";
 import check from "./check.ts";
 import type { Benchmark, Figure } from "./figure.ts";
+import lookup from "./lookup.ts";
 import regress from "./regress.ts";
 import setup from "./setup.ts";
 import tools from "./tools.ts";
 import uvm from "./uvm.ts";
 
-const benchmarks: Record<string, Benchmark> = { setup, check, regress, uvm, bundle, tools };
+const benchmarks: Record<string, Benchmark> = { setup, check, regress, uvm, lookup, bundle, tools };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 
 const job = createJob({ progress: progressPrinter() });

@@ -49,6 +49,7 @@ tools:
   task: Give a subagent a job, and get its answer. It sees only your prompt, so include all that it needs.
   todowrite: Set the to-do list, for work of several steps. Mark each item completed when it is done.
   question: Ask the user to choose, when you cannot go on without it.
+  lsp: Ask about the SystemVerilog name at a place.
   skill: Load one of the skills that the system prompt lists.
 
 # In place of its schemas for their arguments. A name that ends in ? is optional, and words after a type describe it.
@@ -71,6 +72,11 @@ arguments:
           options: [{ label: string, description: string }],
           multiple?: boolean,
         }
+  lsp:
+    operation: string goToDefinition/findReferences/hover/documentSymbol
+    filePath: string
+    line: integer
+    character: integer from 1
   skill: { name: string }
 
 # In place of its descriptions of its own subagents, which the task tool lists.

@@ -19,6 +19,7 @@ import install from "./install.ts";
 import journal from "./journal.ts";
 import keygen from "./keygen.ts";
 import lock from "./lock.ts";
+import lookup from "./lookup.ts";
 import model from "./model.ts";
 import prune from "./prune.ts";
 import regress from "./regress.ts";
@@ -34,6 +35,7 @@ import uninstall from "./uninstall.ts";
 import up from "./up.ts";
 import verify from "./verify.ts";
 import watch from "./watch.ts";
+import web from "./web.ts";
 
 /** In the order of the help, one a line. */
 const commands = [
@@ -51,8 +53,10 @@ const commands = [
   doctor,
   approve,
   code,
+  web,
   shell,
   exec,
+  lookup,
   env,
   relay,
   // Tasks

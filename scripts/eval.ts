@@ -3,6 +3,7 @@ import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { asset } from "../src/host/assets.ts";
 import { openBuilt } from "../src/host/lab/site.ts";
+import { readablePaths } from "../src/host/provision/lab-file/references.ts";
 import { defaultOut, evaluate } from "../src/host/work/eval/evaluate.ts";
 import { findCandidates } from "../src/host/work/eval/models.ts";
 import { type EvalFlags, evalOptions } from "../src/host/work/eval/options.ts";
@@ -40,7 +41,7 @@ export default withSlurmFlags(command).action(
     const options = evalOptions(call.options);
     const suite = await openSuite(job, path, options.choice);
     const lab = await call.lab();
-    requireOutOfSight(suite, lab.config.mounts);
+    requireOutOfSight(suite, readablePaths(lab.config));
     const candidates = await findCandidates(job, lab, options.models, options.solve);
     const site = await openBuilt(job, lab);
     const plan = planEval(suite, candidates, options, JSON.stringify([manifest.version, site.build.key, lab.config]));

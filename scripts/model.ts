@@ -34,14 +34,16 @@ model
       const job = await asAdministrator(call.job);
       const lab = await open();
       const added = await addModel(job, lab, source, options);
-      const warnings = await readProfile(job.home.models, added.name).then(
-        async (profile) => warningsFor(profile, await targetOf(lab.config)),
+      const profile = readProfile(job.home.models, added.name);
+      const { embeds } = await profile.catch(() => ({ embeds: false }));
+      const warnings = await profile.then(
+        async (read) => (embeds ? [] : warningsFor(read, await targetOf(lab.config))),
         ({ message: detail, remedy }) => [{ id: "header", title: "Header", ok: false, detail, remedy }],
       );
       const lines = [
         `Added ${added.name} (${formatBytes(totalBytes(added.blobs))}), and locked it in ${lab.modelsFile ?? lab.lockFile}.`,
         ...warnings.map(({ title, detail, remedy }) => `warning: ${title}: ${detail}\n         ${remedy}`),
-        `Next:   ${invocation()} model check ${added.name}`,
+        `Next:   ${invocation()} ${embeds ? "lookup --index" : `model check ${added.name}`}`,
       ];
       return { json: { ...added, warnings }, text: printableLines(lines.join("\n")) };
     }),

@@ -4,7 +4,7 @@ format: 1
 questions:
   - { ask: what does WIDTHTRUNC mean, file: warnings, text: WIDTHTRUNC }
   - { ask: combinational loop warning slows the simulation, file: warnings, text: UNOPTFLAT|circular }
-  - { ask: blocking assignment in a sequential block, file: warnings, text: BLKSEQ|blocking assignment .{0,60}sequential }
+  - { ask: blocking assignment in a sequential block, file: warnings, text: "BLKSEQ|blocking assignment .{0,60}sequential" }
   - { ask: signal driven from two always blocks with different clocks, file: warnings, text: MULTIDRIVEN|multiple\s+.?always }
   - { ask: case statement does not cover all values, file: warnings, text: CASEINCOMPLETE|no case item }
   - { ask: turn off a lint warning with a comment in the source, file: warnings|extensions, text: lint_off }

@@ -24,9 +24,8 @@ test.each([...rowsOf("hdl"), ["projects/dpi_model", "pass"]])(
     const open = ready.filter((each) => each === "verilator" || each === "icarus");
     const cache = { OBJCACHE: "ccache", CCACHE_DIR: `${bin}/../ccache`, CCACHE_BASEDIR: "/", TMPDIR: folderWith() };
     for (const each of open) await run(each, cache);
-    // What only a vendor's simulator can run has no verdict here.
-    const got =
-      open.length > 0 ? (await judge()).json.verdict : ready.length > 0 ? "unsupported" : emitted.json.verdict;
+    const refused = () => handOff(asset("test/fixtures/cases", name), [], ["--simulator", "verilator"]);
+    const got = (open.length > 0 ? await judge() : (await refused()).emitted).json.verdict;
     expect(verdict.split(" or ")).toContain(got);
   },
 );

@@ -30,7 +30,7 @@ export interface WorkloadResult extends Facts {
 
 const NEVER_EXERCISED = [
   "A trained model (a script plays it, and Ollama serves a tiny generated one)",
-  "The web page in a browser (its files are loaded, but not run)",
+  "The web page in a browser, which is outside the lab (its files are loaded, but not run)",
   "Commands whose purpose is to go online, such as opencode upgrade and ollama pull",
   "The tools of your own plugins and MCP servers",
   "The permission overrides in lab.yaml",

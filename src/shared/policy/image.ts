@@ -10,6 +10,14 @@ export const IMAGE = {
   /** images/workbench/sim/confine.c, and what `stdbuf` would preload. */
   confine: "/opt/airlab-sim/confine",
   stdbuf: "/usr/libexec/coreutils/libstdbuf.so",
+  /** The lab's one Python, and the packages that only airlab's own programs import. An older lock has none. */
+  python: "/opt/sim/bin/python3",
+  ownPython: "/opt/slang/python",
+  /** What `airlab lookup` searches. */
+  manuals: "/opt/manuals",
+  references: "/opt/references",
+  /** The files of OpenCode's web page. */
+  page: "/opt/opencode/page",
   packages: "/opt/npm/node_modules",
   opencode: "/opt/opencode/opencode",
   ollama: "/opt/ollama/bin/ollama",

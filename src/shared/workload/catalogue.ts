@@ -17,6 +17,8 @@ export const STEPS = {
   subagent: "A subagent works",
   mcp: "A local MCP tool answers",
   languages: "The agent edits languages that have a server or formatter",
+  "language-server": "The agent uses the lab's language server",
+  lookup: "The agent looks something up in the documents",
   compaction: "A full context is compacted",
   solve: "The solve loop has a design repaired, judged and reviewed",
   "web-page": "The server shows its web page",
@@ -61,6 +63,8 @@ export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 export function timeLimitMs(id: StepId, { context, soakMs }: Omit<Plan, "steps">): number {
   const usual = 120_000;
   if (id === "soak") return usual + soakMs;
+  // It indexes all of lab.yaml's references.
+  if (id === "lookup") return 5 * usual;
   if (id === "context") return Math.ceil(usual * Math.max(1, context / 131_072));
   return usual;
 }

@@ -17,10 +17,16 @@ const manifest = z.object({
 /** A source library that lab.yaml installed. Its paths are absolute. */
 export type Library = z.output<typeof manifest> & { folder: string };
 
-export function loadLibrary(name: string, root = process.env.AIRLAB_LIBRARIES ?? "/opt/libraries"): Library {
+const usualRoot = (): string => process.env.AIRLAB_LIBRARIES ?? "/opt/libraries";
+const namesIn = (root: string): string[] =>
+  entriesOf(root).flatMap((path) => (path.endsWith(".json") ? [basename(path, ".json")] : []));
+
+export const installedLibraries = (): Library[] => namesIn(usualRoot()).map((name) => loadLibrary(name));
+
+export function loadLibrary(name: string, root = usualRoot()): Library {
   const file = join(root, `${name}.json`);
   if (!isFile(file)) {
-    const known = entriesOf(root).flatMap((path) => (path.endsWith(".json") ? [basename(path, ".json")] : []));
+    const known = namesIn(root);
     const others = known.length > 0 ? ` It has: ${known.join(", ")}.` : "";
     throw badInput(`The lab has no library "${name}".${others}`, "Add it to lab.yaml, then run `airlab setup`.");
   }

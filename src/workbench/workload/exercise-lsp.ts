@@ -1,6 +1,8 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { readLabSettings } from "../../shared/policy/image.ts";
+import { withOwnServer } from "../agent/opencode/language-servers.ts";
 import { startServer } from "../agent/opencode/server.ts";
 import { openSession } from "../agent/opencode/session.ts";
 import { call, expect, outputsOf } from "./expect.ts";
@@ -33,14 +35,17 @@ export async function exerciseLanguageServer(name: string, folder: string, signa
       data.some(({ id, status }) => id === name && status === "connected"),
       `OpenCode could not start \`${lsp[name]?.command.join(" ")}\`, or got no answer from it.`,
     );
-    // The log is the only place where OpenCode lists the servers that it would start.
-    expectOnly(Object.keys(lsp), await readFile(join(dataHome, "opencode/log/opencode.log"), "utf8"));
+    expectOnly(Object.keys(withOwnServer(lsp) ?? {}), await readOpencodeLog(dataHome));
     return `OpenCode connected to it, with every built-in server off. The agent read: ${told?.slice(0, 280)}`;
   } finally {
     await server.stop();
     model.close();
   }
 }
+
+/** It is the only place where OpenCode lists the servers that it would start. */
+export const readOpencodeLog = (dataHome = join(homedir(), ".local/share")): Promise<string> =>
+  readFile(join(dataHome, "opencode/log/opencode.log"), "utf8");
 
 export function expectOnly(declared: string[], log: string): void {
   const [, quoted, bare] = /"enabled LSP servers" serverIds=(?:"([^"]*)"|(\S+))/.exec(log) ?? [];

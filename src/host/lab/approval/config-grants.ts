@@ -1,6 +1,7 @@
 import type { Permissions } from "../../../shared/policy/permissions.ts";
 import { ADDED_KEYS, type Lab } from "../../provision/lab-file/lab-file.ts";
 import type { LabConfig } from "../../provision/lab-file/lab-schema.ts";
+import { readablePaths, referencesOf } from "../../provision/lab-file/references.ts";
 import { suppliesOf, titleOf } from "../../provision/supplies/supplies.ts";
 import { realPathOf } from "../../system/real-path.ts";
 import { describeLimits } from "../limits.ts";
@@ -42,6 +43,7 @@ const ASKED: Record<keyof LabConfig, (config: LabConfig) => Asked[]> = {
     describeLimits(limits).map((limit) => ({ ...ask(`The lab is no longer held to ${limit}.`), isLimit: true })),
   // See `mountedGrants`.
   mounts: () => [],
+  references: () => [],
   // These are among the tools.
   sukimasim: () => [],
   libraries: () => [],
@@ -53,10 +55,11 @@ export function configGrants({ file, base, config }: Lab): Grant[] {
   );
 }
 
-/** What lab.yaml's `mounts` asks for. With `mounts`, it is those that are about to be made. */
+/** What lab.yaml's `mounts` and `references` ask for. With `mounts`, it is those that are about to be made. */
 export function mountedGrants({ file, config }: Lab, mounts: Mount[] = []): Grant[] {
-  return (config.mounts ?? []).flatMap((path) => {
-    const real = mounts.find(({ target }) => target === path)?.source ?? realPathOf(path);
+  return readablePaths(config).flatMap((path) => {
+    const at = referencesOf({ config }).find(({ source }) => source === path)?.target ?? path;
+    const real = mounts.find(({ target }) => target === at)?.source ?? realPathOf(path);
     const linked = { ...ask(`The lab can read ${real}, where a link leads from ${path}.`), file: path };
     return [{ ...ask(`The lab can read ${path}.`), file }, ...(real !== path ? [linked] : [])];
   });

@@ -23,6 +23,8 @@ function detailOf(entry: JournalEntry): string {
       return `in ${entry.workspace}: ${entry.files.join(", ")}`;
     case "relay":
       return `${entry.state}, to ${entry.url}`;
+    case "web":
+      return `${entry.state}, on port ${entry.port}, for the lab on ${entry.workspace}`;
     case "approval":
       return entry.changes.join(" ");
     case "install":

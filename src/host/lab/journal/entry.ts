@@ -20,6 +20,7 @@ export type JournalEvent =
   | ({ kind: "gap"; why: string; torn?: string } & Partial<OfLab>)
   | { kind: "changed"; workspace: string; files: string[] }
   | { kind: "relay"; state: "started" | "stopped"; url: string }
+  | { kind: "web"; state: "started" | "stopped"; workspace: string; port: number }
   | { kind: "approval"; file: string; changes: string[] }
   | { kind: "install"; version: string; signature: string; signer?: string; result: string }
   | { kind: "rollback"; version: string; replaced: string }

@@ -7,6 +7,7 @@ import { printable } from "../../../shared/text/printable.ts";
 import { isState } from "../../home.ts";
 import type { Job } from "../../job.ts";
 import type { Lab } from "../../provision/lab-file/lab-file.ts";
+import { referencesOf } from "../../provision/lab-file/references.ts";
 import { suppliesOf } from "../../provision/supplies/supplies.ts";
 import { mountPoints } from "../../system/disk.ts";
 import { realPathOf } from "../../system/real-path.ts";
@@ -17,11 +18,11 @@ import type { Mount } from "./mount.ts";
 const TAKEN = [
   ..."bin sbin lib lib64 etc proc sys dev run var/run var/lock workspace node_modules home/lab".split(" "),
   ..."bin sbin lib lib64 libexec include local/bin local/sbin local/lib".split(" ").map((name) => `usr/${name}`),
-  ..."airlab node opencode ollama sim slang extra npm".split(" ").map((name) => `opt/${name}`),
+  ..."airlab node opencode ollama sim slang extra npm manuals references".split(" ").map((name) => `opt/${name}`),
 ].map((name) => `/${name}`);
 const SUPPLIED = ["/opt/tools", "/opt/libraries"];
 
-/** The workbench's mounts for lab.yaml's `mounts`. */
+/** The workbench's mounts for lab.yaml's `mounts` and `references`. */
 export async function ownPathMounts(job: Job, lab: Lab, workspace: string, purpose: Purpose): Promise<Mount[]> {
   // A verdict comes from a copy of the task's files, and from nothing that could change under it.
   if (purpose === "check" || purpose === "judge") return [];
@@ -44,6 +45,11 @@ export async function ownPathMounts(job: Job, lab: Lab, workspace: string, purpo
     const beside = isState(job.home, workspace) ? [] : [path, real].map((each) => relative(workspace, each));
     for (const target of [path, real, ...beside.map((way) => resolve("/workspace", way))].filter(isFree))
       if (target === path || !sources.has(target)) sources.set(target, real);
+  }
+  for (const { source, target } of referencesOf(lab)) {
+    if (await exists(source)) sources.set(target, realPathOf(source));
+    else
+      job.progress({ type: "notice", text: printable(`${source}, under references in ${lab.file}, does not exist.`) });
   }
   const isShown = (target: string, source: string) =>
     [...sources].some(

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { hashOf } from "../../../shared/system/hash.ts";
 import { isInside } from "../../../shared/system/inside.ts";
@@ -6,6 +7,7 @@ import { asset } from "../../assets.ts";
 import { type Home, isState, stateElsewhere } from "../../home.ts";
 import type { Job } from "../../job.ts";
 import type { Lab } from "../../provision/lab-file/lab-file.ts";
+import { isBundledReference } from "../../provision/lab-file/references.ts";
 import { processStamp } from "../../system/owner.ts";
 import { linksOnWayTo, realPathOf } from "../../system/real-path.ts";
 import { mountedGrants } from "../approval/config-grants.ts";
@@ -61,7 +63,9 @@ export async function planMounts(job: Job, request: MountRequest): Promise<Mount
   const usual = declaredMounts(await readShippedCompose(), variables);
   await requireAllowedMounts(
     home,
-    declared.filter((mount) => !isWithinAny(mount, usual)),
+    declared.filter(
+      (mount) => !isWithinAny(mount, usual) && (mount.writable || !isBundledReference(home, mount.source)),
+    ),
   );
   // Approval sees such a mount with no workspace in hand, so it cannot have allowed where a link there leads.
   for (const [at, { source }] of declaredMounts(compose, {}).entries()) {
@@ -109,7 +113,7 @@ export async function vetted(home: Home, mounts: Mount[], variables: Variables):
       return "which holds a link on the way to AIRLAB_HOME";
     if (writable && elsewhere.some((folder) => isInside(real, folder) || isInside(folder, real)))
       return "where airlab keeps its programs or its engine";
-    if (!isState(home, real)) return undefined;
+    if (!isState(home, real) || (!writable && isBundledReference(home, real))) return undefined;
     const isWorkspace = source === variables.AIRLAB_WORKSPACE;
     const isOwn = isWorkspace
       ? [home.tmp, home.runs, home.judge, asset("examples")].some((folder) =>
@@ -123,9 +127,17 @@ export async function vetted(home: Home, mounts: Mount[], variables: Variables):
 
 /** Changes when the containers would be other ones, for a reason other than their images or workspace. */
 export function settingsOf({ config }: Lab, compose: ComposeFile): string {
-  const { git, mounts = [], limits } = config;
+  const { git, mounts = [], references = [], limits } = config;
+  // A mount keeps showing a file that has been replaced, as most programs do when they save one.
+  const documents = references.map((path) => [realPathOf(path), statSync(path, { throwIfNoEntry: false })?.ino]);
   return hashOf(
-    JSON.stringify([expandServices(compose, {}), git, ...mounts.map(realPathOf), ...(limits ? [limits] : [])]),
+    JSON.stringify([
+      expandServices(compose, {}),
+      git,
+      ...mounts.map(realPathOf),
+      ...(limits ? [limits] : []),
+      ...documents,
+    ]),
   );
 }
 

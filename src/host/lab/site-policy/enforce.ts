@@ -8,6 +8,7 @@ import { asset } from "../../assets.ts";
 import type { Home } from "../../home.ts";
 import { installedLabFile, installedVersionOf, installPaths } from "../../provision/lab-file/installed.ts";
 import type { Lab } from "../../provision/lab-file/lab-file.ts";
+import { readablePaths } from "../../provision/lab-file/references.ts";
 import { baseUrl } from "../../provision/lab-file/server.ts";
 import { realPathOf } from "../../system/real-path.ts";
 import { Name } from "../../transfer/bundle/layout.ts";
@@ -68,6 +69,11 @@ export function requireMountsIn(policies: SitePolicy[], mounts: Pick<Mount, "sou
   }
 }
 
+export async function requireWebAllowed(home: Home): Promise<void> {
+  const policy = (await readSitePolicies(home)).find(({ web }) => web === "forbidden");
+  if (policy) throw forbidden(policy, "does not allow OpenCode in a browser", "Use `airlab code`.");
+}
+
 export async function requireOwnLabsAllowed(home: Home): Promise<void> {
   const policy = (await readSitePolicies(home)).find(({ labs }) => labs === "installed");
   if (policy) throw forbidden(policy, "allows only the installed lab", "Work with no lab.yaml of your own.");
@@ -78,7 +84,7 @@ export async function requireAllowedLab(home: Home, lab: Lab): Promise<void> {
   if (lab.config.server) requireServerIn(policies, lab.config.server.url);
   requireMountsIn(
     policies,
-    (lab.config.mounts ?? []).map((source) => ({ source, writable: false })),
+    readablePaths(lab.config).map((source) => ({ source, writable: false })),
   );
   const policy = policies.find(({ labs }) => labs === "installed");
   if (!policy) return;

@@ -35,6 +35,7 @@ export const policySchema = z.strictObject({
     })
     .default("any"),
   labs: choice("any", "installed"),
+  web: choice("allowed", "forbidden"),
   signatures: choice("optional", "required"),
   keys: z.array(z.string({ error: KEYS }).trim().regex(KEY_LINE, KEYS), { error: KEYS }).optional(),
   retired: z

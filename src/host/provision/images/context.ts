@@ -14,6 +14,9 @@ import { supplyFiles } from "../supplies/context.ts";
 import { debData } from "./deb.ts";
 import { IMAGE_NAMES, type ImageName } from "./names.ts";
 
+/** The pages that `airlab lookup` has, so that a verdict or a code finds its explanation. */
+const MANUAL = ["diagnostics.md", "verdicts.md", "tasks.md"];
+
 /** Everything that the Dockerfile may copy; its first lines describe the layout. It reads nothing from the store yet. */
 export async function buildContext(home: Home, config: LabConfig, lock: Lock): Promise<ContextFile[]> {
   const busybox = packagesOf(lock, "debian/builder").filter((pkg) => pkg.name === "busybox-static");
@@ -46,11 +49,14 @@ async function topLayer(image: ImageName, { context, permissions, lsp }: LabConf
     ...(await shipped(`dist/images/${image}`, `programs/${image}/opt/airlab`)),
   ];
   if (image === "sentinel") return own;
+  const manualPage = async (name: string): Promise<ContextFile> =>
+    inlineFile(`${root}/opt/airlab/share/manual/${name}`, await readFile(asset("docs", name)));
   return [
     ...own,
     inlineFile(`${root}/etc/airlab/lab.json`, JSON.stringify({ format: 1, context, permissions, lsp })),
     ...(await shipped("policy", `${root}/opt/airlab/policy`)),
     ...(image === "workbench" ? await shipped("dist/plugins", `${root}/opt/airlab/plugins`) : []),
+    ...(image === "workbench" ? await Promise.all(MANUAL.map(manualPage)) : []),
   ];
 }
 

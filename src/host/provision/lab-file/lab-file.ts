@@ -10,6 +10,7 @@ import { findHome } from "../../home.ts";
 import { realPathOf } from "../../system/real-path.ts";
 import { installedLabFile } from "./installed.ts";
 import { type LabConfig, labSchema } from "./lab-schema.ts";
+import { referencePaths } from "./references.ts";
 import { pathFrom } from "./run-settings.ts";
 import { socketOf } from "./server.ts";
 
@@ -26,7 +27,7 @@ export interface Lab {
 }
 
 /** The keys of a file that only adds to another lab. */
-export const ADDED_KEYS = ["format", "mounts", "limits", "server"];
+export const ADDED_KEYS = ["format", "mounts", "references", "limits", "server"];
 
 /**
  * The lab that `--lab` names, else lab.yaml in `cwd`, else the installed one, else the built-in one. The last two get
@@ -55,24 +56,26 @@ async function readLabFile(file: string): Promise<Lab> {
   if (!(await exists(file))) throw badInput(`${file} does not exist.`, "Check --lab, or make one with `airlab init`.");
   const config = await readYamlFile(file, labSchema);
   config.mounts &&= config.mounts.map((typed) => pathFrom(file, typed));
+  config.references &&= referencePaths(file, config.references);
   const lab = { file, lockFile: lockFileOf(file), config };
   if (file === asset("lab.yaml")) return { ...lab, modelsFile: join(findHome().root, "models.lock.json") };
   return (await onlyAdds(lab)) ? addTo(await readLabFile(await usualFile()), lab) : lab;
 }
 
 async function onlyAdds({ file, lockFile, config }: Lab): Promise<boolean> {
-  const { mounts, limits, server } = config;
-  if (!(mounts || limits || server) || (server && !socketOf(server.url))) return false;
+  const { mounts, references, limits, server } = config;
+  if (!(mounts || references || limits || server) || (server && !socketOf(server.url))) return false;
   if (file === (await usualFile()) || (await exists(lockFile))) return false;
   return Object.keys(await readYamlFile(file, z.looseObject({}))).every((key) => ADDED_KEYS.includes(key));
 }
 
 function addTo(base: Lab, { file, config: own }: Lab): Lab {
-  const { mounts = [], limits, server } = base.config;
+  const { mounts = [], references = [], limits, server } = base.config;
   if (own.server && server && !socketOf(server.url))
     throw badInput(`${file} cannot replace the server of ${base.file}.`, "Take `server` out.");
   const added = {
     mounts: [...mounts, ...(own.mounts ?? [])],
+    references: [...references, ...(own.references ?? [])],
     limits: { ...limits, ...own.limits },
     server: own.server ?? server,
   };

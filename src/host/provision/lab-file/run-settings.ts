@@ -10,21 +10,26 @@ const LEAST_MEMORY = 256 * 2 ** 20;
 const folders = {
   error: "Write a list of folders or files, such as [/proj/ip, ../pdk]. Each is read-only, at its own path.",
 };
+const documents = { error: "Write a list of files or folders on this machine, such as [../specs, ../uvm-core]." };
 const memory = { error: "Write a size of at least 256MB with its unit, such as 16GB." };
 const cpus = { error: "Write a number of processors from 0.1 to 4096, such as 4." };
 
-/** lab.yaml's keys that change how the lab runs, and nothing that is fetched or built. */
-export const runKeys = {
-  mounts: z
+const pathList = (error: { error: string }) =>
+  z
     .array(
       z
-        .string(folders)
-        .regex(/^(?!~[^/])[^:]{1,4000}$/, folders)
-        .refine((path) => printable(path) === path, folders),
-      folders,
+        .string(error)
+        .regex(/^(?!~[^/])[^:]{1,4000}$/, error)
+        .refine((path) => printable(path) === path, error),
+      error,
     )
     .max(MAX_MOUNTS, { error: `List at most ${MAX_MOUNTS}, or a folder that holds them.` })
-    .optional(),
+    .optional();
+
+/** lab.yaml's keys that change how the lab runs, and nothing that is fetched or built. */
+export const runKeys = {
+  mounts: pathList(folders),
+  references: pathList(documents),
   limits: z
     .strictObject(
       {

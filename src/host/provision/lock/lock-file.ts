@@ -43,7 +43,7 @@ export interface Lock extends Omit<z.output<typeof lockSchema>, "sets" | "wheels
 /**
  * Comments, layout and line ends do not count. Nor do empty settings, so that a lock stays fresh when a newer
  * airlab knows more keys, nor the image that the clients run in, which does not change what they fetch, nor the
- * folders, limits and sockets of the machine that runs the lab.
+ * folders, documents, limits and sockets of the machine that runs the lab.
  */
 export function configHash(whole: LabConfig): string {
   const server = whole.server && socketOf(whole.server.url) ? undefined : whole.server;
@@ -52,6 +52,7 @@ export function configHash(whole: LabConfig): string {
     ...(whole.server && { server }),
     clients: undefined,
     mounts: undefined,
+    references: undefined,
     limits: undefined,
   };
   const isEmpty = (value: unknown) => typeof value === "object" && Object.values(value ?? {}).every(isEmpty);

@@ -23,6 +23,7 @@ import { blobsOf } from "./manifest.ts";
 import { gatherModels } from "./models.ts";
 import type { ObjectSource } from "./pack-object.ts";
 import { engineFiles, requireZstd, runtimeFiles } from "./programs.ts";
+import { referenceFiles } from "./references.ts";
 import { gatherSbomFacts } from "./sbom/facts.ts";
 import { formatSbom } from "./sbom/format.ts";
 import { storeFiles } from "./sources.ts";
@@ -52,6 +53,7 @@ export async function gatherContents(
       Exit.no,
     );
   }
+  const references = await referenceFiles(lab);
   job.progress({ type: "step", text: "Gathering Node, the engine and airlab" });
   const run = clientRunner(job, lab.config.clients);
   const runtime = await unpackPrograms(job, lock, "conda/node", run);
@@ -75,6 +77,7 @@ export async function gatherContents(
       ...(await ownFiles()),
       ...(await policyFile(policy ?? (await bundledPolicy(home)))),
       ...programs,
+      ...references,
       ...models.files,
       ...(sources ? await storeFiles(home, lock) : []),
     ],

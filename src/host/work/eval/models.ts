@@ -7,6 +7,7 @@ import { ask, modelsOf } from "../../lab/relay/server.ts";
 import { requireAllowedServer } from "../../lab/site-policy/enforce.ts";
 import type { Lab } from "../../provision/lab-file/lab-file.ts";
 import { declaredUpstream, endpointUpstream, isCloudModel, type Upstream } from "../../provision/lab-file/server.ts";
+import { readProfile } from "../../provision/models/check/profile.ts";
 import { listModels } from "../../provision/models/inventory.ts";
 import type { SolveOptions } from "../solve/options.ts";
 
@@ -32,7 +33,9 @@ export async function findCandidates(job: Job, lab: Lab, typed: string[], reach:
 }
 
 async function inStore(job: Job, lab: Lab, typed: string[]): Promise<Entrant[]> {
-  const stored = await listModels(job.home, lab);
+  const all = await listModels(job.home, lab);
+  const profiles = await Promise.all(all.map(({ name }) => readProfile(job.home.models, name).catch(() => undefined)));
+  const stored = all.filter((_, at) => !profiles[at]?.embeds);
   const names = stored.map(({ name }) => name);
   if (names.length === 0)
     throw badInput("The lab has no model.", "Add one with `airlab model add`, or give --endpoint.");

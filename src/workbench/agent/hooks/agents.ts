@@ -32,6 +32,8 @@ const MCP_SILENCE_MS = 120_000;
 const NEEDLESS = [
   // At midnight, the date would cost an overnight run its whole cache.
   /^ *Today's date: .*\n(?=<\/env>)/m,
+  /^Here is some useful information about the environment.*\n(?=<env>)/m,
+  /^ *(Workspace root folder|Platform): .*\n(?=[^<]*<\/env>)/gm,
   /^You are powered by the model named .*\n/m,
   /^Skills provide .*\n.*\nNo skills are currently available\./m,
 ];

@@ -4,6 +4,7 @@ import { emptyChange } from "./empty-change.ts";
 import { combine, type Hooks, type Surroundings } from "./hooks.ts";
 import { idlePush } from "./idle-push.ts";
 import { lintAfterChange } from "./lint-after-change.ts";
+import { lspOutput } from "./lsp-output.ts";
 import type { PromptLock } from "./prompt-lock.ts";
 import { protectedFiles } from "./protected-files.ts";
 import { simulatorOutput } from "./simulator-output.ts";
@@ -20,6 +21,7 @@ export function guards(surroundings: Surroundings, lock: PromptLock): Hooks {
     emptyChange(surroundings),
     lintAfterChange(surroundings),
     simulatorOutput(surroundings, verdicts),
+    lspOutput(surroundings),
     verdictsInPrompts(verdicts),
     compaction(surroundings, verdicts),
     idlePush(surroundings, lock),

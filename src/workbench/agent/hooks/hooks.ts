@@ -14,6 +14,7 @@ export type ToolArgs = Record<string, unknown>;
 /** A built-in tool has `output`. An MCP tool has the other two. */
 export interface ToolResult {
   output?: string;
+  metadata?: { result?: unknown };
   content?: { type: string; text?: string }[];
   structuredContent?: unknown;
 }

@@ -8,12 +8,14 @@ import type { JudgeOptions } from "../../../shared/check/options.ts";
 import { formatDigest, formatResult } from "../../../shared/check/report.ts";
 import type { CheckResult } from "../../../shared/check/result.ts";
 import { AirlabError, badInput, messageOf } from "../../../shared/error.ts";
+import { formatLookup } from "../../../shared/lookup/wire.ts";
 import { findTask } from "../../../shared/task/load.ts";
 import type { SimulatorName } from "../../../shared/task/schema.ts";
 import { type TaskSnapshot, takeSnapshot } from "../../../shared/task/snapshot.ts";
 import { askLocalFusesoc } from "../../judge/local-cores.ts";
 import { readWindow } from "../../judge/waves/window.ts";
-import { JUDGE_TOOLS, WAVES_TOOL } from "./tools.ts";
+import type { lookUp as lookUpDocuments } from "../../lookup/lookup.ts";
+import { JUDGE_TOOLS, LOOKUP_TOOL, WAVES_TOOL } from "./tools.ts";
 import { formatWindow } from "./wave-text.ts";
 
 export interface McpContext {
@@ -23,6 +25,7 @@ export interface McpContext {
   scratch: string;
   installed: SimulatorName[];
   judge(snapshot: TaskSnapshot, options: JudgeOptions): Promise<CheckResult>;
+  lookUp: typeof lookUpDocuments;
 }
 
 interface LastRun {
@@ -41,13 +44,15 @@ const where = {
   task: z.string().optional().describe("Its folder, if not this one"),
   top: z.string().optional().describe("Top module, if no task.yaml"),
 };
+/** Each request to the model has them all, so only the lint tool describes them. */
+const whereAgain = { task: z.string().optional(), top: z.string().optional() };
 const moment = {
   time: z.union([z.number(), z.string()]).optional().describe("As an error gives it, or 125ns. Default: the end"),
   signals: z.array(z.string()).max(100).optional().describe("Such as clk or dut.count. Default: the top ones"),
 };
 
 /** The judge behind `airlab check`, as MCP tools. A failing verdict is an answer; only bad input is an error. */
-export function simulatorServer({ folder, scratch, installed, judge }: McpContext): McpServer {
+export function simulatorServer({ folder, scratch, installed, judge, lookUp }: McpContext): McpServer {
   const server = new McpServer({ name: "airlab", version: "1" });
   const snapshotOf = async (task = ".", top?: string) =>
     takeSnapshot(await findTask([resolve(folder, task)], top || undefined, undefined, askLocalFusesoc));
@@ -57,7 +62,8 @@ export function simulatorServer({ folder, scratch, installed, judge }: McpContex
 
   for (const [name, { description, ...options }] of Object.entries(JUDGE_TOOLS)) {
     if (options.simulators?.some((simulator) => !installed.includes(simulator))) continue;
-    server.registerTool(name, { description, inputSchema: argumentsOf(where) }, ({ task, top }, call) =>
+    const inputSchema = argumentsOf(options.until === "lint" ? where : whereAgain);
+    server.registerTool(name, { description, inputSchema }, ({ task, top }, call) =>
       answer(call, () =>
         inTurn(async () => {
           const snapshot = await snapshotOf(task, top);
@@ -86,6 +92,15 @@ export function simulatorServer({ folder, scratch, installed, judge }: McpContex
         return text(formatWindow(await readWindow(last.waves, query)));
       }),
     ),
+  );
+  const asked = { description: "Search the manuals and specs.", inputSchema: argumentsOf({ words: z.string() }) };
+  server.registerTool(LOOKUP_TOOL, asked, ({ words }, call) =>
+    answer(call, async () => {
+      if (!words.trim())
+        throw badInput("There are no words.", "Give some words, a diagnostic's code or an identifier.");
+      const found = await lookUp(folder, { words, limit: 5, within: [] }, { progress() {}, signal: call.signal });
+      return { ...text(formatLookup(found)), structuredContent: found };
+    }),
   );
   return server;
 }

@@ -33,3 +33,4 @@ export const JUDGE_TOOLS: Record<string, JudgeTool> = {
 };
 
 export const WAVES_TOOL = "read_waves";
+export const LOOKUP_TOOL = "lookup";

@@ -28,7 +28,7 @@ export interface Settings extends Agent {
 export interface Enforcement {
   filters: Filter[];
   provider: { models: Record<string, unknown> };
-  /** Set when lab.yaml declares language servers. A project cannot add to them. */
+  /** The lab's language servers. A project cannot add to them. */
   lsp?: object;
   /** Permissions that a project may change. */
   defaults: Permissions;

@@ -8,7 +8,7 @@ import { loadDefaultPermissions } from "./default-permissions.ts";
 import { endpointFromEnv } from "./endpoint.ts";
 import { fillGrammarCache, loadGrammars } from "./grammars.ts";
 import { hideCommands } from "./hide-commands.ts";
-import { lspSettings } from "./language-servers.ts";
+import { lspSettings, withOwnServer } from "./language-servers.ts";
 import { policyEnv } from "./policy-env.ts";
 
 const WITHOUT_MODEL =
@@ -45,7 +45,8 @@ export async function prepareLaunch(args: string[], env: NodeJS.ProcessEnv): Pro
   // The audit has to use every tool, even in a lab whose users may not.
   if (env.AIRLAB_DEFAULT_PERMISSIONS) lab.permissions = {};
   const allowsBuiltIn = !rules.some((rule) => rule.config?.lsp === false);
-  const lsp = lab.lsp && (await lspSettings(IMAGE.policy, lab.lsp, allowsBuiltIn));
+  const servers = withOwnServer(lab.lsp);
+  const lsp = servers && (await lspSettings(IMAGE.policy, servers, allowsBuiltIn));
   return {
     ...env,
     ...(hidden.length > 0 && { PATH: await hideCommands(env.PATH ?? "", hidden) }),

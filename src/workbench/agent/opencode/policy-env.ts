@@ -33,6 +33,7 @@ export function policyEnv(
   };
   return {
     ...Object.fromEntries(rules.flatMap((rule) => Object.entries(rule.env ?? {}))),
+    ...(lsp && { OPENCODE_EXPERIMENTAL_LSP_TOOL: "1" }),
     // OpenCode expands {env:NAME} and {file:PATH} before it parses the text.
     OPENCODE_CONFIG_CONTENT: JSON.stringify(config).replace(/\{(?=env:|file:)/g, "\\u007b"),
   };

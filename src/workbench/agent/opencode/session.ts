@@ -21,6 +21,8 @@ const failure = (what: string) =>
 export interface SessionOptions {
   /** Without one, OpenCode asks the model for it. */
   title?: string;
+  /** Tools that the model is not offered. */
+  without?: string[];
   /** How often OpenCode may repeat a request that the model server failed. The default is never. */
   retries?: number;
   /** The default is OpenCode's, for each. */
@@ -34,9 +36,9 @@ export interface SessionOptions {
 export async function openSession(
   client: OpencodeClient,
   signal: AbortSignal,
-  { title, ...options }: SessionOptions = {},
+  { title, without = [], ...options }: SessionOptions = {},
 ): Promise<Session> {
-  const permission = ["question", "plan_enter", "plan_exit"].map((name) => ({
+  const permission = ["question", "plan_enter", "plan_exit", ...without].map((name) => ({
     permission: name,
     pattern: "*",
     action: "deny" as const,

@@ -37,6 +37,8 @@ export async function localAgent(
       agent,
       model: { providerID: PROVIDER, modelID: models[agent] },
       title: `airlab solve (${agent})`,
+      // A working copy has no skills.
+      without: ["skill"],
       retries: RETRIES,
       onEvent: (event) => listener(event),
     });

@@ -1,5 +1,6 @@
 import type { StepId } from "../../../shared/workload/catalogue.ts";
 import type { StepCode } from "../bench.ts";
+import { languageServer, lookup } from "./knowledge.ts";
 import { context, run } from "./ollama.ts";
 import { permissions, project, webTools, workspace } from "./policy.ts";
 import { compaction, firstStart, soak, webPage } from "./server.ts";
@@ -21,6 +22,8 @@ export const STEP_CODE: Record<StepId, StepCode> = {
   subagent,
   mcp,
   languages,
+  "language-server": languageServer,
+  lookup,
   compaction,
   solve,
   "web-page": webPage,

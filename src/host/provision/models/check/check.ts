@@ -1,4 +1,4 @@
-import { AirlabError } from "../../../../shared/error.ts";
+import { AirlabError, badInput } from "../../../../shared/error.ts";
 import { isRightCall, type Trial, type TrialPlan } from "../../../../shared/model/trial.ts";
 import type { Check } from "../../../evidence.ts";
 import type { Job } from "../../../job.ts";
@@ -38,6 +38,8 @@ export async function checkModel(
     job.progress({ type: "notice", text });
   }
   const profile = await readProfile(job.home.models, name);
+  if (profile.embeds)
+    throw badInput(`${name} makes embeddings, and cannot chat.`, "Try it with `airlab lookup --index`.");
   const work = (lab: RunningLab) => tryInLab(job, lab, { model: name, context: target.context, quick });
   // A second lab would load the weights a second time.
   const running = (await findLabs(job, site.engine)).find(({ listed }) => !relayFolderOf(listed));

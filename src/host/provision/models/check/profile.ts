@@ -15,6 +15,8 @@ export interface Profile {
   /** `tools` when its template or parser can carry a tool call. */
   template: "none" | "chat" | "tools";
   sampling: Record<string, number>;
+  /** It makes vectors, for `airlab lookup`, and cannot chat. */
+  embeds?: boolean;
 }
 
 export async function readProfile(store: string, name: string): Promise<Profile> {
@@ -40,6 +42,7 @@ export async function readProfile(store: string, name: string): Promise<Profile>
     weightsBytes: totalBytes(blobs.filter(({ type }) => type === Type.weights || type === Type.projector)),
     cacheBytesPerToken: cacheBytesPerToken(metadata),
     template: hasTools ? "tools" : renderer || template ? "chat" : "none",
+    ...(numbersOf(metadata, "pooling_type").length > 0 && { embeds: true }),
     sampling: Object.fromEntries(
       params.flatMap(([key, value]) => (typeof value === "number" && !key.startsWith("num_") ? [[key, value]] : [])),
     ),

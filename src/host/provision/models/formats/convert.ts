@@ -21,6 +21,7 @@ export const QUANTIZATIONS = ["q8_0", "q4_K_M", "q4_K_S"];
 
 const NAME = "converted:latest";
 const anyObject = z.record(z.string(), z.unknown());
+const anyList: z.ZodType = z.array(anyObject);
 
 /** Has Ollama turn safetensors into GGUF. `files` maps each name to a file on the scratch folder's disk. */
 export async function convert(intake: Intake, files: Map<string, string>, label: string): Promise<Staged[]> {
@@ -58,7 +59,7 @@ async function create(intake: Intake, files: Map<string, string>, label: string)
   }
   const digests: Record<string, string> = {};
   for (const [name, file] of inputs) {
-    if (name.endsWith(".json")) await readJson(file, name, anyObject);
+    if (name.endsWith(".json")) await readJson(file, name, name === "modules.json" ? anyList : anyObject);
     const hash = await hashFile(file);
     digests[name] = hash;
     await chmod(file, 0o644);

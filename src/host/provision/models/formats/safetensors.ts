@@ -4,11 +4,13 @@ import { readText } from "../../../../shared/system/files.ts";
 import { LFS_POINTER, lfsPointer, readStart } from "./gguf.ts";
 
 const INDEX = "model.safetensors.index.json";
+/** An embedding model says here how its tokens become one vector. */
+export const POOLING = "1_Pooling/config.json";
 /** What the converter reads beside the weights, and the chat template. */
 const SETTINGS = [
   ...["config.json", "generation_config.json", "preprocessor_config.json", "processor_config.json"],
   ...["tokenizer.json", "tokenizer.model", "tokenizer_config.json", "added_tokens.json", "special_tokens_map.json"],
-  ...["chat_template.jinja", "chat_template.json"],
+  ...["chat_template.jinja", "chat_template.json", "modules.json", POOLING],
 ];
 const MAX_HEADER_BYTES = 100_000_000;
 

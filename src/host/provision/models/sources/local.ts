@@ -8,7 +8,7 @@ import { NAME_PATTERN, nameFrom } from "../../lab-file/model-name.ts";
 import { assemble } from "../formats/assemble.ts";
 import { CONVERSION_ROOM, convert } from "../formats/convert.ts";
 import { isWeightsGguf, readGguf } from "../formats/gguf.ts";
-import { checkSafetensors, chooseFiles, isSafetensors } from "../formats/safetensors.ts";
+import { checkSafetensors, chooseFiles, isSafetensors, POOLING } from "../formats/safetensors.ts";
 import { joinShards, shardsOf, wholeName } from "../formats/shards.ts";
 import { licenceLayers } from "../licence-files.ts";
 import { parseManifest, requireWeights, Type } from "../manifest.ts";
@@ -55,7 +55,8 @@ async function fromGguf(intake: Intake, file: string): Promise<Found> {
 }
 
 async function fromSafetensors(intake: Intake, folder: string, names: string[]): Promise<Found> {
-  const chosen = await chooseFiles(names, async (name) => join(folder, name), folder);
+  const deeper = (await exists(join(folder, POOLING))) ? [POOLING] : [];
+  const chosen = await chooseFiles([...names, ...deeper], async (name) => join(folder, name), folder);
   let bytes = 0;
   for (const name of chosen.filter(isSafetensors)) bytes += await checkSafetensors(join(folder, name), name);
   await requireSpace(intake.scratch, bytes * (1 + CONVERSION_ROOM), `converting ${folder}`);
