@@ -5,15 +5,16 @@ const isOwn = (address) =>
   URL.canParse(address, location.href) && new URL(address, location.href).origin === location.origin;
 
 function unlink() {
-  for (const link of document.querySelectorAll("a[href], area[href], a[*|href], link[href]")) {
-    for (const { name, localName, value } of [...link.attributes]) {
-      if (localName !== "href" || isOwn(value)) continue;
-      link.removeAttribute(name);
-      link.setAttribute("title", `airlab opens no link: ${value}`);
+  for (const element of document.querySelectorAll("[*|href], [src], [srcset]")) {
+    for (const { name, localName, value } of [...element.attributes]) {
+      const isHarmless = localName === "src" && /^(data|blob):/.test(value);
+      if (localName !== "srcset" && (!["href", "src"].includes(localName) || isOwn(value) || isHarmless)) continue;
+      element.removeAttribute(name);
+      element.setAttribute("title", `airlab does not open ${value}`);
     }
   }
 }
-new MutationObserver(unlink).observe(document, { subtree: true, childList: true, attributeFilter: ["href"] });
+new MutationObserver(unlink).observe(document, { subtree: true, childList: true, attributeFilter: ["href", "src"] });
 
 // A desktop's notifications may be sent on to a phone, and OpenCode's have an icon from its web site.
 delete window.Notification;
@@ -21,8 +22,8 @@ delete window.RTCPeerConnection;
 delete window.webkitRTCPeerConnection;
 
 // The window shows the frame's address and title, so that a reload and a bookmark come back here.
-history.replaceState(null, "", location.pathname);
+history.replaceState(null, "", location.href.replace(/[?&]framed$/, ""));
 setInterval(() => {
-  if (parent.location.pathname !== location.pathname) parent.history.replaceState(null, "", location.pathname);
+  if (parent.location.href !== location.href) parent.history.replaceState(null, "", location.href);
   if (parent.document.title !== document.title) parent.document.title = document.title;
 }, 250);

@@ -12,6 +12,8 @@ import { processStamp } from "../../system/owner.ts";
 /** By their paths in a URL. */
 export type PageFiles = Map<string, Buffer>;
 
+const urlOf = (path: string): string => path.replace(/^[^/]*/, "");
+
 /** OpenCode's page, from the locked image, through a container that never starts. */
 export async function readPageFiles({ home, signal }: Job, site: Site): Promise<PageFiles> {
   await requireImages(site);
@@ -26,10 +28,9 @@ export async function readPageFiles({ home, signal }: Job, site: Site): Promise<
       onReadEntry(entry) {
         const chunks: Buffer[] = [];
         entry.on("data", (chunk) => chunks.push(chunk));
-        entry.on(
-          "end",
-          () => entry.type === "File" && files.set(entry.path.replace(/^[^/]*/, ""), Buffer.concat(chunks)),
-        );
+        // A layer keeps one copy of files that are the same.
+        const content = (): Buffer => files.get(urlOf(entry.linkpath ?? "")) ?? Buffer.concat(chunks);
+        if (entry.type !== "Directory") entry.on("end", () => files.set(urlOf(entry.path), content()));
       },
     });
     const archive = await ifFound(container.getArchive({ path: IMAGE.page, abortSignal: signal }));

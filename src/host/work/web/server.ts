@@ -43,7 +43,7 @@ const TYPES: Record<string, string> = {
 const frameFor = (path: string): string => `<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
 <title>OpenCode</title><style>body { margin: 0 } iframe { position: fixed; width: 100%; height: 100%; border: 0 }</style>
-<iframe title="OpenCode" sandbox="${SANDBOX}" src="/${path.replace(/^\/+/, "").replace(/[^\w/%=.~-]/g, "")}?framed"></iframe></html>`;
+<iframe title="OpenCode" sandbox="${SANDBOX}" src="/${path.replace(/^\/+/, "").replace(/[^\w/%=.~?&-]/g, "")}${path.includes("?") ? "&" : "?"}framed"></iframe></html>`;
 
 /** Serves the page on this machine's loopback. Only a script's own calls reach the lab. */
 export async function servePage({ files, connect, start, port: asked }: PageSettings): Promise<PageServer> {
@@ -73,14 +73,14 @@ export async function servePage({ files, connect, start, port: asked }: PageSett
     const refuse = (status: number, why: string): unknown => send(status, DATA_HEADERS, "text/plain", `${why}\n`);
     const why = await strangeness(request);
     if (why) return refuse(403, why);
-    const { pathname, searchParams } = new URL(`http://page${request.url}`);
+    const { pathname, search, searchParams } = new URL(`http://page${request.url}`);
     if (gate.isSecret(searchParams.get("key")))
       return send(303, { ...DATA_HEADERS, "set-cookie": gate.cookie, location: start }, "text/plain", "");
     if (!gate.hasCookie(request)) return refuse(401, "Open the whole address that `airlab web` printed.");
 
     const isPage = pathname === "/" || pathname.endsWith(".html") || request.headers.accept?.startsWith("text/html");
     const use = request.headers["sec-fetch-dest"] ?? (isPage ? "document" : "empty");
-    if (use === "document") return send(200, FRAME_HEADERS, "text/html; charset=utf-8", frameFor(pathname));
+    if (use === "document") return send(200, FRAME_HEADERS, "text/html; charset=utf-8", frameFor(pathname + search));
     if (use === "iframe") return send(200, headers, "text/html; charset=utf-8", index);
     const file = own.get(pathname);
     if (file) return send(200, headers, TYPES[extname(pathname)] ?? "application/octet-stream", file);
