@@ -6,6 +6,7 @@ import { openLab } from "../src/host/provision/lab-file/lab-file.ts";
 import { buildSite } from "../src/host/provision/provision.ts";
 import bundle from "./bundle.ts";
 import check from "./check.ts";
+import editor from "./editor.ts";
 import type { Benchmark, Figure } from "./figure.ts";
 import lookup from "./lookup.ts";
 import regress from "./regress.ts";
@@ -13,7 +14,7 @@ import setup from "./setup.ts";
 import tools from "./tools.ts";
 import uvm from "./uvm.ts";
 
-const benchmarks: Record<string, Benchmark> = { setup, check, regress, uvm, lookup, bundle, tools };
+const benchmarks: Record<string, Benchmark> = { setup, check, regress, uvm, editor, lookup, bundle, tools };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 
 const job = createJob({ progress: progressPrinter() });

@@ -149,6 +149,13 @@ describe.each([
     await editor.type("tb/tb.sv", FILES["tb/tb.sv"]);
   });
 
+  test("what follows from a missing header is an error only where a task says that nothing else is to come", async () => {
+    await editor.type("tb/tb.sv", `\`include "generated.svh"\n${FILES["tb/tb.sv"].replace("dut.data", "GENERATED")}`);
+    const severity = name === "task" ? 1 : 2;
+    expect(editor.shown.get("tb/tb.sv").diagnostics.map((each) => each.severity)).toEqual([severity, severity]);
+    await editor.type("tb/tb.sv", FILES["tb/tb.sv"]);
+  });
+
   test("a file that changes on the disk is read again, and a broken task is named", async () => {
     writeFileSync(join(root, "rtl/bus_if.sv"), `\n${FILES["rtl/bus_if.sv"]}`);
     expect(await editor.definition("tb/tb.sv", "|bus_if")).toEqual(["rtl/bus_if.sv:2"]);

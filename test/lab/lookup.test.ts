@@ -88,7 +88,7 @@ test.skipIf(!program)(
     const browser = await chromium.launch({ executablePath: program, args: ["--host-resolver-rules=MAP * ~NOTFOUND"] });
     const page = await browser.newPage();
     await page.setContent("<h1>Arbiter</h1><p>A fair grant</p>");
-    const scan = `<img width=500 style="break-before:page" src="data:image/png;base64,${(await page.screenshot()).toString("base64")}">`;
+    const scan = `<img width=500 style="display:block;break-before:page" src="data:image/png;base64,${(await page.screenshot()).toString("base64")}">`;
     await page.setContent(
       `<h1>Arbiter</h1><p>The efficient cassowary grants in turn, and never starves a port.</p>${scan}`,
     );

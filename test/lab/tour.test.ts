@@ -44,6 +44,9 @@ const RESULTS = {
     ]);
   },
   solve: () => expect(readFileSync(join(root, "counter/counter.sv"), "utf8")).toBe(REPAIRED),
+  "check --emit": ({ emitted }) => expect(readdirSync(emitted)).toContain("run.sh"),
+  lookup: ({ hits }) => expect(hits).toMatchObject([{ file: join(root, "specs/仕様 1.md"), line: 1 }]),
+  "lookup of what was installed": ({ hits }) => expect(readFileSync(hits[0].file, "utf8")).toContain("wombat"),
   bundle: (made) => expect(made).toMatchObject({ audit: "air-gapped", signed: true }),
   verify: (found) => expect(found).toMatchObject({ ok: true, signature: { state: "trusted" } }),
   uninstall: ({ versions }) =>

@@ -39,7 +39,7 @@ async function connect(installed, files = COUNTER) {
 test("sukimasim is offered only where it is installed", async () => {
   const offered = async (...installed) =>
     (await (await connect(installed)).client.listTools()).tools.map((t) => t.name);
-  const usual = ["run_lint", "run_iverilog", "run_verilator", "run_coverage", "run_sva", "read_waves"];
+  const usual = ["run_lint", "run_iverilog", "run_verilator", "run_coverage", "run_sva", "read_waves", "lookup"];
   expect(await offered("verilator", "icarus")).toEqual(usual);
   expect(await offered("verilator", "sukimasim")).toContain("run_sukimasim");
 });

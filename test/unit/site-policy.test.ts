@@ -44,6 +44,12 @@ describe.skipIf(NOT_ROOT)("root's policy (needs root)", () => {
     for (const result of results) expect(result).toMatchObject(REFUSED);
   });
 
+  test("it forbids the web page, and bounds references as it does mounts", async () => {
+    expect(await under("web: Forbidden", ["web", "--no-open"], folderWith())).toMatchObject(REFUSED);
+    const project = folderWith({ "lab.yaml": `references: [${folderWith()}]` });
+    expect(await under("mounts: none", ["lookup", "a"], project)).toMatchObject(REFUSED);
+  });
+
   test("it forbids a project's own lab file; a policy with a mistake stops all but down and status", async () => {
     expect(await under("labs: installed", ["lock"], labFolder())).toMatchObject(REFUSED);
     expect(await under("labs: installed", ["init"], folderWith())).toMatchObject(REFUSED);

@@ -1,8 +1,7 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { DatabaseSync } from "node:sqlite";
-import type { Passage } from "./passages.ts";
-import type { DocumentText } from "./read.ts";
+import type * as sqlite from "node:sqlite";
+import type { DocumentText, Passage } from "./passages.ts";
 import { termsOf } from "./terms.ts";
 
 export interface IndexedPassage extends Passage {
@@ -26,7 +25,7 @@ const HEADING_WEIGHT = 3;
 
 /** SQLite's full-text index of passages. A document is known by its content, so a copy or a move costs nothing. */
 export class PassageIndex {
-  readonly #db: DatabaseSync;
+  readonly #db: sqlite.DatabaseSync;
 
   /** It is only a cache, so one that is damaged is made anew. */
   static open(file: string): PassageIndex {
@@ -41,6 +40,7 @@ export class PassageIndex {
   }
 
   private constructor(file: string) {
+    const { DatabaseSync } = process.getBuiltinModule("node:sqlite") as typeof sqlite;
     this.#db = new DatabaseSync(file);
     this.#db.exec(`pragma busy_timeout = 120000; pragma synchronous = off; pragma temp_store = memory; ${TABLES}`);
   }

@@ -13,6 +13,12 @@ export interface Passage {
   text: string;
 }
 
+export interface DocumentText {
+  passages: Passage[];
+  /** Why some or all of it cannot be searched. */
+  why?: string;
+}
+
 /** A passage ends at the first paragraph's end after this many characters, and in any case at the second number. */
 const ENOUGH = 500;
 const MOST = 1000;

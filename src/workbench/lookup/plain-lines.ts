@@ -30,7 +30,7 @@ const COMMENT = /^\s*(\/\/|\/?\*)/;
 
 /** Source code. A declaration's section starts at the comment above it. */
 export function sourceLines(whole: string): DocumentLine[] {
-  const lines = linesIn(whole);
+  const lines = withoutLicence(linesIn(whole));
   const read: DocumentLine[] = lines.map((text, index) => ({
     text: text.replace(/^\s*\/\/+[|>]?|-- *NODOCS *--|@uvm-(ieee|accellera|contrib|compat).*/g, " "),
     at: index + 1,
@@ -53,9 +53,12 @@ export function sourceLines(whole: string): DocumentLine[] {
       start = undefined;
     }
   });
-  // Each file has the same licence at its top, which is no answer to anything.
+  return read;
+}
+
+/** Each file has the same licence at its top, which is no answer to anything. */
+function withoutLicence(lines: string[]): string[] {
   const top = lines.findIndex((text) => !COMMENT.test(text));
-  const isLicence = /copyright|licen[sc]e/i.test(lines.slice(0, Math.max(top, 0)).join("\n"));
-  const last = lines.slice(0, top).findLastIndex((text) => /copyright|licen[sc]e|all rights/i.test(text));
-  return isLicence ? read.slice(last + 1) : read;
+  const last = lines.slice(0, Math.max(top, 0)).findLastIndex((text) => /copyright|licen[sc]e|all rights/i.test(text));
+  return lines.fill("", 0, last + 1);
 }

@@ -1,12 +1,8 @@
-import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { promisify } from "node:util";
 import { IMAGE } from "../../shared/policy/image.ts";
-import { asRanges } from "../../shared/text/ranges.ts";
-import { some } from "../../shared/text/some.ts";
 import { htmlLines } from "./html-lines.ts";
-import { type Passage, passagesOf } from "./passages.ts";
+import { type DocumentText, passagesOf } from "./passages.ts";
+import { readPdf } from "./pdf.ts";
 import { proseLines, sourceLines } from "./plain-lines.ts";
 
 export const ENDINGS = {
@@ -24,12 +20,6 @@ export const kindOf = (file: string): DocumentKind =>
   (Object.keys(ENDINGS) as DocumentKind[]).find((kind) =>
     ENDINGS[kind].some((ending) => file.toLowerCase().endsWith(`.${ending}`)),
   ) ?? "text";
-
-export interface DocumentText {
-  passages: Passage[];
-  /** Why some or all of it cannot be searched. */
-  why?: string;
-}
 
 /** Why a file is not even opened. */
 export function refusalOf(file: string, bytes: number): string | undefined {
@@ -50,43 +40,4 @@ export async function readDocument(file: string, bytes: Buffer, signal?: AbortSi
   // One stray byte, as in an author's name, is not worth a word at every search.
   const isOther = /\uFFFD.?\uFFFD/.test(text);
   return { passages: passagesOf(lines), why: isOther ? "Only its ASCII is searched: save it as UTF-8." : undefined };
-}
-
-interface PdfPage {
-  text: string;
-  /** The bookmark that it falls under. */
-  heading: string;
-  hasPicture: boolean;
-}
-
-async function readPdf(file: string, signal?: AbortSignal): Promise<DocumentText> {
-  const options = { signal, maxBuffer: 2 ** 28, timeout: 600_000, env: { PYTHONPATH: IMAGE.ownPython } };
-  const said = await promisify(execFile)(IMAGE.python, ["-B", join(IMAGE.share, "read_pdf.py"), file], options).catch(
-    (error: { stderr?: string }) => ({ stdout: "", stderr: error.stderr ?? "" }),
-  );
-  signal?.throwIfAborted();
-  if (!said.stdout) {
-    const why = /password/i.test(said.stderr)
-      ? "it needs a password. Save a copy with none."
-      : "it is damaged, or is no PDF.";
-    return { passages: [], why: `Not searched: ${why}` };
-  }
-  const pages: PdfPage[] = JSON.parse(said.stdout);
-  const passages = pages.flatMap(({ text, heading }, index) => {
-    const at = index + 1;
-    const lines = text.split(/\r\n?|\n/).flatMap((line) => [
-      { text: line, at, heading: /^\d+(\.\d+)+\.? +\p{L}[^.]{0,70}$/u.test(line.trim()) ? line.trim() : undefined },
-      // A PDF has no paragraphs, but a line that ends a sentence often ends one.
-      ...(/[.。]\s*$/.test(line) ? [{ text: "", at }] : []),
-    ]);
-    return passagesOf([{ text: "", at, heading }, ...lines]);
-  });
-  // A scanner may stamp a few words on each page.
-  const scanned = pages.flatMap(({ text, hasPicture }, index) =>
-    hasPicture && text.trim().length < 20 ? index + 1 : [],
-  );
-  if (passages.length === 0 || scanned.length === pages.length)
-    return { passages, why: "Not searched: it has no text, as after a scan. Put it through OCR." };
-  const which = `${scanned.length > 1 ? "Pages" : "Page"} ${some(asRanges(scanned))}`;
-  return { passages, why: scanned.length > 0 ? `${which}: only a picture, which is not searched.` : undefined };
 }

@@ -1,4 +1,13 @@
-import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  appendFileSync,
+  cpSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { asset } from "../../../src/host/assets.ts";
 import { listFiles } from "../../../src/shared/system/files.ts";
@@ -67,6 +76,7 @@ export function tourOf(root, bin) {
     "check that fails": () => run("check", at("counter"), "--waves", at("waves.vcd")),
     "check with every key": () => run("check", at("task")),
     regress: () => run("regress", at("counter"), "--seeds", "2", "--out", at("regression")),
+    "check --emit": () => run("check", at("counter"), "--emit", at("signoff")),
     approve: () => run("approve"),
     down: () => run("down"),
     journal: () => run("journal", "--verify"),
@@ -81,11 +91,22 @@ export function tourOf(root, bin) {
       return run("eval", "--endpoint", model.url, "--out", at("scores"), ...task);
     },
 
+    lookup() {
+      mkdirSync(at("specs"));
+      writeFileSync(at("specs/仕様 1.md"), "The wombat flag is sticky.\n");
+      appendFileSync(at("lab/lab.yaml"), "references: [../specs]\n");
+      return run("lookup", "wombat", "--workspace", at("counter")).finally(() => run("down"));
+    },
+
     keygen: () => run("keygen", at("key")),
     bundle: () => run("bundle", at("stick"), "--sign", at("key")),
     verify: () => run("verify", at("stick"), "--trust", at("key.pub")),
     export: () => run("export", at("images.tar")),
     install: () => airlab(["--trust", at("key.pub"), "--json"], { ...there, program: ["sh", at("stick/install.sh")] }),
+    "lookup of what was installed"() {
+      rmSync(at("specs"), { recursive: true });
+      return runThere("lookup", "wombat").finally(() => runThere("down"));
+    },
     rollback() {
       updateToTwin(at("workstation/installed"));
       return runThere("rollback");

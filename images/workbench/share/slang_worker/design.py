@@ -17,8 +17,10 @@ Place = tuple[str, int]
 # Simulators take much that the standard forbids. An error that they would not give sends a model the wrong way.
 OPTIONS = "slang --compat all --std latest --timescale 1ns/1ps --allow-toplevel-iface-ports"
 LSP_SEVERITY = {DiagnosticSeverity.Fatal: 1, DiagnosticSeverity.Error: 1, DiagnosticSeverity.Warning: 2}
-# With no task, what is missing may lie outside the workspace.
-DOUBTFUL = {Diags.UnknownModule, Diags.UnknownPackage, Diags.UnknownInterface, Diags.CouldNotOpenIncludeFile}
+# With no task, a missing module may lie outside the workspace, and a module may refuse its own default parameters.
+DOUBTFUL = {Diags.UnknownModule, Diags.UnknownInterface, Diags.ErrorTask, Diags.FatalTask}
+# The same holds for these, and any other error may follow from them.
+SPOILING = {Diags.UnknownPackage, Diags.UnknownClassOrPackage, Diags.CouldNotOpenIncludeFile, Diags.UnknownDirective}
 WORD = re.compile(rb"[`$]?\w+|\S")
 
 
@@ -79,7 +81,10 @@ class Design:
         engine = self.driver.diagEngine
         engine.setMappingsFromPragmas()
         found: dict[str, list[dict[str, Any]]] = {}
-        for each in self.compilation.getAllDiagnostics():
+        said = self.compilation.getAllDiagnostics()
+        is_guess = "top" not in self.sources
+        is_spoilt = is_guess and any(each.code in SPOILING for each in said)
+        for each in said:
             severity = LSP_SEVERITY.get(engine.getSeverity(each.code, each.location))
             place = self.written_at(each.location)
             if not severity or not place:
@@ -87,7 +92,7 @@ class Design:
             word = WORD.match(self.text(place[0]), place[1])
             diagnostic = {
                 "range": self.location(place, len(word[0]) if word else 0)["range"],
-                "severity": 2 if each.code in DOUBTFUL and "top" not in self.sources else severity,
+                "severity": 2 if is_spoilt or (is_guess and each.code in DOUBTFUL) else severity,
                 "code": engine.getOptionName(each.code) or str(each.code).removeprefix("DiagCode(").rstrip(")"),
                 "source": "slang",
                 "message": engine.formatMessage(each),
@@ -115,7 +120,11 @@ class Design:
             return None
         manager = self.manager
         while manager.isMacroLoc(location):
-            location = manager.getOriginalLoc(location) if manager.isMacroArgLoc(location) else manager.getExpansionLoc(location)
+            location = (
+                manager.getOriginalLoc(location)
+                if manager.isMacroArgLoc(location)
+                else manager.getExpansionLoc(location)
+            )
         return self.place(location)
 
     def text(self, path: str) -> bytes:

@@ -27,7 +27,7 @@ def hover(design: Design, target: Target) -> dict[str, Any] | None:
     if symbol is not None and symbol.isValue and not symbol.type.isError:
         bits = f", {symbol.type.bitWidth} bits" if symbol.type.bitWidth > 1 else ""
         facts.append(f"{symbol.type if symbol.type.isAlias or not symbol.type.isEnum else 'enum'}{bits}")
-    if symbol is not None and symbol.kind in (SymbolKind.Parameter, SymbolKind.EnumValue) and symbol.value != None:  # noqa: E711
+    if symbol is not None and symbol.kind in (SymbolKind.Parameter, SymbolKind.EnumValue) and symbol.value != None:
         facts.append(f"= {symbol.value}"[:200])
     return {"code": text_of(design, node), "facts": facts}
 

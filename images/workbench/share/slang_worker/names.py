@@ -20,7 +20,11 @@ Symbol = Any
 DEFINITIONS = {SyntaxKind.ModuleDeclaration, SyntaxKind.InterfaceDeclaration, SyntaxKind.ProgramDeclaration}
 SIMPLE_NAMES = {SyntaxKind.IdentifierName, SyntaxKind.IdentifierSelectName, SyntaxKind.ClassName}
 # Their one name is that of a module or an interface.
-NAMING_A_DEFINITION = {SyntaxKind.InterfacePortHeader, SyntaxKind.VirtualInterfaceType, SyntaxKind.HierarchyInstantiation}
+NAMING_A_DEFINITION = {
+    SyntaxKind.InterfacePortHeader,
+    SyntaxKind.VirtualInterfaceType,
+    SyntaxKind.HierarchyInstantiation,
+}
 # What stands for another symbol, and the field that has it.
 STANDS_FOR = {
     SymbolKind.TransparentMember: "wrapped",
@@ -58,7 +62,11 @@ class Names:
             return self._name(node)
         if kind == SyntaxKind.MemberAccessExpression:
             return self._member(self._value(node.left), name)
-        if kind in NAMING_A_DEFINITION or kind in (SyntaxKind.ModuleHeader, SyntaxKind.InterfaceHeader, SyntaxKind.ProgramHeader):
+        if kind in NAMING_A_DEFINITION or kind in (
+            SyntaxKind.ModuleHeader,
+            SyntaxKind.InterfaceHeader,
+            SyntaxKind.ProgramHeader,
+        ):
             return self._definition(name) or self._lookup(node, name)
         if kind == SyntaxKind.Declarator and node.parent.kind == SyntaxKind.StructUnionMember:
             return Written(node, token)
@@ -124,7 +132,9 @@ class Names:
             chain.append(each)
         for each in reversed(chain):
             outer = self._scopes.get(each.parent)
-            self._scopes[each] = next((scope for scope in (self._opened_by(each, outer), outer) if scope is not None), None)
+            self._scopes[each] = next(
+                (scope for scope in (self._opened_by(each, outer), outer) if scope is not None), None
+            )
         return self._scopes[node]
 
     def _opened_by(self, node: Node, outer: Symbol) -> Symbol:
@@ -281,7 +291,9 @@ class Names:
             if kind == SymbolKind.UninstantiatedDef:
                 return self._body(symbol.definitionName)
             if isinstance(symbol, Written):
-                symbol = self._value(getattr(symbol.syntax, "type", None) or getattr(symbol.syntax.parent, "type", None))
+                symbol = self._value(
+                    getattr(symbol.syntax, "type", None) or getattr(symbol.syntax.parent, "type", None)
+                )
             elif kind == SymbolKind.InterfacePort:
                 symbol = symbol.interfaceDef or symbol.connection[0]
             elif kind == SymbolKind.GenericClassDef:

@@ -39,7 +39,14 @@ def symbols_in(design: Design, node: Node) -> list[dict[str, Any]]:
 
 
 def describe(design: Design, node: Node, kind: int) -> dict[str, Any] | None:
-    head = next((part for field in ("header", "prototype", "method", "decl") if (part := getattr(node, field, None)) is not None), node)
+    head = next(
+        (
+            part
+            for field in ("header", "prototype", "method", "decl")
+            if (part := getattr(node, field, None)) is not None
+        ),
+        node,
+    )
     name = getattr(head, "name", None)
     token = name.getLastToken() if isinstance(name, SyntaxNode) else name
     if not token or not token.valueText or not design.manager.isFileLoc(token.location):

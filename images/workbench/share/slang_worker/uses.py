@@ -55,7 +55,9 @@ def tokens_named(design: Design, name: str) -> list[tuple[Node, Token]]:
         if start and end and start[0] == end[0] and start <= end:
             text = design.text(start[0])
             # A macro's call may reach beyond the first and the last token that it gives.
-            is_plain = all(design.manager.isFileLoc(each.location) for each in (node.getFirstToken(), node.getLastToken()))
+            is_plain = all(
+                design.manager.isFileLoc(each.location) for each in (node.getFirstToken(), node.getLastToken())
+            )
             if not may_hold.search(text, *((start[1], end[1] + len(word) + 1) if is_plain else ())):
                 return
         if node.kind not in CONTAINERS:
@@ -112,21 +114,21 @@ def target_at(names: Names, path: str, position: dict[str, int]) -> Target | Non
     return Target(name, place, macro=macro) if place else None
 
 
+def tokens_in(node: Node) -> list[Token]:
+    found: list[Token] = []
+    node.visit(lambda each: found.append(each) if type(each) is Token else None)
+    return found
+
+
 def macro_uses(design: Design, name: str) -> Iterator[tuple[Place, Node]]:
     """Each place that has a macro's name, with the `define that is in force there."""
-    directives: list[Node] = []
-
-    def take(token: Any) -> None:
-        if type(token) is Token:
-            directives.extend(each.syntax() for each in token.trivia if each.kind == TriviaKind.Directive)
-
-    design.tree.root.visit(take)
+    trivia = (each for token in tokens_in(design.tree.root) for each in token.trivia)
+    directives = [each.syntax() for each in trivia if each.kind == TriviaKind.Directive]
     defines = [each for each in directives if each.kind == SyntaxKind.DefineDirective and each.name.valueText == name]
     current = defines[0] if defines else None
     for directive in directives if defines else []:
         current = directive if directive in defines else current
-        tokens: list[Token] = []
-        directive.visit(lambda each: tokens.append(each) if type(each) is Token else None)
+        tokens = tokens_in(directive)
         is_about_macros = re.search("^(IfN?Def|ElsIf|Undef)Directive", directive.kind.name) or directive in defines
         for token in tokens[: 2 if is_about_macros else None]:
             is_use = token.rawText == f"`{name}"
@@ -145,10 +147,13 @@ def references(names: Names, target: Target, with_declaration: bool) -> list[dic
         places = {
             place
             for node, token in tokens_named(design, target.name)
-            if target.place in (declared_at(design, names.resolve(node, token)), declared_at(design, names.connected(node)))
+            if target.place
+            in (declared_at(design, names.resolve(node, token)), declared_at(design, names.connected(node)))
             and (place := design.place(token.location))
         }
     # A name that a macro pastes together stands nowhere in the text.
     spelt = re.compile(rb"\\?" + re.escape(target.name.encode()) + rb"(?![\w$])")
     words = [(place, spelt.match(design.text(place[0]), place[1])) for place in sorted(places)]
-    return [design.location(at, len(word[0])) for at, word in words if word and (with_declaration or at != target.place)]
+    return [
+        design.location(at, len(word[0])) for at, word in words if word and (with_declaration or at != target.place)
+    ]

@@ -23,7 +23,11 @@ class Written:
 
 def declarations_in(node: Any) -> Iterator[Any]:
     for child in node:
-        if isinstance(child, SyntaxNode) and child.kind not in OWN_SCOPES and not child.kind.name.endswith("Expression"):
+        if (
+            isinstance(child, SyntaxNode)
+            and child.kind not in OWN_SCOPES
+            and not child.kind.name.endswith("Expression")
+        ):
             if child.kind in DECLARING:
                 yield child
             yield from declarations_in(child)

@@ -1,7 +1,7 @@
 import { gunzipSync } from "node:zlib";
 import { badInput } from "../../../shared/error.ts";
 import { printable } from "../../../shared/text/printable.ts";
-import type { Recording } from "../simulators/simulator.ts";
+import type { RecordedRun } from "../simulators/simulator.ts";
 import { inPlainWords } from "./vendors.ts";
 
 const HEAD = /^airlab-log (\w+) (\S+) (\S+)(?: (.*))?\n/;
@@ -22,7 +22,7 @@ export class OutsideLogs {
     private readonly otherSources: Error,
   ) {}
 
-  read(name: string): Recording {
+  read(name: string): RecordedRun {
     const file = `${this.simulator}/${name}.log`;
     const refuse = (why: string): Error => badInput(printable(`The log ${file} ${why}.`), RUN_AGAIN);
     const packed = this.logs[file.normalize()];

@@ -9,7 +9,7 @@ import { printable } from "../../../shared/text/printable.ts";
 import { some } from "../../../shared/text/some.ts";
 import { withJudgeJob } from "../job.ts";
 import { judge } from "../judge.ts";
-import type { Recording, Simulator } from "../simulators/simulator.ts";
+import type { RecordedRun, Simulator } from "../simulators/simulator.ts";
 import { PART_PLACE, placeIn, type Unit, withUserPlaces } from "../source/unit.ts";
 import { buildName, runName } from "./folder.ts";
 import { OutsideLogs } from "./logs.ts";
@@ -74,7 +74,7 @@ function replaying(simulator: Simulator, logs: OutsideLogs): Simulator {
 }
 
 /** A compiler may report an error, as for $error in a generate block, and still exit with 0. */
-function compileFaults({ name: tool, readLine }: Simulator, unit: Unit, { text, ending }: Recording): Diagnostic[] {
+function compileFaults({ name: tool, readLine }: Simulator, unit: Unit, { text, ending }: RecordedRun): Diagnostic[] {
   const lines = text.split("\n");
   const isVendors = tool !== "verilator" && tool !== "icarus";
   const isFault = (line: string): boolean =>

@@ -11,7 +11,7 @@ import type { Unit } from "../source/unit.ts";
 export type Conditions = Pick<RunSummary, "seed" | "powerup">;
 
 /** A run that was made outside the lab. */
-export interface Recording {
+export interface RecordedRun {
   text: string;
   ending: Ending;
 }
@@ -22,7 +22,7 @@ export interface Compiled {
   /** Without the task's plusargs. `counts` is where any coverage is to go. */
   command(conditions: Conditions, counts: string): string[];
   /** If it has this, no command is run. */
-  recorded?(test: string, conditions: Conditions): Recording;
+  recorded?(test: string, conditions: Conditions): RecordedRun;
 }
 
 /** Source text by file name, in compile order. */
