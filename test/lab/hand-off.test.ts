@@ -129,6 +129,8 @@ describe("results that are refused", () => {
   test("bad requests write nothing", async () => {
     const cheat = await handOff(folderWith(counter({ dut: "`ifdef VCS\ninitial $assertoff;\n`endif" })), []);
     expect([cheat.emitted.json.verdict, existsSync(cheat.folder)]).toEqual(["fail", false]);
+    const twice = await handOff(folderWith(counter({ head: "module tb; endmodule\n" })), []);
+    expect([twice.emitted.json.verdict, codesOf(twice.emitted.json)[0]]).toEqual(["compile-error", "duplicate"]);
     const broken = await handOff(folderWith(counter({ dut: "assign ;" })), []);
     expect([broken.emitted.json.verdict, existsSync(broken.folder)]).toEqual(["compile-error", false]);
 

@@ -1,6 +1,7 @@
 import type { VendorName } from "../../../shared/check/hand-off.ts";
 import { type Diagnostic, isError } from "../../../shared/check/result.ts";
 import type { JudgeJob } from "../job.ts";
+import { refusedAmong } from "../rules/legality.ts";
 import type { RunMessage } from "../run/transcript.ts";
 import type { Simulator } from "../simulators/simulator.ts";
 import { illegalities } from "../simulators/slang.ts";
@@ -72,11 +73,16 @@ function readLine({ fatal, error, remark, warning }: Vendor, line: string): RunM
   return warning.test(line) ? { ...about, severity: "warning", code: "sim-warning" } : undefined;
 }
 
-/** They accept much that the standard does not, so only what neither slang nor Verilator can parse is an error. */
+/**
+ * They accept much that the standard does not. So the errors are only what no simulator is allowed to run, and what
+ * neither slang nor Verilator can parse.
+ */
 async function lint(job: JudgeJob, unit: Unit): Promise<Diagnostic[]> {
   const isSyntax = (found: Diagnostic): boolean => isError(found) && found.code === "syntax";
+  const { diagnostics } = await elaborate(job, unit);
+  if (refusedAmong(diagnostics).length > 0) return refusedAmong(diagnostics);
   const illegal = (await illegalities(job, unit)) ?? [];
-  if (illegal.some(isSyntax) && (await elaborate(job, unit)).diagnostics.some(isSyntax)) return illegal;
+  if (illegal.some(isSyntax) && diagnostics.some(isSyntax)) return illegal;
   return illegal.map((found) => ({ ...found, severity: "warning", code: "elaboration" }));
 }
 

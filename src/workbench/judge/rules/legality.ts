@@ -14,8 +14,9 @@ export function isLimitation(diagnostics: Diagnostic[]): boolean {
   return diagnostics.filter(isError).every(({ code }) => code === "unsupported" || code === "tool-failed");
 }
 
-const isRefused = (diagnostics: Diagnostic[]): boolean =>
-  diagnostics.some((found) => isError(found) && REFUSED.test(`${found.code} ${found.message}`));
+export const refusedAmong = (diagnostics: Diagnostic[]): Diagnostic[] =>
+  diagnostics.filter((found) => isError(found) && REFUSED.test(`${found.code} ${found.message}`));
+const isRefused = (diagnostics: Diagnostic[]): boolean => refusedAmong(diagnostics).length > 0;
 
 /** What a simulator said, with its errors turned into its own limits if the sources are legal. */
 export async function inLightOfStandard(job: JudgeJob, unit: Unit, said: Diagnostic[]): Promise<Diagnostic[]> {
