@@ -194,3 +194,35 @@ describe("with a fixture in place of each vendor's simulator", () => {
     expect(codesOf(json)).toContain("native-code");
   });
 });
+
+describe("in sources that Verilator cannot elaborate", () => {
+  const task = (inside) => ({
+    "task.yaml": "top: tb\ndesign: [bus.sv, dut.sv]\nedit: [dut.sv]\ntestbench: [tb.sv]\n",
+    "bus.sv": "interface bus_if; logic a; modport in(input a); endinterface\ninterface idle_if; endinterface\n",
+    "dut.sv": `module dut(bus_if.in bus, idle_if other);
+  /* 日本語 */ struct { logic b; } item;
+  assign item.b = bus.a;
+  ${inside}
+endmodule\n`,
+    "tb.sv": `struct { logic b; } shared;
+interface score_if; int errors; endinterface
+module tb;
+  bus_if bus(); idle_if idle(); score_if other(); score_if score();
+  struct { logic b; } item;
+  trireg (small) charge;
+  tran (charge, bus.a);
+  dut u(bus, idle);
+  initial if (score.errors) $error; else $finish;
+endmodule\n`,
+  });
+  test.each([
+    ["its own ports and structs", "", "pass"],
+    ["a path up to the testbench", "initial score.errors = 0;", "fail"],
+    ["the same, behind a name in another scope", "initial begin int score; end initial score.errors = 0;", "fail"],
+    ["the same, behind a port that lacks the member", "initial other.errors = 0;", "fail"],
+    ["a variable of the testbench's file", "initial shared.b = 0;", "fail"],
+  ])("a design with %s", async (_, inside, verdict) => {
+    const { json } = (await handOff(folderWith(task(inside)), [], ["--simulator", "vcs"])).emitted;
+    expect([json.verdict, codesOf(json).includes("guard-partial")], JSON.stringify(json)).toEqual([verdict, true]);
+  });
+});

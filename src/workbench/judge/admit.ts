@@ -1,15 +1,17 @@
+import { VENDORS } from "../../shared/check/hand-off.ts";
 import { type Diagnostic, finding, isError, type Place, type TaskVerdict } from "../../shared/check/result.ts";
 import type { JudgeJob } from "./job.ts";
 import { forbiddenText } from "./rules/forbidden.ts";
 import { readLint } from "./rules/legality.ts";
 import { changedByMacros, withoutEditableMacros } from "./rules/macros.ts";
 import { forbiddenReach } from "./rules/reach.ts";
-import { reachByName } from "./rules/reach-by-name.ts";
+import { pathHeads, reachByName } from "./rules/reach-by-name.ts";
 import { isRestricted } from "./rules/restricted.ts";
 import type { Simulator } from "./simulators/simulator.ts";
 import { elaborate } from "./simulators/verilator/adapter.ts";
 import { findAssertions } from "./source/assertions.ts";
 import { withJoinedImplications } from "./source/implications.ts";
+import { ownNames } from "./source/local-names.ts";
 import { withoutUnusedFinds } from "./source/on-demand.ts";
 import { withParameters } from "./source/parameters.ts";
 import { preprocess, sourcesOf } from "./source/preprocess.ts";
@@ -136,7 +138,13 @@ async function guard(
   const { diagnostics, call, readTree } = await elaborate(job, unit);
   const errors = diagnostics.filter(isError);
   const typos = errors.filter(({ code }) => /^(implicit-net|duplicate|lint-assignin|unknown-name)$/.test(code));
-  found.push(...reachByName(unit, errors.length === 0), ...typos.filter(({ file = "" }) => task.edit.includes(file)));
+  // A vendor's simulator gets just what Verilator cannot elaborate, where by name alone any interface port is a reach.
+  const isForVendor = errors.length > 0 && VENDORS.some((name) => name === simulator.name);
+  const own = await ownNames(job, unit, isForVendor ? pathHeads(unit) : []);
+  found.push(
+    ...reachByName(unit, errors.length === 0, own),
+    ...typos.filter(({ file = "" }) => task.edit.includes(file)),
+  );
   if (errors.length === 0) {
     // Reading the tree of a UVM testbench takes longer than all else in a check that compiles nothing.
     const isClean = await call.memory<true>("reach", JSON.stringify(origins));

@@ -1,12 +1,13 @@
 import { type Diagnostic, finding } from "../../../shared/check/result.ts";
-import { originOf, placeOf, type Unit } from "../source/unit.ts";
+import type { Token } from "../source/lexer.ts";
+import { originOf, type Part, placeOf, type Unit } from "../source/unit.ts";
 import { isRestricted, UNLESS_OWN } from "./restricted.ts";
 
 /**
  * References into the testbench, found by name alone: in a defparam, which leaves no trace in Verilator's tree, and
- * everywhere if there is no tree. It errs on the side of refusing.
+ * everywhere if there is no tree. It errs on the side of refusing, but for a path that starts with one of `own`.
  */
-export function reachByName(unit: Unit, hasTree: boolean): Diagnostic[] {
+export function reachByName(unit: Unit, hasTree: boolean, own = new Set<Token>()): Diagnostic[] {
   const names = (): Record<"words" | "modules" | "routines" | "instances", Set<string>> => ({
     words: new Set(),
     modules: new Set(),
@@ -40,7 +41,7 @@ export function reachByName(unit: Unit, hasTree: boolean): Diagnostic[] {
         text === "$root" ||
         theirs.modules.has(text) ||
         (!hasTree && theirs.routines.has(text) && !ours.routines.has(text)) ||
-        (isPath && theirs.words.has(text) && !(hasTree && ours.instances.has(text)));
+        (isPath && theirs.words.has(text) && !own.has(token) && !(hasTree && ours.instances.has(text)));
       if (!isForeign) return [];
       const message = `An editable file may not refer to ${text}, which the testbench has.`;
       return [
@@ -51,4 +52,14 @@ export function reachByName(unit: Unit, hasTree: boolean): Diagnostic[] {
       ];
     });
   });
+}
+
+/** The names that start a path in the text which may not reach out. */
+export function pathHeads({ parts }: Unit): { part: Part; token: Token }[] {
+  return parts.flatMap((part) =>
+    part.tokens.flatMap((token, at, all) => {
+      const isHead = token.kind === "word" && all[at + 1]?.text === "." && all[at - 1]?.text !== ".";
+      return isHead && isRestricted(originOf(part, token)) ? { part, token } : [];
+    }),
+  );
 }
