@@ -78,7 +78,9 @@ function compileFaults({ name: tool, readLine }: Simulator, unit: Unit, { text, 
   const lines = text.split("\n");
   const isVendors = tool !== "verilator" && tool !== "icarus";
   const isFault = (line: string): boolean =>
-    isVendors ? readLine(line)?.severity === "error" : ending.exitCode !== 0 && /error|sorry/i.test(line);
+    isVendors
+      ? readLine(line)?.severity === "error"
+      : ending.exitCode !== 0 && /^%Error|^\S+: ((fatal |syntax )?error|sorry)\b/.test(line);
   const starts = lines.flatMap((line, at) => (isFault(line) ? at : [])).slice(0, 20);
   if (starts.length === 0 && ending.exitCode === 0) return [];
   const fault = (code: string, said: string[]): Diagnostic => {
