@@ -87,6 +87,10 @@ describe("the round trip, with Icarus on this machine", () => {
   test("what the task asks of injected bugs still holds", async () => {
     const lax = await throughIcarus(counter({ check: "if (q === 4'bx) $error;", task: "mutation: 1" }));
     expect((await lax.judge()).json).toMatchObject({ verdict: "weak", stage: "mutation" });
+    const part = await throughIcarus(counter({ task: "mutation: 1\ntests: { a: {}, b: {} }" }), ["--test", "a"]);
+    const { json } = await part.judge();
+    expect([json.verdict, ...codesOf(json)]).toEqual(["pass", "outside", "not-graded"]);
+    expect(json.diagnostics[0].message).toContain("Only this was handed off: the test a.");
   });
 });
 
@@ -185,6 +189,21 @@ describe("with a fixture in place of each vendor's simulator", () => {
     await run("vcs", { SILENT: "1", AIRLAB_RUN_FLAGS: "-assert quiet" });
     const { exitCode, json } = await judge();
     expect([exitCode, ...codesOf(json)]).toEqual([3, "unread-failure", "outside", "waived"]);
+  });
+
+  test("a pass that the lab cannot grade is none, until the task waives that", async () => {
+    const tb = "wire a, b; tranif1 (a, b, en);";
+    for (const [task, verdict] of [
+      ["mutation: 0.1", "unsupported"],
+      ["mutation: 0", "pass"],
+    ]) {
+      const { run, judge } = await handOff(
+        folderWith(counter({ tb, task: `${task}\nsimulators: [verilator]` })),
+        vendors(),
+      );
+      await run("dsim");
+      expect((await judge()).json.verdict).toBe(verdict);
+    }
   });
 
   test("what the lab's simulators cannot run is emitted for the others, with a warning of native code", async () => {

@@ -35,6 +35,8 @@ test("each kind of document is found at its page or line, by a path of this mach
     {
       "doc/plan.txt": "The echidna test is last.\n",
       "out/log.txt": "echidna\n",
+      "doc/.airlab-results": "",
+      "doc/runs/kept.txt": "echidna again\n",
       "rtl/top.sv": "module dingo_top; endmodule\n",
     },
   );

@@ -14,6 +14,14 @@ test("an OpenCode that cannot start is inconclusive", async () => {
   expect(json.exercised.filter(({ ok }) => ok).map(({ id }) => id)).toEqual(["context", "settings", "shutdown"]);
 });
 
+test("a language server whose slang does not start is inconclusive", async () => {
+  const broken = (text) => text.replace(/^( +)AIRLAB_WITHOUT:/m, "$1PYTHONHOME: /absent\n$&");
+  const lab = join(labFolder({ "compose.yaml": broken }), "lab.yaml");
+  const { json } = await audit("--lab", lab, "--only", "language-server");
+  const failed = json.exercised.filter(({ ok }) => !ok).map(({ id }) => id);
+  expect([json.verdict, failed]).toEqual(["inconclusive", ["language-server"]]);
+});
+
 describe("a user's project", () => {
   test("cannot undo the policy in OpenCode's newer format either", async () => {
     const settings = {

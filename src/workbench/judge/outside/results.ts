@@ -39,14 +39,13 @@ export async function judgeResults(
   const task = { ...snapshot.task, mutation: 0, coverage: undefined, waves: "none" as const };
   const outside = returned.map(({ simulator, logs }) => replaying(simulator, logs));
   const result = await judge({ ...snapshot, task }, options, { outside, secret: request.secret });
-  result.diagnostics.push(...returned.flatMap(({ simulator, logs }) => origins(simulator, logs)));
+  result.diagnostics.push(...returned.flatMap(({ simulator, logs }) => origins(simulator, logs, request)));
   if (result.verdict !== "pass") return result;
 
   const unread = returned.flatMap(({ simulator, logs, probes }) => unreadProbes(simulator, logs, probes));
   if (unread.length > 0) return withheld(result, "unsupported", unread);
-  const isWhole = !result.diagnostics.some(({ code }) => code === "not-graded");
   if (!mutates(snapshot.task) && !snapshot.task.coverage) return result;
-  return isWhole ? graded(result, await judge(snapshot, { ...options, keep: undefined })) : result;
+  return graded(result, await judge(snapshot, { ...options, keep: undefined }));
 }
 
 function otherSources({ files }: TaskSnapshot, request: HandOffRequest): Error {
@@ -96,10 +95,14 @@ function compileFaults({ name: tool, readLine }: Simulator, unit: Unit, { text, 
   return [fault("tool-failed", [`${tool} stopped:`, ...(blocks[0] ?? lines.filter(Boolean).slice(-5))])];
 }
 
-function origins({ name }: Simulator, { flags }: OutsideLogs): Diagnostic[] {
+function origins({ name }: Simulator, { flags }: OutsideLogs, { test, seed }: HandOffRequest): Diagnostic[] {
+  const part = [test !== undefined && `the test ${test}`, seed && `seed ${seed}`].filter(Boolean).join(", ");
   const note = (code: string, text: string): Diagnostic => finding(code, printable(text), { severity: "note" });
   return [
-    note("outside", `${name} ran outside the lab, and its logs are taken as they came.`),
+    note(
+      "outside",
+      `${name} ran outside the lab, and its logs are taken as they came.${part && ` Only this was handed off: ${part}.`}`,
+    ),
     ...(flags ? [note("waived", `A failure could go unseen under what was added for ${name}: ${flags}`)] : []),
   ];
 }
@@ -129,7 +132,11 @@ function withheld({ basis, ...result }: CheckResult, verdict: CheckResult["verdi
 /** Coverage and injected bugs take builds that only the lab makes. */
 function graded(outside: CheckResult, { verdict, stage, diagnostics, ...inside }: CheckResult): CheckResult {
   const { assertions, mutation, coverage } = inside;
-  if (verdict === "pass") return { ...outside, stage, assertions, mutation, coverage };
+  if (verdict === "pass") {
+    const isPartial = ({ code }: Diagnostic): boolean => code === "not-graded";
+    const more = outside.diagnostics.some(isPartial) ? [] : diagnostics.filter(isPartial);
+    return { ...outside, stage, assertions, mutation, coverage, diagnostics: [...outside.diagnostics, ...more] };
+  }
   if (verdict === "weak" && stage !== "run") {
     const why = diagnostics.filter((found) => isError(found) || /^(survivor|uncovered|unreached)$/.test(found.code));
     return { ...withheld(outside, verdict, why), stage, assertions, mutation, coverage };

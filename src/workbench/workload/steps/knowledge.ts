@@ -16,11 +16,13 @@ export const languageServer: StepCode = async (bench, signal) => {
   if (!ending) return "OpenCode does not start it: lab.yaml names another, or the lock is from before it.";
   const filePath = join(await bench.folder(), `rtl/wrapper${ending}`);
   const replies = [
-    call("write", { filePath, content: "module wrapper;\n  counter inner(.no_such_port(1'b0));\nendmodule\n" }),
+    call("write", { filePath, content: "module wrapper;\n  counter inner();\nendmodule\n" }),
+    // This waits for the server to start, as an edit does for only a few seconds.
     call("lsp", { operation: "goToDefinition", filePath, line: 2, character: 3 }),
+    call("edit", { filePath, oldString: "inner()", newString: "inner(.no_such_port())" }),
   ];
-  const [written, found] = outputsOf(await bench.play(replies, signal), 2);
-  expectText(written, "no_such_port", "What the agent was told of its edit");
+  const [, found, edited] = outputsOf(await bench.play(replies, signal), 3);
+  expectText(edited, "no_such_port", "What the agent was told of its edit");
   expectText(found, "rtl/counter.sv:", "The definition");
   expectOnly(Object.keys(servers), await readOpencodeLog());
   return "It reported a wrong port after an edit, and found a module in another file. Every built-in server is off.";
