@@ -2,6 +2,7 @@ import { beforeAll, expect, test } from "vitest";
 import { asset } from "../../src/host/assets.ts";
 import { folderWith, read } from "../support/folders.ts";
 import { handOff } from "../support/hand-off.ts";
+import { counter } from "../support/sim-cases.ts";
 import { condaTools } from "../support/tools.ts";
 
 let bin = "";
@@ -29,3 +30,16 @@ test.each([...rowsOf("hdl"), ["projects/dpi_model", "pass"]])(
     expect(verdict.split(" or ")).toContain(got);
   },
 );
+
+test("C that calls back into the testbench is linked", async () => {
+  const tb = `import "DPI-C" context function int twice(); export "DPI-C" function once; function int once(); return 21; endfunction`;
+  const files = counter({
+    tb,
+    check: "if (twice() != 42) $error;",
+    files: { "model.c": "int once(void);\nint twice(void) { return 2 * once(); }\n" },
+  });
+  files["task.yaml"] = files["task.yaml"].replace("[tb.sv]", "[tb.sv, model.c]");
+  const { run, judge } = await handOff(folderWith(files), [bin], ["--simulator", "verilator"]);
+  await run("verilator");
+  expect((await judge()).json).toMatchObject({ verdict: "pass" });
+});

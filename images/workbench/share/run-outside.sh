@@ -121,7 +121,9 @@ compile_verilator() {
     for each in top "$top"; do echo '#include "Vsim__Dpi.h"' > "obj/V${each}__Dpi.h"; done
     objects || return
   fi
-  make -s -C obj -f Vsim.mk -j "$(nproc)" USER_LDLIBS="${has_c:+$(echo "$built"/c/*) $link_flags}"
+  # The model is an archive, so C that calls into it must come before it, and an archive that it calls into after it.
+  make -s -C obj -f Vsim.mk -j "$(nproc)" USER_LDFLAGS="${has_c:+$(find "$built/c" -name '*.o' | xargs)}" \
+    USER_LDLIBS="${has_c:+$(find "$built/c" -type f ! -name '*.o' | xargs) $link_flags}"
 }
 run_verilator() {
   case $powerup in one) reset=1 ;; random) reset=2 ;; *) reset=0 ;; esac

@@ -79,7 +79,7 @@ function compileFaults({ name: tool, readLine }: Simulator, unit: Unit, { text, 
   const isFault = (line: string): boolean =>
     isVendors
       ? readLine(line)?.severity === "error"
-      : ending.exitCode !== 0 && /^%Error|^\S+: ((fatal |syntax )?error|sorry)\b/.test(line);
+      : ending.exitCode !== 0 && /^%Error|^\S+: ((fatal |syntax )?error|sorry|undefined reference)\b/.test(line);
   const starts = lines.flatMap((line, at) => (isFault(line) ? at : [])).slice(0, 20);
   if (starts.length === 0 && ending.exitCode === 0) return [];
   const fault = (code: string, said: string[]): Diagnostic => {
