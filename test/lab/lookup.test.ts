@@ -26,7 +26,8 @@ test("each kind of document is found at its page or line, by a path of this mach
         "\uFEFF# クロック\r\n\r\n## 乗せ換え\r\n\r\n非同期リセットの解除は、二段のフリップ\r\nフロップで同期させる。\r\n",
       "deep/regs.html":
         "<nav>numbat numbat</nav>\n<h2>Registers</h2>\n<p>The <b>numbat</b> &amp; bit clears on read.</p>",
-      "vip.svh": "class vip_agent;\n  // Waits for credits.\n  task waitForQuokkaCredit();\n  endtask\nendclass\n",
+      "vip.svh":
+        "class vip_agent extends agent;\n  // Waits for credits.\n  task waitForQuokkaCredit();\n  endtask\nendclass\n",
       "blank.pdf": plainPdf([[]]),
       "broken.pdf": "%PDF-1.4 not really",
       "wide.txt": Buffer.from("\uFEFFplatypus", "utf16le"),

@@ -19,7 +19,7 @@ test("a language server whose slang does not start is inconclusive", async () =>
   const lab = join(labFolder({ "compose.yaml": broken }), "lab.yaml");
   const { json } = await audit("--lab", lab, "--only", "language-server");
   const failed = json.exercised.filter(({ ok }) => !ok).map(({ id }) => id);
-  expect([json.verdict, failed]).toEqual(["inconclusive", ["language-server"]]);
+  expect([json.verdict, failed]).toEqual(["inconclusive", ["language-server", "whole"]]);
 });
 
 describe("a user's project", () => {

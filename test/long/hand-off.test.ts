@@ -1,13 +1,12 @@
 import { beforeAll, expect, test } from "vitest";
 import { asset } from "../../src/host/assets.ts";
 import { folderWith, read } from "../support/folders.ts";
-import { handOff } from "../support/hand-off.ts";
+import { handOff, plainSimulators } from "../support/hand-off.ts";
 import { counter } from "../support/sim-cases.ts";
-import { condaTools } from "../support/tools.ts";
 
 let bin = "";
 beforeAll(async () => {
-  bin = await condaTools("verilator=5.052", "iverilog=13", "z3-solver", "ccache");
+  bin = await plainSimulators();
 }, 1_200_000);
 
 const rowsOf = (set) =>

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { asset } from "../../src/host/assets.ts";
 import { airlab } from "../support/cli.ts";
+import { handOff, plainSimulators } from "../support/hand-off.ts";
 
 const UVM = process.env.AIRLAB_TEST_UVM;
 
@@ -35,6 +36,17 @@ describe.skipIf(!UVM)("Accellera's UVM (needs AIRLAB_TEST_UVM: no registry has i
   test("a register model's backdoor works", { timeout: 1_800_000 }, async () => {
     const { json } = await check();
     expect([json.verdict, json.diagnostics.filter(({ code }) => code === "unread-report")]).toEqual(["pass", []]);
+  });
+
+  test("and it works through plain Verilator on this machine", { timeout: 1_800_000 }, async () => {
+    const lab = ["--lab", join(cwd, "lab.yaml")];
+    const trip = await handOff(
+      join(cwd, "t/run.yaml"),
+      [await plainSimulators()],
+      [...lab, "--simulator", "verilator"],
+    );
+    await trip.run("verilator", { MAKEFLAGS: "OPT_FAST=-O0" });
+    expect((await trip.judge(lab)).json).toMatchObject({ verdict: "pass" });
   });
 
   test.each([

@@ -3,6 +3,10 @@ import { expect } from "vitest";
 import { $ } from "zx";
 import { airlab } from "./cli.ts";
 import { folderWith } from "./folders.ts";
+import { condaTools } from "./tools.ts";
+
+/** Their bin folder. */
+export const plainSimulators = () => condaTools("verilator=5.052", "iverilog=13", "z3-solver", "ccache");
 
 /** Emits a task, and gives the means to run it on this machine, with the programs in `bins`, and to judge that. */
 export async function handOff(task, bins, flags = []) {

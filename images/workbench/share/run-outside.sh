@@ -116,7 +116,7 @@ run_questa() {
 
 compile_verilator() {
   verilator --cc --exe --main --timing --assert --coverage-user --x-initial unique -Wno-fatal ${has_c:+--vpi} \
-    --output-groups "$(nproc)" --prefix Vsim --Mdir obj --top "$top" --timescale "$timescale" -f files.f "$@" || return
+    --output-groups "$(nproc)" --prefix Vsim --Mdir obj --top "$top" --timescale "$timescale" "$@" -f files.f || return
   if [ -n "$has_c" ]; then
     for each in top "$top"; do echo '#include "Vsim__Dpi.h"' > "obj/V${each}__Dpi.h"; done
     objects || return

@@ -23,6 +23,8 @@ import { PROBE_TOP, type ProbeName, probesFor, probeText } from "./probe.ts";
 export interface OutsideBuild {
   program: Program;
   tests: { name: string; task: Task }[];
+  /** Lines of Verilator's configuration. */
+  config: string[];
 }
 
 /** All that one simulator reads of a hand-off. */
@@ -76,10 +78,12 @@ export function shareOf(job: JudgeJob, simulator: Simulator, builds: OutsideBuil
 
   const line = (...words: (string | number)[]): string => words.map((word) => shellWord(`${word}`)).join(" ");
   const own = simulator.name === "verilator" || simulator.name === "icarus" ? task.flags[simulator.name] : [];
-  const build = (name: string, texts: Texts, top: string, timescale = "1ps/1ps"): string => {
+  const build = (name: string, texts: Texts, top: string, timescale = "1ps/1ps", config: string[] = []): string => {
     for (const [file, text] of texts) files.set(`sources/${name}/${file}`, Buffer.from(text));
     files.set(`sources/${name}/files.f`, Buffer.from([...texts.keys(), ""].join("\n")));
-    return line("build", name, top, timescale, ...argumentsOf(own));
+    if (config.length === 0) return line("build", name, top, timescale, ...argumentsOf(own));
+    files.set(`sources/${name}/airlab.vlt`, Buffer.from(["`verilator_config", ...config, ""].join("\n")));
+    return line("build", name, top, timescale, ...argumentsOf(own), "airlab.vlt");
   };
   const probes = probesFor(
     task,
@@ -92,10 +96,10 @@ export function shareOf(job: JudgeJob, simulator: Simulator, builds: OutsideBuil
     `has_c=${foreign.commands.length > 0 ? "yes" : ""}`,
     `link_flags=${line(task.flags.c.filter((flag) => flag.startsWith("-l")).join(" "))}`,
     `build_c() {\n${[[":"], ...foreign.commands].map((words) => `  ${line(...words)}`).join(" &&\n")}\n}`,
-    ...builds.flatMap(({ program, tests }) => {
+    ...builds.flatMap(({ program, tests, config }) => {
       const [texts, top] = [programTexts(program), tests[0]?.task.top ?? task.top];
       return [
-        build(buildName(texts, top), texts, top, task.timescale ?? benchTimescale(program.unit)),
+        build(buildName(texts, top), texts, top, task.timescale ?? benchTimescale(program.unit), config),
         ...tests.flatMap(({ name, task: keys }) =>
           conditionsOf(simulator, keys).map((each) => {
             const plusargs = keys.plusargs.map((arg) => arg.replace(SEED, `${each.seed}`));

@@ -8,7 +8,7 @@ import { programOf } from "../examine.ts";
 import { type JudgeJob, withKeys } from "../job.ts";
 import { icarus } from "../simulators/icarus.ts";
 import type { Simulator } from "../simulators/simulator.ts";
-import { verilator } from "../simulators/verilator/adapter.ts";
+import { backdoorOf, verilator } from "../simulators/verilator/adapter.ts";
 import type { Unit } from "../source/unit.ts";
 import { type OutsideBuild, type OutsideShare, shareOf } from "./folder.ts";
 import { vendor } from "./vendors.ts";
@@ -40,7 +40,8 @@ export async function prepare(job: JudgeJob, name: OutsideName, request: HandOff
     prepared.diagnostics.push(...diagnostics, ...aside.flatMap(({ reasons }) => reasons.filter(isError)));
     if (refusal || !views[0]) return { ...prepared, refusal: refusal ?? "unsupported" };
     const tests = cases.map(({ name }, at) => ({ name, task: (jobs[at] as JudgeJob).snapshot.task }));
-    builds.push({ program: programOf(own, views[0].unit), tests });
+    const config = name === "verilator" ? await backdoorOf(own, views[0].unit) : [];
+    builds.push({ program: programOf(own, views[0].unit), tests, config });
   }
   return { ...prepared, share: shareOf(job, simulator, builds) };
 }

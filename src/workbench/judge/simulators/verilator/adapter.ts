@@ -48,6 +48,11 @@ async function lint(job: JudgeJob, unit: Unit): Promise<Elaborated> {
   };
 }
 
+/** The lines of Verilator's configuration that open what UVM's back door may reach. */
+export async function backdoorOf(job: JudgeJob, unit: Unit): Promise<string[]> {
+  return hasUvmDpi(job) ? backdoorLines(unit, (await elaborate(job, unit)).readTree) : [];
+}
+
 /** The program, if there is one. Verilator runs only if its input is new, and the C goes first: an error there ends it. */
 async function build(
   job: JudgeJob,
@@ -95,8 +100,7 @@ async function build(
     said.push(...call.diagnose(known.result));
     return finish(known.model, early ?? (await foreignObjects(job, known.header)));
   }
-  const backdoor = hasUvmDpi(job) ? await backdoorLines(unit, (await elaborate(job, unit)).readTree) : [];
-  const { out, result } = await call.run("Verilator is writing C++", backdoor);
+  const { out, result } = await call.run("Verilator is writing C++", await backdoorOf(job, unit));
   said.push(...call.diagnose(result));
   if (said.some(isError)) return "";
   const header = isFile(join(out, "Vsim__Dpi.h")) ? readFileSync(join(out, "Vsim__Dpi.h"), "utf8") : "";
