@@ -80,6 +80,12 @@ export function tourOf(root, bin) {
     approve: () => run("approve"),
     down: () => run("down"),
     journal: () => run("journal", "--verify"),
+    lookup() {
+      mkdirSync(at("specs"));
+      writeFileSync(at("specs/仕様 1.md"), "The wombat flag is sticky.\n");
+      appendFileSync(at("lab/lab.yaml"), "references: [../specs]\n");
+      return run("lookup", "wombat", "--workspace", at("counter")).finally(() => run("down"));
+    },
     relay: () => interrupted(["relay", "--lab", at("full-lab/lab.yaml")], "Relaying"),
     async solve() {
       const model = await agentModel(({ step }) => (step === 0 ? call("edit", REPAIR) : undefined));
@@ -89,13 +95,6 @@ export function tourOf(root, bin) {
       const model = await agentModel(() => ({ text: "I cannot." }));
       const task = ["--first", "1", "--mode", "text", "--max-rounds", "1"];
       return run("eval", "--endpoint", model.url, "--out", at("scores"), ...task);
-    },
-
-    lookup() {
-      mkdirSync(at("specs"));
-      writeFileSync(at("specs/仕様 1.md"), "The wombat flag is sticky.\n");
-      appendFileSync(at("lab/lab.yaml"), "references: [../specs]\n");
-      return run("lookup", "wombat", "--workspace", at("counter")).finally(() => run("down"));
     },
 
     keygen: () => run("keygen", at("key")),
