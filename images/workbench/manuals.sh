@@ -1,4 +1,4 @@
-# The simulators' manuals, for `airlab lookup`, each beside its licence.
+# The simulators' manuals, for `airlab lookup`.
 set -eu
 out=/opt/manuals
 mkdir -p $out /build/unpacked

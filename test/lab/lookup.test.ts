@@ -4,7 +4,7 @@ import { chromium } from "playwright-core";
 import { afterAll, expect, test } from "vitest";
 import { which } from "zx";
 import { plainPdf } from "../../src/workbench/workload/plain-pdf.ts";
-import { airlab } from "../support/cli.ts";
+import { airlab, sh, startAirlab, until } from "../support/cli.ts";
 import { folderWith } from "../support/folders.ts";
 
 const program = which.sync("chromium", { nothrow: true }) ?? which.sync("chromium-browser", { nothrow: true });
@@ -83,6 +83,18 @@ test("a diagnostic's code and an option find the simulators' manuals, and only w
 
   await airlab(["exec", "--", "sh", "-c", "yes | head -c 9000 | tee ~/.cache/airlab-lookup/*"], { cwd });
   expect((await first("emu")).text).toBe("The emu stays.");
+});
+
+test("after Ctrl-C, nothing goes on indexing in the lab, and the next search does", async () => {
+  const pages = Array.from({ length: 1000 }, (_, at) => Array(50).fill(`The ${at}th page has a line about nothing.`));
+  const { cwd, look } = projectWith({ "long.pdf": plainPdf([...pages, ["A kakapo."]]) });
+  const { child, seen, done } = startAirlab(["lookup", "--index", "--workspace", cwd], { cwd });
+  await until(() => seen.stderr.includes("Indexing"));
+  child.kill("SIGINT");
+  expect((await done).exitCode).toBe(130);
+  await until(async () => (await sh("grep -laE 'lookup[.]mjs|read_pd[f]' /proc/*/cmdline", { cwd })).stdout === "");
+  const { stderr, json } = await look("kakapo");
+  expect([stderr, json.hits[0].page]).toEqual([expect.stringContaining("Indexing"), 1001]);
 });
 
 test.skipIf(!program)(

@@ -1,4 +1,5 @@
 import { join, relative, resolve } from "node:path";
+import { PassThrough } from "node:stream";
 import * as z from "zod";
 import type { FolderPair } from "../../../shared/agent/host-folders.ts";
 import { AirlabError, badInput, Exit } from "../../../shared/error.ts";
@@ -66,6 +67,7 @@ export async function lookup(
   const command = ["node", "/opt/airlab/lookup.mjs", JSON.stringify(request)];
   const { messages, result: ended } = startJsonLines(running.boxes.workbench, command, replySchema.parse, {
     cwd: "/workspace",
+    input: new PassThrough(),
   });
   for await (const { progress, result, error } of messages) {
     if (progress) job.progress(progress);
