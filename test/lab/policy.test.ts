@@ -14,12 +14,15 @@ test("an OpenCode that cannot start is inconclusive", async () => {
   expect(json.exercised.filter(({ ok }) => ok).map(({ id }) => id)).toEqual(["context", "settings", "shutdown"]);
 });
 
-test("a language server whose slang does not start is inconclusive", async () => {
-  const broken = (text) => text.replace(/^( +)AIRLAB_WITHOUT:/m, "$1PYTHONHOME: /absent\n$&");
+test.each([
+  ["language-server", "whose slang does not start", "PYTHONHOME: /absent"],
+  ["lookup", "among libraries that cannot be read", "AIRLAB_LIBRARIES: /etc/airlab"],
+])("a %s step %s is inconclusive", async (step, _, variable) => {
+  const broken = (text) => text.replace(/^( +)AIRLAB_WITHOUT:/m, `$1${variable}\n$&`);
   const lab = join(labFolder({ "compose.yaml": broken }), "lab.yaml");
-  const { json } = await audit("--lab", lab, "--only", "language-server");
+  const { json } = await audit("--lab", lab, "--only", step);
   const failed = json.exercised.filter(({ ok }) => !ok).map(({ id }) => id);
-  expect([json.verdict, failed]).toEqual(["inconclusive", ["language-server", "whole"]]);
+  expect([json.verdict, failed]).toEqual(["inconclusive", [step, "whole"]]);
 });
 
 describe("a user's project", () => {
