@@ -49,12 +49,20 @@ export default new Command("check")
   .option("--waves <file>", "write a .vcd or .fst waveform of the first run that failed, or else of the first run")
   .addOption(
     new Option("--emit <dir>", "write a folder for DSim, VCS, Xcelium or Questa to run, outside the lab").conflicts([
-      ...["results", "out", "lint", "waves", "coverage"],
+      "results",
+      "out",
+      "lint",
+      "waves",
+      "coverage",
     ]),
   )
   .addOption(
     new Option("--results <dir>", "judge the logs that came back from such a folder").conflicts([
-      ...["lint", "waves", "coverage", "test", "seed"],
+      "lint",
+      "waves",
+      "coverage",
+      "test",
+      "seed",
     ]),
   )
   .option("--digest", "print at most 2 kB, as a model gets it")

@@ -27,7 +27,7 @@ export async function lookUp(project: string, request: LookupRequest, updating: 
     const { paths, unread } = await updateIndex(index, files, updating);
     const searched: LookupResult["searched"] = { files: paths.size, passages: index.ids().length };
     if (!words) {
-      if (model) await addVectors(index, model, index.ids(), updating);
+      if (model) await addVectors(index, model, index.ids(), index.vectors(model.digest), updating);
       return { hits: [], unread, searched: { ...searched, embeddings: model?.name } };
     }
 

@@ -6,14 +6,14 @@ const BATCH = 32;
 /** A search waits for this many new vectors. More are for `airlab lookup --index`. */
 const WHILE_WAITING = 100;
 
-/** Makes the vectors that these passages lack. */
+/** Makes the vectors that these passages lack, and adds them to `vectors`, which are those of the index. */
 export async function addVectors(
   index: PassageIndex,
   model: EmbeddingModel,
   ids: number[],
+  vectors: Map<number, Float32Array>,
   { progress, signal }: Updating,
-): Promise<Map<number, Float32Array>> {
-  const vectors = index.vectors(model.digest);
+): Promise<void> {
   const lacking = ids.filter((id) => !vectors.has(id));
   for (let done = 0; done < lacking.length; done += BATCH) {
     const total = lacking.length;
@@ -27,7 +27,6 @@ export async function addVectors(
     index.putVectors(model.digest, made);
     for (const [id, vector] of made) vectors.set(id, vector);
   }
-  return vectors;
 }
 
 /**
@@ -42,9 +41,10 @@ export async function nearest(
   updating: Updating,
 ): Promise<{ ids: number[]; isWhole: boolean }> {
   const all = index.ids();
-  const isWhole = all.length - index.vectors(model.digest).size <= WHILE_WAITING;
+  const vectors = index.vectors(model.digest);
+  const isWhole = all.length - vectors.size <= WHILE_WAITING;
   const candidates = isWhole ? all : found;
-  const vectors = await addVectors(index, model, candidates, updating);
+  await addVectors(index, model, candidates, vectors, updating);
   const [wanted = new Float32Array()] = await embed(model, [words], updating.signal);
   // Ollama's vectors have length 1.
   const scored = candidates.map((id) => ({

@@ -23,6 +23,11 @@ export class OutsideLogs {
   ) {}
 
   read(name: string): RecordedRun {
+    const { text, ending } = this.asPrinted(name);
+    return { text: inPlainWords(this.simulator, text), ending };
+  }
+
+  private asPrinted(name: string): RecordedRun {
     const file = `${this.simulator}/${name}.log`;
     const refuse = (why: string): Error => badInput(printable(`The log ${file} ${why}.`), RUN_AGAIN);
     const packed = this.logs[file.normalize()];
@@ -37,7 +42,7 @@ export class OutsideLogs {
     this.flags ||= flags;
     const exitCode = Number(code);
     return {
-      text: inPlainWords(this.simulator, text.slice(head.length, -tail.length)),
+      text: text.slice(head.length, -tail.length),
       ending: { exitCode, stoppedBy: exitCode === TIMED_OUT ? "time" : undefined },
     };
   }
@@ -45,6 +50,6 @@ export class OutsideLogs {
   /** Refuses the lot if any is of other files, even one that the judge would never ask for. */
   requireOwn(): void {
     for (const file of Object.keys(this.logs).filter((each) => each.startsWith(`${this.simulator}/`)))
-      this.read(file.slice(this.simulator.length + 1, -".log".length));
+      this.asPrinted(file.slice(this.simulator.length + 1, -".log".length));
   }
 }
