@@ -6,6 +6,7 @@ import {
   readdirSync,
   rmSync,
   symlinkSync,
+  truncateSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -118,6 +119,8 @@ describe("results that are refused", () => {
       writeFileSync(log, text);
       expect(await refusal()).toMatch(why);
     }
+    truncateSync(log, 2 ** 28 + 1);
+    expect(await refusal()).toMatch(/run.default.1.log.*256 MB/);
     rmSync(log);
     expect(await refusal()).toMatch(/run.default.1.log is missing/);
     writeFileSync(log, good);
@@ -138,9 +141,21 @@ describe("results that are refused", () => {
     const broken = await handOff(folderWith(counter({ dut: "assign ;" })), []);
     expect([broken.emitted.json.verdict, existsSync(broken.folder)]).toEqual(["compile-error", false]);
 
+    const python = await handOff(
+      folderWith({
+        "dut.sv": counter()["dut.sv"],
+        "test_dut.py": "import cocotb\n",
+        "task.yaml": "edit: [dut.sv]\ntop: dut\ntestbench: [test_dut.py]\n",
+      }),
+      [],
+    );
+    expect(python.emitted.json.error.message).toContain("cocotb testbench cannot be handed off");
+    expect(existsSync(python.folder)).toBe(false);
+
     const task = folderWith(counter());
     for (const [flags, why] of [
       [["--emit", task], /holds "/],
+      [["--emit", ""], /name is empty/],
       [["--results", task], /has no results/],
       [["--simulator", "vcs"], /licence server/],
       [["--simulator", "sukimasim", "--emit", join(task, "x")], /runs in the lab/],

@@ -85,6 +85,12 @@ test("a diagnostic's code and an option find the simulators' manuals, and only w
   expect((await first("emu")).text).toBe("The emu stays.");
 });
 
+test("too many words or documents are refused", async () => {
+  const { look } = projectWith(Object.fromEntries(Array.from({ length: 20_001 }, (_, at) => [`${at}.md`, "kiwi"])));
+  expect((await look("a".repeat(2001))).json.error.message).toBe("That is over 2000 characters.");
+  expect((await look("kiwi")).json.error.message).toMatch(/documents, and the most is 20000/);
+});
+
 test("after Ctrl-C, nothing goes on indexing in the lab, and the next search does", async () => {
   const pages = Array.from({ length: 1000 }, (_, at) => Array(50).fill(`The ${at}th page has a line about nothing.`));
   const { cwd, look } = projectWith({ "long.pdf": plainPdf([...pages, ["A kakapo."]]) });
