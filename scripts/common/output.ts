@@ -29,10 +29,16 @@ export function progressPrinter(stream: NodeJS.WriteStream = process.stderr): Pr
     transfer.printed = now;
     const rate = ((done - transfer.from) * 1000) / (now - transfer.since);
     const left = total > 0 && rate > 0 ? `, ${Math.ceil((total - done) / rate)} s left` : "";
-    const amounts = `: ${formatBytes(done)}${total > 0 ? ` of ${formatBytes(total)}` : ""}, ${formatBytes(rate)}/s`;
-    const line = `${printable(text)}${event.type === "bytes" ? amounts : ""}${left}`;
+    const line = `${printable(text)}${event.type === "bytes" ? `: ${amounts(done, total, rate)}` : ""}${left}`;
     stream.write(stream.isTTY ? `${clear}${line.slice(0, (stream.columns || 80) - 1)}\r` : `${line}\n`);
   };
+}
+
+/** Zeros would read as a stall, when the work has only not reached its bytes yet. A total of 0 is unknown. */
+function amounts(done: number, total: number, rate: number): string {
+  if (done <= 0) return total > 0 ? `preparing, with ${formatBytes(total)} to go` : "preparing";
+  const speed = rate >= 1 ? `, ${formatBytes(rate)}/s` : "";
+  return `${formatBytes(done)} ${total > 0 ? `of ${formatBytes(total)}` : "so far"}${speed}`;
 }
 
 export function formatChecks(checks: Check[]): string {

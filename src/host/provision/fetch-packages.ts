@@ -1,12 +1,14 @@
-import { mkdir, readdir, rm, stat } from "node:fs/promises";
+import { mkdir, rm, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { AirlabError } from "../../shared/error.ts";
 import type { Job } from "../job.ts";
 import { exclusively } from "../system/mutex.ts";
 import { requireSpace } from "../system/space.ts";
+import { type Fetching, titleOfFetch, withFetchProgress } from "./fetch-progress.ts";
 import { type Lock, packagesOf, setsOf } from "./lock/lock-file.ts";
 import { sourceOf } from "./lock/requests.ts";
 import { type Client, type Clients, type Package, type PackageSource, SOURCES } from "./packages/client.ts";
+import { downloadsIn } from "./packages/downloads.ts";
 import { adopt, stateInStore, storePath } from "./packages/store.ts";
 
 /** The mirror no longer has these locked versions. */
@@ -38,53 +40,51 @@ export function fetchPackages(job: Job, clients: Clients, lock: Lock): Promise<{
 
 async function fetchFrom(job: Job, source: PackageSource, client: Client, wanted: Package[]): Promise<number> {
   const incoming = join(job.home.store, "incoming");
+  const folder = join(incoming, source);
   // A killed run leaves its downloads here.
-  await collect(job, client, wanted, join(incoming, source));
+  await collect(job, client, wanted, folder);
   const missing = await findMissing(job, wanted);
   if (missing.length === 0) return 0;
 
   const total = missing.reduce((sum, pkg) => sum + (pkg.bytes ?? 0), 0);
   await requireSpace(job.home.store, total * ROOM_PER_BYTE[source], `fetching ${source} packages`);
-  const text = `Fetching ${missing.length} ${source} packages`;
+  const fetching: Fetching = { source, client, packages: missing, batch: [], folder, stored: { files: 0, bytes: 0 } };
+  const text = titleOfFetch(fetching);
   job.progress({ type: "step", text });
-  const dropped = (await client.dropped?.(missing)) ?? [];
+  try {
+    await download(job, fetching);
+  } catch (error) {
+    // This also takes the place of the line of progress, which the error would otherwise be printed over.
+    job.progress({ type: "step", text: `${text}: stopped after ${fetching.stored.files} of them` });
+    throw error;
+  }
+  job.progress({ type: "count", text, done: missing.length, total: missing.length });
+  await rm(incoming, { recursive: true, force: true });
+  return missing.length;
+}
+
+async function download(job: Job, fetching: Fetching): Promise<void> {
+  const { client, packages, folder, stored } = fetching;
+  const findDropped = client.dropped?.bind(client, packages);
+  const dropped = findDropped ? await withFetchProgress(job.progress, fetching, findDropped) : [];
   if (dropped.length > 0) throw new DroppedPackages(dropped);
 
-  for (const batch of batches(missing)) {
-    const folder = join(incoming, source);
+  for (const batch of batches(packages)) {
     await mkdir(folder, { recursive: true });
-    const meter = setInterval(async () => {
-      const sizes = await Promise.all(
-        (await downloadsIn(folder)).map((file) =>
-          stat(file).then(
-            ({ size }) => size,
-            () => 0,
-          ),
-        ),
-      );
-      job.progress({
-        type: "bytes",
-        text,
-        done: Math.min(
-          sizes.reduce((a, b) => a + b, 0),
-          total,
-        ),
-        total,
-      });
-    }, 1000);
     let arrived: Map<Package, boolean>;
     try {
-      await client.download(batch, folder);
+      await withFetchProgress(job.progress, { ...fetching, batch }, () => client.download(batch, folder));
     } finally {
-      clearInterval(meter);
       // Whole files are kept even after a failure or Ctrl-C, so that the next run goes on from there.
       arrived = await collect(job, client, batch, folder);
+      for (const [{ hash }] of [...arrived].filter(([, isGood]) => isGood)) {
+        stored.files += 1;
+        stored.bytes += (await stat(storePath(job.home, hash))).size;
+      }
     }
     const bad = batch.filter((pkg) => !arrived.get(pkg));
     if (bad.length > 0) throw corrupt(bad);
   }
-  await rm(incoming, { recursive: true, force: true });
-  return missing.length;
 }
 
 async function findMissing({ home, progress, signal }: Job, wanted: Package[]): Promise<Package[]> {
@@ -124,17 +124,6 @@ async function collect(job: Job, client: Client, wanted: Package[], folder: stri
   }
   await rm(folder, { recursive: true, force: true });
   return arrived;
-}
-
-/** Archives below a folder. It does not enter what micromamba has unpacked, which has an info folder. */
-async function downloadsIn(folder: string): Promise<string[]> {
-  const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
-  if (entries.some(({ name }) => name === "info")) return [];
-  const found = entries.map((entry) => {
-    const path = join(folder, entry.name);
-    return entry.isDirectory() ? downloadsIn(path) : /\.(deb|conda|bz2|tgz|whl)$/.test(path) ? [path] : [];
-  });
-  return (await Promise.all(found)).flat();
 }
 
 function corrupt(packages: Package[]): AirlabError {

@@ -46,16 +46,18 @@ function download(job: Job, supply: Supply, hash: string): Promise<void> {
       const remedy = "Check its URL. If that needs a sign-in, download the file yourself and give its path.";
       throw new AirlabError(`${host} answered ${status} for ${titleOf(supply)}.`, remedy);
     }
-    const total = Number(headers.get("content-length"));
-    await requireSpace(job.home.store, total || 0, text.toLowerCase());
+    const total = Number(headers.get("content-length")) || 0;
+    await requireSpace(job.home.store, total, text.toLowerCase());
     async function* metered(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
       let done = 0;
       try {
         for await (const chunk of chunks) {
           done += chunk.length;
-          if (total) job.progress({ type: "bytes", text, done, total });
+          job.progress({ type: "bytes", text, done, total });
           yield chunk;
         }
+        // Where the server gave no size, only this ends the line of progress.
+        job.progress({ type: "bytes", text, done, total: done });
       } catch (error) {
         throw new AirlabError(`The download of ${titleOf(supply)} was cut off: ${messageOf(error)}`, "Run this again.");
       }

@@ -33,12 +33,20 @@ export interface PackageSet {
   packages: Package[];
 }
 
+/** Where downloads lie until they are whole, and whether they have their own names there. */
+export interface Partials {
+  folder: string;
+  areNamed: boolean;
+}
+
 /** One of the ordinary package clients, with the mirror, proxy and certificates that its user gave it. */
 export interface Client {
   /** The whole closure of `request`. Versions in `prefer` are kept where they can be. */
   resolve(request: string[], prefer: Package[]): Promise<Package[]>;
   /** Downloads into `folder`, at any depth. The caller checks the hashes. */
   download(packages: Package[], folder: string): Promise<void>;
+  /** Only for a client that first writes somewhere other than `download`'s folder. */
+  partials?(): Promise<Partials>;
   /** Whether a file name in that folder is this package's. */
   isFileOf(pkg: Package, name: string): boolean;
   /** Those of `packages` that the mirror no longer has. Only Debian drops versions. */

@@ -34,6 +34,10 @@ export const npmClient: ClientFactory = ({ platform, scratch, run }) => ({
     const remedy = "Check the network and npm's settings (`npm config list`).";
     await run(["npm", "pack", "--ignore-scripts", "--loglevel=error", ...specs], { cwd: folder, remedy });
   },
+  async partials() {
+    const cache = await run(["npm", "config", "get", "cache"], { cwd: scratch, remedy: "Repair npm's settings." });
+    return { folder: join(cache.trim(), "_cacache", "tmp"), areNamed: false };
+  },
   isFileOf: (pkg, name) => name === pkg.file,
 });
 

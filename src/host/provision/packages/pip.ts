@@ -1,4 +1,4 @@
-import { writeFile } from "node:fs/promises";
+import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { badInput } from "../../../shared/error.ts";
 import { ProgramFailure } from "../../system/program.ts";
@@ -54,14 +54,17 @@ export const pipClient: ClientFactory = ({ platform, scratch, run }) => {
       },
     );
   let ready: Promise<string> | undefined;
+  // pip keeps every wheel in TMPDIR until it has them all.
+  const partial = join(scratch, "partial");
 
   async function pip(args: string[], remedy: string): Promise<string> {
     ready ??= getPython();
     await ready;
+    await mkdir(partial, { recursive: true });
     const python = ["micromamba", "run", ...root, ...prefix, "python", "-I", "-m", "pip"];
     const quiet = ["--quiet", "--no-input", "--no-cache-dir", "--disable-pip-version-check"];
     // A constraint or a demand for a virtual environment is about this machine's own Python.
-    const own = { ...env, PIP_REQUIRE_VIRTUALENV: "false", PIP_USER: "false" };
+    const own = { ...env, PIP_REQUIRE_VIRTUALENV: "false", PIP_USER: "false", TMPDIR: partial };
     return run([...python, ...args, ...quiet, ...wheelsFor(platform)], { remedy, env: own, cwd: scratch });
   }
 
@@ -88,6 +91,7 @@ export const pipClient: ClientFactory = ({ platform, scratch, run }) => {
         "Check the network and pip's settings (`pip config list`). If a package is gone, run `airlab lock --update NAME`.";
       await pip(["download", "--no-deps", "--requirement=wanted.txt", `--dest=${folder}`], remedy);
     },
+    partials: async () => ({ folder: partial, areNamed: true }),
     isFileOf: (pkg, name) => name === pkg.file,
   };
 };
