@@ -8,8 +8,8 @@ import { printable } from "../src/shared/text/printable.ts";
 import { action } from "./common/action.ts";
 
 export default new Command("approve")
-  .description("show how the settings that a lab could write have widened, and accept that")
-  .option("--yes", "accept without asking")
+  .description("review and accept changes to settings that give the lab more access")
+  .option("--yes", "accept the changes without asking")
   .action(
     action<{ yes?: boolean }>(async ({ job, options }) => {
       const folder = options.workspace ?? ".";

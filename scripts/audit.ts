@@ -22,17 +22,22 @@ interface Options {
 const HOST_EXIT = { "air-gapped": Exit.yes, connected: Exit.no, inconclusive: Exit.couldNotRun };
 
 export default new Command("audit")
-  .description("show that the lab is sealed, watched, exercised and silent")
-  .option("--out <dir>", "also write report.html, report.json and report.xml there")
+  .description("run a test workload in a fresh lab, and show whether anything tries to reach a network")
+  .option("--out <dir>", "also write report.html, report.json and report.xml to this folder")
   .option("--sign <key>", "sign the report with this private key")
-  .option("--exec <line>", "audit this shell line, in place of the full workload")
-  .option("--image <ref>", "run the line in this local image")
-  .option("--timeout <duration>", "how long the line may run (default: 10m)")
-  .option("--without <rule...>", "drop offline rules, or all, to see what then leaks")
-  .addOption(new Option("--only <step...>", "run just these steps; never gives air-gapped").conflicts("exec"))
-  .option("--soak <duration>", "wait this long for timers, such as 65m")
+  .option("--exec <line>", "audit this shell command, in place of the full workload")
+  .option("--image <ref>", "run the command of --exec in this local container image")
+  .option("--timeout <duration>", "how long the command of --exec may run (default: 10m)")
+  .option("--without <rule...>", "turn off these rules of the offline policy, or `all`, to see what then leaks")
   .addOption(
-    new Option("--host", "read this machine's own state, and send nothing").conflicts([
+    new Option(
+      "--only <step...>",
+      "run only these steps of the workload; the verdict then cannot be air-gapped",
+    ).conflicts("exec"),
+  )
+  .option("--soak <duration>", "keep the lab running this long, such as 65m, to catch attempts made on a timer")
+  .addOption(
+    new Option("--host", "report whether this machine itself is connected, without sending anything").conflicts([
       "out",
       "sign",
       "exec",

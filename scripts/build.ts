@@ -10,8 +10,8 @@ import { action } from "./common/action.ts";
 import { printableLines } from "./common/output.ts";
 
 export default new Command("build")
-  .description("build the images from the store, with networking off")
-  .option("--no-cache", "build every stage again")
+  .description("build the container images from the downloaded packages, with networking off")
+  .option("--no-cache", "build every stage again, even those that have not changed")
   .option("--check [bundle]", "build again, and name each file that differs from the last build or from a bundle")
   .action(
     action<{ cache: boolean; check?: true | string }>(async ({ job, lab, options: { cache, check } }) => {

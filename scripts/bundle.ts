@@ -7,12 +7,12 @@ import { action } from "./common/action.ts";
 import { printableLines } from "./common/output.ts";
 
 export default new Command("bundle")
-  .description("write all that an offline machine needs to a folder, or mend that folder")
+  .description("write all that an offline machine needs to a folder (a bundle), or repair that folder")
   .argument("<dir>", "a new folder, or an earlier bundle")
-  .option("--sign <key>", "sign with this private key")
-  .option("--policy <file>", "a site policy, which holds wherever the bundle is installed")
-  .option("--since <old>", "leave out what this bundle, or its manifest.json, has")
-  .option("--part-size <size>", "the largest file (default: 1GiB)")
+  .option("--sign <key>", "sign the bundle with this private key")
+  .option("--policy <file>", "include this site policy, which then applies wherever the bundle is installed")
+  .option("--since <old>", "make an update: leave out what this earlier bundle, or its manifest.json, has")
+  .option("--part-size <size>", "the largest size of any one file in the bundle (default: 1GiB)")
   .option("--sources", "add the locked packages, so that the lab can be built again offline")
   .option("--allow-unaudited", "bundle a lab that has not passed its audit; the bundle says so")
   .action(

@@ -30,22 +30,33 @@ interface Options extends TaskFlags {
 }
 
 export default new Command("check")
-  .description("the verdict on a task, with no model")
+  .description("lint and simulate a design with its testbench, and say whether it passes; no model is used")
   .argument("[paths...]", "a task's folder or file, or source files with --top (default: here)")
   .option("--top <module>", "the top module, for sources with no task.yaml")
-  .option("--test <name>", "only this test; may have *")
-  .option("--seed <n>", "only this seed")
-  .option("--out <dir>", "keep the logs, the files that runs write, a failure's waveform, JSON and JUnit there")
-  .option("--coverage", "measure coverage, and name the first gaps")
-  .option("--pass <pattern>", "a line that the testbench must print")
-  .option("--fail <pattern>", "a line that nothing may print")
-  .option("--finish <file:line>", "the $finish or $stop that ends a good run")
-  .option("--excuse <pattern>", "a line that only looks like a failure; may be repeated", repeated)
-  .option("--waive <name>", "an assertion's label or a check's file:line, to leave out; may be repeated", repeated)
+  .option("--test <name>", "run only this test; * matches any text")
+  .option("--seed <n>", "run only this seed")
+  .option(
+    "--out <dir>",
+    "keep the logs, the files that runs write, a failure's waveform, JSON and JUnit in this folder",
+  )
+  .option("--coverage", "measure coverage, and list the first things that were not covered")
+  .option("--pass <pattern>", "pass only if the testbench prints a line that matches")
+  .option("--fail <pattern>", "fail if any printed line matches")
+  .option("--finish <file:line>", "the place of the $finish or $stop that ends a good run")
+  .option(
+    "--excuse <pattern>",
+    "ignore printed lines that match, which only look like failures; may be repeated",
+    repeated,
+  )
+  .option(
+    "--waive <name>",
+    "leave out the assertion with this label, or the check at this file:line; may be repeated",
+    repeated,
+  )
   .option("--smoke", "accept a testbench that checks nothing")
   .option("--warnings", "show each lint warning")
   .addOption(new Option("--simulator <name>", "use only this simulator").choices([...SIMULATORS, ...VENDORS]))
-  .option("--lint", "stop before compiling")
+  .option("--lint", "only lint the sources, and stop before compiling")
   .option("--waves <file>", "write a .vcd or .fst waveform of the first run that failed, or else of the first run")
   .addOption(
     new Option("--emit <dir>", "write a folder for DSim, VCS, Xcelium or Questa to run, outside the lab").conflicts([
@@ -57,15 +68,12 @@ export default new Command("check")
     ]),
   )
   .addOption(
-    new Option("--results <dir>", "judge the logs that came back from such a folder").conflicts([
-      "lint",
-      "waves",
-      "coverage",
-      "test",
-      "seed",
-    ]),
+    new Option(
+      "--results <dir>",
+      "give a verdict on the logs in a folder that --emit wrote, once it has been run",
+    ).conflicts(["lint", "waves", "coverage", "test", "seed"]),
   )
-  .option("--digest", "print at most 2 kB, as a model gets it")
+  .option("--digest", "print the short summary that a model is given, of at most 2 kB")
   .option("--fresh", "use new containers and no cache")
   .action(
     action<Options>(async ({ job, args, options, site }) => {

@@ -4,8 +4,8 @@ import { action } from "./common/action.ts";
 import { inWorkbench } from "./common/in-workbench.ts";
 
 export default new Command("code")
-  .description("OpenCode in the workbench; other arguments go to it")
-  .argument("[args...]")
+  .description("start OpenCode, the coding agent, in the lab")
+  .argument("[args...]", "arguments to pass on to OpenCode")
   .allowUnknownOption()
   .action(
     action((call) =>

@@ -8,7 +8,7 @@ import { action } from "./common/action.ts";
 import { newsLines } from "./common/attempts.ts";
 
 export default new Command("down")
-  .description("stop every lab, or that of --workspace, and then a private engine; history is kept")
+  .description("stop every lab, or that of --workspace, and then airlab's own Podman; the agent's history is kept")
   .option("--all", "stop every lab, whatever --workspace says")
   .action(
     action<{ all?: boolean }>(async ({ job, options: { all, workspace } }) => {

@@ -6,7 +6,7 @@ import { openHistory } from "../src/host/lab/workspace-home.ts";
 import { action } from "./common/action.ts";
 
 export default new Command("env")
-  .description("print compose.yaml's variables and the engine's address, as an env file")
+  .description("print the variables that Compose needs to start the lab, as an env file")
   .action(
     action(async (call) => {
       const site = await call.site();

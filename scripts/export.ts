@@ -9,7 +9,7 @@ import { printableLines } from "./common/output.ts";
 
 export default new Command("export")
   .description("write the images as an OCI archive, for skopeo, Docker or Podman")
-  .argument("<file>", "the archive, such as images.tar")
+  .argument("<file>", "the archive to write, such as images.tar")
   .option("--from <dir>", "take the images from this bundle (default: the built lab)")
   .option("--trust <pub>", "the public key that must have signed that bundle")
   .action(

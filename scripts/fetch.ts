@@ -9,7 +9,7 @@ import { Exit } from "../src/shared/error.ts";
 import { action } from "./common/action.ts";
 import { printableLines } from "./common/output.ts";
 
-export default new Command("fetch").description("download the locked packages and models into the store").action(
+export default new Command("fetch").description("download the packages and models that the lock file lists").action(
   action(async ({ job, lab }) => {
     refuseInSystem(job.home);
     const lock = await requireFreshLock(await lab());

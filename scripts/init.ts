@@ -4,7 +4,7 @@ import { initLab } from "../src/host/provision/lab-file/init.ts";
 import { action } from "./common/action.ts";
 
 export default new Command("init")
-  .description("write a lab.yaml, its lock and compose.yaml")
+  .description("start a lab of your own: write lab.yaml, its lock file and compose.yaml")
   .argument("[dir]", "where to write them (default: here)")
   .action(
     action(async ({ job, args: [folder = "."] }) => {

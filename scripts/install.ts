@@ -14,11 +14,11 @@ import { hasColour, printableLines } from "./common/output.ts";
 // templates/install.sh lists these flags too.
 export default new Command("install")
   .description("install a bundle, audit it here, and make it the current version")
-  .argument("<dir>", "the bundle")
+  .argument("<dir>", "the bundle's folder")
   .option("--trust <pub>", "the public key of whoever made the bundle (default: the one given last time)")
   .option("--allow-unsigned", "install without knowing who made the bundle")
-  .option("--allow-older", "install over a newer version")
-  .option("--allow-low-memory", "install though a model may not fit in memory")
+  .option("--allow-older", "install even if the current version is newer")
+  .option("--allow-low-memory", "install even if a model may not fit in memory")
   .option("--system <prefix>", "install once for all users, under this folder")
   .option("--bin-dir <dir>", "where to put the airlab command (default: ~/.local/bin, or the prefix's bin)")
   .action(

@@ -13,13 +13,19 @@ import { action } from "./common/action.ts";
 import { printableLines } from "./common/output.ts";
 
 export default new Command("journal")
-  .description("the lasting record of starts, stops, attempts, approvals, installs and audits")
+  .description("show the lasting record of starts, stops, network attempts, approvals, installs and audits")
   .option("--verify", "check that no entry was changed or taken out; exit 1 if one was")
   .addOption(
-    new Option("--report <path>", "also hold it to the head that this audit report carries").implies({ verify: true }),
+    new Option(
+      "--report <path>",
+      "verify, and also check that the journal still has the entry that this audit report recorded",
+    ).implies({ verify: true }),
   )
   .addOption(
-    new Option("--forward", "take in attempts as they happen, until no lab is up; for syslog").conflicts("verify"),
+    new Option(
+      "--forward",
+      "record network attempts as they happen, so that syslog gets them, until no lab is up",
+    ).conflicts("verify"),
   )
   .action(
     action<{ verify?: boolean; report?: string; forward?: boolean }>(async ({ job, options }) => {

@@ -4,7 +4,7 @@ import { action } from "./common/action.ts";
 
 export default new Command("keygen")
   .description("make a key for signing bundles and audit reports")
-  .argument("<file>", "the private key; the public one goes to FILE.pub")
+  .argument("<file>", "where to write the private key; the public key goes to FILE.pub")
   .action(
     action(async ({ args: [file = ""] }) => {
       const fingerprint = await generateKey(file);

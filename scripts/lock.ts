@@ -4,8 +4,8 @@ import { describeChange, updateLock } from "../src/host/provision/lock/update-lo
 import { action } from "./common/action.ts";
 
 export default new Command("lock")
-  .description("resolve lab.yaml into its lock, keeping the versions already locked")
-  .option("--update [name...]", "move these packages, or all, to their newest versions")
+  .description("record exact package versions for lab.yaml in its lock file, keeping those already there")
+  .option("--update [name...]", "move these packages to their newest versions, or all packages if none is named")
   .action(
     action<{ update?: true | string[] }>(async (call) => {
       const { job, options } = call;

@@ -8,10 +8,13 @@ import { repeated } from "./common/repeated.ts";
 
 export default new Command("lookup")
   .description("search the simulators' manuals, the references and the project's documents")
-  .argument("[words...]", "put -- before one that starts with a dash")
-  .option("--in <path>", "search only this file or folder, sources too; may be repeated", repeated)
-  .option("--limit <n>", "how many passages", "5")
-  .option("--index", "search nothing: index all that has changed, with embeddings, and name what cannot be read")
+  .argument("[words...]", "the words to search for; put -- before a word that starts with a dash")
+  .option("--in <path>", "search only this file or folder, including source files; may be repeated", repeated)
+  .option("--limit <n>", "how many passages to show", "5")
+  .option(
+    "--index",
+    "do not search: index the documents that have changed, with embeddings, and list any that cannot be read",
+  )
   .action(
     action<{ in?: string[]; limit: string; index?: boolean }>(async ({ job, args, options, site }) => {
       const words = args.join(" ").trim();

@@ -21,9 +21,9 @@ const model = new Command("model").description("add, list, check, serve and remo
 
 model
   .command("add")
-  .description("put a model in the store, and lock it")
+  .description("download or copy a model for the lab, and record it in the lock file")
   .argument("<source>", "an Ollama name (try qwen3-coder:30b), a Hugging Face OWNER/NAME[:Q4_K_M], or a path")
-  .option("--name <name>", "its name in the lab; for an Ollama store, also which model to take")
+  .option("--name <name>", "the model's name in the lab; for an Ollama store, also which model to take")
   .option(
     "--template <format|file>",
     "a chat format, or a file with a Jinja or Ollama template, in place of the model's own",
@@ -51,7 +51,7 @@ model
 
 model
   .command("list")
-  .description("the models in the store and in the lock")
+  .description("list the models that are stored on this machine or named in the lock file")
   .action(
     action(async ({ job, lab }) => {
       const models = await listModels(job.home, await lab());
@@ -62,10 +62,10 @@ model
 
 model
   .command("check")
-  .description("run a model in the lab: its real context, a tool call, its memory and its speed")
-  .argument("<name>")
-  .option("--memory <size>", "that of the machine where it will run, with its GPUs', such as 64GB")
-  .option("--quick", "take Ollama's word for the context, and send no long prompt")
+  .description("run a model in the lab, and test its real context length, tool calls, memory use and speed")
+  .argument("<name>", "the model, as `airlab model list` names it")
+  .option("--memory <size>", "the memory of the machine where the model will run, including its GPUs, such as 64GB")
+  .option("--quick", "trust the context length that Ollama reports, and send no long prompt")
   .action(
     action<{ memory?: string; quick?: boolean }>(async ({ job, args: [name = ""], options, site }) => {
       const report = await checkModel(job, await site(), modelName(name), options);
@@ -79,7 +79,7 @@ model
   .command("serve")
   .description("audit a lab, and let other users' labs share its Ollama through a socket, until Ctrl-C")
   .option("--socket <path>", "where to listen (default: lab.yaml's unix: server, else /run/airlab/model.sock)")
-  .option("--out <dir>", "also write the audit's report there")
+  .option("--out <dir>", "also write the audit's report to this folder")
   .action(
     action<{ socket?: string; out?: string }>(async ({ job, options, site: open }) => {
       const site = await open();
@@ -94,8 +94,8 @@ model
 
 model
   .command("remove")
-  .description("take a model out of the store and the lock")
-  .argument("<name>")
+  .description("delete a stored model, and take it out of the lock file")
+  .argument("<name>", "the model, as `airlab model list` names it")
   .action(
     action(async ({ args: [typed = ""], lab, ...call }) => {
       const job = await asAdministrator(call.job);

@@ -8,7 +8,7 @@ import { machineFor } from "../src/host/transfer/install/system-machine.ts";
 import { action } from "./common/action.ts";
 
 export default new Command("prune")
-  .description("free what the current version, the previous one and this lab do not need")
+  .description("free disk space: delete what the current version, the previous one and this lab do not need")
   .action(
     action(async (call) => {
       const job = await asAdministrator(call.job);

@@ -17,24 +17,27 @@ import { repeated } from "./common/repeated.ts";
 import { withSlurmFlags } from "./common/slurm-flags.ts";
 
 const command = new Command("regress")
-  .description("many tasks, tests and seeds, with logs, waves and coverage")
+  .description("run a regression of many tasks, tests and seeds, with logs, waveforms and coverage")
   .argument("[tasks...]", "tasks' folders or files, or folders with tasks below them (default: here)")
-  .option("--test <name>", "only this test; may have *, and be repeated", repeated)
-  .option("--tag <tag>", "only tests with this tag; may be repeated", repeated)
-  .option("--seeds <n>", "this many seeds of each test, in place of its own")
-  .option("--first-seed <n>", "where a number of seeds starts (default: 1)")
-  .option("--jobs <n>", "runs at once (default: one for each core); on Slurm, each job's cores")
-  .option("--memory <size>", "for all of those runs together (default: 80% of what is free)")
+  .option("--test <name>", "run only this test; * matches any text; may be repeated", repeated)
+  .option("--tag <tag>", "run only tests with this tag; may be repeated", repeated)
+  .option("--seeds <n>", "run this many seeds of each test, in place of the test's own seeds")
+  .option("--first-seed <n>", "the seed to count from, where seeds are given as a number (default: 1)")
+  .option("--jobs <n>", "how many simulations run at once (default: one for each core); on Slurm, each job's cores")
+  .option("--memory <size>", "the memory for all running simulations together (default: 80% of what is free)")
   .addOption(new Option("--simulator <name>", "use only this simulator").choices(SIMULATORS))
   .option("--coverage", "measure line, toggle and functional coverage")
   .addOption(
-    new Option("--waves <format>", "of the runs that fail (default: the task's, or vcd)").choices(WAVE_FORMATS),
+    new Option(
+      "--waves <format>",
+      "the format of the waveforms kept for runs that fail (default: the task's, or vcd)",
+    ).choices(WAVE_FORMATS),
   )
   .option("--out <dir>", "where the results go (default: a folder under runs/ in AIRLAB_HOME)")
   .option("--rerun", "repeat only the runs that did not pass last time")
-  .option("--restart", "start over, though the last regression was cut short")
-  .option("--shard <i/n>", "make only this part of the runs")
-  .option("--merge <dirs...>", "run nothing, and join the results of the shards in these folders");
+  .option("--restart", "start from the beginning, even if the last regression was cut short")
+  .option("--shard <i/n>", "divide the runs into n parts, and run only part i")
+  .option("--merge <dirs...>", "run nothing, and join the results that --shard wrote to these folders");
 
 export default withSlurmFlags(command).action(
   action<RegressFlags & { out?: string }>(async ({ job, args, options: flags, lab, site }) => {

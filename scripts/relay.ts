@@ -3,7 +3,7 @@ import { serveRelay } from "../src/host/lab/relay/lasting.ts";
 import { action } from "./common/action.ts";
 
 export default new Command("relay")
-  .description("serve lab.yaml's model server to the lab, in the foreground; `up` does this for you")
+  .description("connect the lab to the outside model server in lab.yaml, until Ctrl-C; `up` does this for you")
   .action(
     action(async ({ job, lab }) => {
       await serveRelay(job, await lab());

@@ -7,8 +7,8 @@ import { auditOutcome } from "./common/audit-outcome.ts";
 import { invocation } from "./common/invocation.ts";
 
 export default new Command("setup")
-  .description("fetch, build and audit")
-  .option("--frozen", "refuse to change the lock")
+  .description("download the packages, build the lab and audit it, in one step")
+  .option("--frozen", "stop with an error if the lock file would have to change")
   .action(
     action<{ frozen?: boolean }>(async (call) => {
       const { job, options } = call;

@@ -13,8 +13,11 @@ import { formatChecks, printableLines } from "./common/output.ts";
 const SHOWN = 20;
 
 export default new Command("status")
-  .description("each lab's state, its seal, and any attempts since it came up")
-  .option("--check", "exit 1 on a broken seal or an attempt, and 3 if one could have gone unseen")
+  .description("show whether each lab is up and still isolated, and any network attempts since it started")
+  .option(
+    "--check",
+    "exit 1 if isolation is broken or there was a network attempt, and 3 if one could have gone unseen",
+  )
   .action(
     action<{ check?: boolean }>(async ({ job, options }) => {
       const status = await readStatus(job, await openLab(options.lab, undefined, options.workspace), options);

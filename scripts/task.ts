@@ -23,4 +23,6 @@ const init = new Command("init")
     }),
   );
 
-export default new Command("task").description("make tasks").addCommand(init);
+export default new Command("task")
+  .description("make task files, which tell airlab how to check a design")
+  .addCommand(init);

@@ -10,7 +10,7 @@ export default new Command("uninstall")
   .description("remove what was installed; workspaces, histories, journals and reports stay")
   .option(
     "--system <prefix>",
-    "the install for all users that lies there (default: the one that this airlab is part of)",
+    "remove the install for all users under this folder (default: the one that this airlab is part of)",
   )
   .option("--bin-dir <dir>", "where the airlab command is, if the install does not remember")
   .option("--force", "end the labs and engines that other users still run from a system install")

@@ -14,7 +14,7 @@ import { printableLines } from "./common/output.ts";
 
 export default new Command("verify")
   .description("name every missing, damaged or unexpected file of a bundle, or check a signed audit report")
-  .argument("<dir>", "the bundle, or the report or its folder")
+  .argument("<dir>", "the bundle's folder, or an audit report or its folder")
   .option("--trust <pub>", "the public key that must have signed it (default: the one that install was last given)")
   .action(
     action<{ trust?: string }>(async ({ job, options, args: [folder = ""] }) => {

@@ -13,7 +13,7 @@ import type { NetworkAttempt } from "../src/shared/traffic/snapshot.ts";
 import { action } from "./common/action.ts";
 
 export default new Command("watch")
-  .description("show attempts as they happen, in every lab or in that of --workspace, until Ctrl-C")
+  .description("show network attempts as they happen, in every lab or in that of --workspace, until Ctrl-C")
   .action(
     action(async ({ job, options: { json, workspace } }) => {
       const engine = await findRunningEngine(job);

@@ -18,9 +18,9 @@ function openBrowser(url: string): void {
 }
 
 export default new Command("web")
-  .description("OpenCode in this machine's browser, until Ctrl-C; the lab keeps only loopback")
+  .description("open OpenCode in this machine's browser, until Ctrl-C; the lab still has no network")
   .option("--port <n>", "the port on 127.0.0.1 (default: a free one)")
-  .option("--no-open", "only print the address")
+  .option("--no-open", "print the address, and do not start a browser")
   .action(
     action<{ port?: string; open: boolean }>(async (call) => {
       const { job, options } = call;

@@ -3,7 +3,9 @@ import { airlab } from "../cli.ts";
 /** What a command takes, as its help shows it: a line for each argument list, flag, choice and default. */
 export async function commandsOf(bin, path = []) {
   const { stdout } = await airlab([...path, "--help"], { bin });
-  const section = (title) => new RegExp(`^${title}:\\n((?:  .*\\n)*)`, "m").exec(stdout)?.[1] ?? "";
+  // Commands may come in groups, each under a heading that starts with that word.
+  const section = (title) =>
+    [...stdout.matchAll(new RegExp(`^${title}.*:\\n((?:  .*\\n)*)`, "gm"))].map(([, lines]) => lines).join("");
   const name = ["airlab", ...path].join(" ");
   const usage = /^Usage: (.*)/.exec(stdout)[1].replace(name, "").replace("[options]", "").trim();
   const flags = section("Options")

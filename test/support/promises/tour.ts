@@ -62,6 +62,7 @@ export function tourOf(root, bin) {
     "audit of a leak": () => run("audit", "--exec", LEAK, "--workspace", at("counter")),
     "audit that is inconclusive": () => run("audit", "--exec", "false", "--workspace", at("counter")),
     "audit --host": () => run("audit", "--host"),
+    completion: () => run("completion", "bash"),
     "bad input": () => run("check", at("absent")),
     "task init": () => run("task", "init", at("counter"), "--name", "first.yaml"),
 
