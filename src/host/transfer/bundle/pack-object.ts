@@ -2,6 +2,7 @@ import { createHash, type Hash } from "node:crypto";
 import { rename } from "node:fs/promises";
 import { join } from "node:path";
 import { AirlabError } from "../../../shared/error.ts";
+import { lendRange } from "./blocks.ts";
 import { digestOf, drain, type Meter, readRange, watched } from "./chunks.ts";
 import { writeDurably } from "./durable.ts";
 import type { Journal } from "./journal.ts";
@@ -62,7 +63,7 @@ export async function packObject(packer: Packer, source: ObjectSource): Promise<
     const kept = old && intact.has(old) ? old : begun && (await isIntact(packer, begun.part)) ? begun.part : undefined;
     if (kept && (kept.unpacked !== undefined) === source.compress && contentBytes([kept]) === bytes) {
       const trial = whole.copy();
-      await drain(readRange(source.file, start, bytes), (chunk) => trial.update(chunk));
+      await drain(lendRange(source.file, start, bytes), (chunk) => trial.update(chunk));
       if (kept === old || digestOf(trial) === begun?.upTo) {
         meter(kept === old ? 0 : bytes);
         whole = trial;
@@ -82,7 +83,8 @@ async function writePart(
   { start, bytes, place }: { start: number; bytes: number; place: string },
   whole: Hash,
 ): Promise<BundlePart> {
-  const content = watched(readRange(source.file, start, bytes), (chunk) => {
+  const read = source.compress ? readRange : lendRange;
+  const content = watched(read(source.file, start, bytes), (chunk) => {
     whole.update(chunk);
     meter(chunk.length);
   });
@@ -105,6 +107,6 @@ async function writePart(
 }
 
 async function isIntact({ stick, meter }: Pick<Packer, "stick" | "meter">, part: BundlePart): Promise<boolean> {
-  const read = () => drain(readChecked(stick, partPath(part), part), () => meter(0)).then(() => true);
+  const read = () => drain(readChecked(stick, partPath(part), part, lendRange), () => meter(0)).then(() => true);
   return (await noting([], read)) ?? false;
 }

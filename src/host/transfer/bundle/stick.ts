@@ -1,9 +1,8 @@
-import { createReadStream } from "node:fs";
 import { lstat, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { errorCode } from "../../../shared/system/files.ts";
-import { CHUNK_BYTES } from "./chunks.ts";
+import { readRange } from "./chunks.ts";
 import { AUDIT, isLitter, PARTS } from "./layout.ts";
 import { Refusal } from "./problem.ts";
 import { sideHashed } from "./side-hash.ts";
@@ -64,12 +63,18 @@ export async function locate(stick: Stick, path: string, bytes?: number): Promis
   return { file, bytes: info.size };
 }
 
-/** A file's bytes. It throws after the last of them unless they have the expected hash. */
-export async function* readChecked(stick: Stick, path: string, expected: Expected): AsyncGenerator<Buffer> {
+/** A file's bytes. If a hash is expected, it throws after the last of them unless they have it. */
+export async function* readChecked(
+  stick: Stick,
+  path: string,
+  expected: Expected,
+  read = readRange,
+): AsyncGenerator<Buffer> {
   const { file, bytes } = await locate(stick, path, expected.bytes);
   let hash = "";
   try {
-    yield* sideHashed(createReadStream(file, { highWaterMark: CHUNK_BYTES }), bytes, (found) => (hash = found));
+    const chunks = read(file, 0, bytes);
+    yield* expected.hash ? sideHashed(chunks, bytes, (found) => (hash = found)) : chunks;
   } catch (error) {
     throw errorCode(error) === "EIO" ? damaged(path, "the medium cannot read it") : error;
   }

@@ -35,7 +35,9 @@ export async function verifyBundle(
     const meter = startMeter(job, "Unpacking and checking the parts", total);
     for (const object of objects) {
       await noting(problems, async () => {
-        await drain(readObject(stick, object, zstd ?? ""), (chunk) => meter(chunk.length));
+        await drain(readObject(stick, object, zstd ?? "", { checksParts: true, mayLend: true }), (chunk) =>
+          meter(chunk.length),
+        );
         for (const part of object.parts) unread.delete(partPath(part));
       });
     }

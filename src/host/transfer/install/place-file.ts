@@ -2,7 +2,8 @@ import { createHash } from "node:crypto";
 import { chmod, mkdir, rename, stat } from "node:fs/promises";
 import { dirname } from "node:path";
 import { ifPresent } from "../../../shared/system/files.ts";
-import { digestOf, drain, type Meter, readRange, watched } from "../bundle/chunks.ts";
+import { lendRange } from "../bundle/blocks.ts";
+import { digestOf, drain, type Meter, watched } from "../bundle/chunks.ts";
 import { writeDurably } from "../bundle/durable.ts";
 import type { BundlePart } from "../bundle/manifest.ts";
 import { readObject } from "../bundle/read-object.ts";
@@ -58,7 +59,7 @@ export async function placeFile(
 async function holds(file: string, { hash, bytes }: Wanted, meter: Meter): Promise<boolean> {
   if ((await sizeOf(file)) !== bytes) return false;
   const whole = createHash("sha256");
-  await drain(readRange(file, 0, bytes), (chunk) => {
+  await drain(lendRange(file, 0, bytes), (chunk) => {
     whole.update(chunk);
     meter(chunk.length);
   });
@@ -75,7 +76,7 @@ async function fromParts(draft: string, { hash }: Wanted, origin: Required<FileS
   for (const part of origin.parts) {
     if (part.unpacked !== undefined || offset + part.bytes > present) break;
     const [own, trial] = [createHash("sha256"), whole.copy()];
-    await drain(readRange(draft, offset, part.bytes), (chunk) => {
+    await drain(lendRange(draft, offset, part.bytes), (chunk) => {
       for (const each of [own, trial]) each.update(chunk);
       meter(0);
     });
@@ -85,7 +86,7 @@ async function fromParts(draft: string, { hash }: Wanted, origin: Required<FileS
     parts.shift();
     meter(part.bytes);
   }
-  const content = readObject(origin.stick, { hash, parts }, origin.zstd, whole);
+  const content = readObject(origin.stick, { hash, parts }, origin.zstd, { whole, mayLend: true });
   await writeDurably(
     draft,
     watched(content, (chunk) => meter(chunk.length)),
@@ -99,7 +100,7 @@ async function fromCopies(draft: string, { hash, bytes }: Wanted, copies: string
     const whole = createHash("sha256");
     await writeDurably(
       draft,
-      watched(readRange(copy, 0, bytes), (chunk) => whole.update(chunk)),
+      watched(lendRange(copy, 0, bytes), (chunk) => whole.update(chunk)),
     );
     if (digestOf(whole) !== hash) continue;
     meter(bytes);
