@@ -1,12 +1,8 @@
 // The audit's workload. It takes a plan as JSON, and prints one line of JSON for each step.
 import { perform } from "../../src/workbench/workload/perform.ts";
 
-for await (const report of perform(
-  JSON.parse(process.argv[2] ?? ""),
-  process.cwd(),
-  Boolean(process.env.AIRLAB_WITHOUT),
-)) {
-  console.log(JSON.stringify(report));
-}
+await perform(JSON.parse(process.argv[2] ?? ""), process.cwd(), Boolean(process.env.AIRLAB_WITHOUT), (report) =>
+  console.log(JSON.stringify(report)),
+);
 // A step that ran out of time may have left a connection open.
 process.stdout.write("", () => process.exit());

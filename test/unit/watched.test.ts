@@ -97,6 +97,20 @@ test("an attempt that recurs is listed under each step", () => {
   ]);
 });
 
+test.each([
+  ["/opt/opencode/opencode run Say something.", { step: "run" }],
+  ["/opt/opencode/opencode serve --hostname=127.0.0.1", { step: "edit" }],
+  ["git-remote-http origin", { step: "edit", orStep: "run" }],
+  [undefined, { step: "edit", orStep: "run" }],
+])("of two steps that run side by side, %s is known as %j", (command, named) => {
+  const attempt = { protocol: "dns", command, count: 1, first: 50, last: 50 };
+  const steps = [
+    { id: "run", started: 0, ended: 100 },
+    { id: "edit", started: 40, ended: 60 },
+  ];
+  expect(assignSteps([attempt], steps)).toEqual([{ ...attempt, ...named }]);
+});
+
 test("only a line with an attempt is read as one", () => {
   expect(parseLogLine(JSON.stringify({ attempt: before }))).toEqual(before);
   for (const line of ["", "null", '{"watching":true}', '{"attempt":1}', "[WARN tini]"])

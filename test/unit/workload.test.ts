@@ -34,6 +34,14 @@ describe("the host's side", () => {
     expect(result.notExercised.join()).toContain(STEPS.verilator);
   });
 
+  test("lists steps in their own order, whichever ends first", async () => {
+    const { steps } = await runWith(line("edit") + line("context") + line("mcp"));
+    expect(steps.map(({ id, ok }) => [id, ok])).toEqual([
+      ["context", true],
+      ["edit", true],
+    ]);
+  });
+
   test.each([
     ["is silent", line("context"), {}, "did not report"],
     ["repeats a step", line("context") + line("context"), {}, "did not report"],

@@ -46,7 +46,7 @@ export function chooseSteps(soakMs: number, only?: string[]): StepId[] {
 /** Runs the workload in the workbench. A step that fails, or never reports, comes back with `ok: false`. */
 export async function runWorkload(boxes: Boxes, options: WorkloadOptions): Promise<WorkloadResult> {
   const { context, soakMs, only, onStep } = options;
-  const plan: Plan = { steps: chooseSteps(soakMs, only), context, soakMs };
+  const plan: Plan = { steps: chooseSteps(soakMs, only), context, soakMs, isSerial: only !== undefined };
   const steps: Step[] = [];
   let facts: Facts = { contextTokens: null, versions: {} };
   const add = (step: Step) => {
@@ -60,8 +60,9 @@ export async function runWorkload(boxes: Boxes, options: WorkloadOptions): Promi
   );
   const command = ["node", "/opt/airlab/workload.mjs", JSON.stringify(plan)];
   const { messages, result } = startJsonLines(boxes.workbench, command, stepReportSchema.parse, { timeoutMs });
+  const missing = new Set(plan.steps);
   for await (const { facts: measured, ...step } of messages) {
-    if (step.id !== plan.steps[steps.length]) continue;
+    if (!missing.delete(step.id)) continue;
     facts = measured;
     add({ ...step, title: STEPS[step.id] });
   }
@@ -73,9 +74,9 @@ export async function runWorkload(boxes: Boxes, options: WorkloadOptions): Promi
   const now = Date.now();
   const failed = (id: string, title: string, detail: string) =>
     add({ id, title, ok: false, detail, started: now, ended: now });
-  const missing = plan.steps.slice(steps.length);
   for (const id of missing) failed(id, STEPS[id], trouble ?? "The step did not report.");
-  if (trouble && missing.length === 0) failed("end", "The workload ends cleanly", trouble);
+  steps.sort((a, b) => STEP_IDS.indexOf(a.id as StepId) - STEP_IDS.indexOf(b.id as StepId));
+  if (trouble && missing.size === 0) failed("end", "The workload ends cleanly", trouble);
 
   const left = STEP_IDS.filter((id) => !plan.steps.includes(id)).map((id) =>
     id === "soak" ? "Timers that fire after the workload ends (use --soak)" : `${STEPS[id]} (left out)`,

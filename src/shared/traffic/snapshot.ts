@@ -16,6 +16,8 @@ export interface NetworkAttempt {
   detail?: string;
   /** The id of the workload step. */
   step?: string;
+  /** A step that ran at the same time, where the sender does not show which of the two made the attempt. */
+  orStep?: string;
   /** The id of the policy rule that stops it. */
   rule?: string;
   /** Milliseconds since 1970. */

@@ -32,11 +32,25 @@ export const STEPS = {
 export type StepId = keyof typeof STEPS;
 export const STEP_IDS = Object.keys(STEPS) as StepId[];
 
+/**
+ * The steps that need no server, and so can run in a lane beside the others. Each has the command that it starts, by
+ * which an attempt is known to be its own.
+ */
+export const SIDE_STEPS: Record<string, RegExp | undefined> = {
+  context: /^\S*ollama /,
+  run: /^\S*opencode run /,
+  "terminal-ui": /^\S*opencode --prompt /,
+} satisfies Partial<Record<StepId, RegExp>>;
+/** The command that all other steps work through. */
+export const SERVER_COMMAND = /^\S*opencode serve /;
+
 /** What the host asks of the workload program. */
 export interface Plan {
   steps: StepId[];
   context: number;
   soakMs: number;
+  /** One step at a time, so that each attempt belongs to one step. */
+  isSerial?: boolean;
 }
 
 /** What the steps measured. */

@@ -7,10 +7,21 @@ import type { Child } from "../agent/opencode/child.ts";
 import { type Server, startServer } from "../agent/opencode/server.ts";
 import { openSession, type SessionTurn } from "../agent/opencode/session.ts";
 import { PROJECTS, type ProjectName } from "./projects.ts";
-import { type ScriptedModel, type ScriptedReply, startScriptedModel } from "./scripted-model.ts";
+import {
+  type ScriptedModel,
+  type ScriptedReply,
+  type ScriptedRequest,
+  startScriptedModel,
+  textOf,
+} from "./scripted-model.ts";
 
 /** Does one step. It returns what it saw, and throws if that is not what it expected. */
 export type StepCode = (bench: Bench, signal: AbortSignal) => Promise<string>;
+
+export interface Played extends SessionTurn {
+  /** The last that the model got in this session. */
+  lastRequest?: ScriptedRequest;
+}
 
 /** What the steps share. Each part starts when a step first needs it, so that any step can run alone. */
 export class Bench {
@@ -42,6 +53,15 @@ export class Bench {
     return folder;
   }
 
+  /**
+   * A place for an OpenCode that runs beside the server: a copy of a project, and a database that only such runs
+   * share. Neither Git's index nor SQLite likes two writers.
+   */
+  async aside(name: ProjectName): Promise<{ cwd: string; env: Record<string, string> }> {
+    const cwd = await makeProject(join(this.workspace, `${name}-copy`), PROJECTS[name]);
+    return { cwd, env: { OPENCODE_DB: "aside.db" } };
+  }
+
   /** The server, once it has loaded the design's plugins. If that fails, so does every step that needs it. */
   server(signal: AbortSignal): Promise<Server> {
     this.#server ??= (async () => {
@@ -62,10 +82,13 @@ export class Bench {
   }
 
   /** Has the model give `replies` in a new session. */
-  async play(replies: ScriptedReply[], signal: AbortSignal, project?: ProjectName): Promise<SessionTurn> {
+  async play(replies: ScriptedReply[], signal: AbortSignal, project?: ProjectName): Promise<Played> {
     const client = (await this.server(signal)).client(await this.folder(project));
     const session = await openSession(client, signal, { title: "Audit" });
-    return session.prompt(this.script(replies), signal);
+    const prompt = this.script(replies);
+    const turn = await session.prompt(prompt, signal);
+    const isOwn = ({ messages }: ScriptedRequest) => messages.some((message) => textOf(message).includes(prompt));
+    return { ...turn, lastRequest: this.model.requests.findLast(isOwn) };
   }
 
   async close(): Promise<void> {

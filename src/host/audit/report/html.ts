@@ -1,7 +1,7 @@
 import { printable } from "../../../shared/text/printable.ts";
 import type { Check } from "../../evidence.ts";
 import type { Mount } from "../../lab/mounts/mount.ts";
-import { senderOf, targetOf } from "../../lab/traffic/describe-attempt.ts";
+import { senderOf, stepOf, targetOf } from "../../lab/traffic/describe-attempt.ts";
 import { htmlPage } from "../../text/html-page.ts";
 import { type Markup, markup } from "../../text/markup.ts";
 import { timeline } from "./html-timeline.ts";
@@ -73,7 +73,7 @@ function attempts({ attempts, rules, started }: AuditReport): Markup {
 <td><b>${printable(targetOf(attempt))}</b><small>${attempt.protocol}${attempt.detail && `: ${attempt.detail}`}</small></td>
 <td class="tight">${attempt.count}</td>
 <td>${printable(senderOf(attempt))}<small><code>${printable(attempt.command ?? "")}</code></small></td>
-<td class="tight">${attempt.step ?? "–"}</td>
+<td class="tight">${stepOf(attempt) ?? "–"}</td>
 <td class="tight">${rule ? markup`<a href="#rule-${rule.id}">${rule.id}</a>` : (attempt.rule ?? "–")}</td></tr>`;
   });
   const cited = rules.filter(({ id }) => attempts.some(({ rule }) => rule === id));

@@ -7,7 +7,7 @@ type Untimed = Omit<NetworkAttempt, "first" | "last">;
 
 /** One line, safe for a terminal. */
 export function describeAttempt(attempt: Untimed): string {
-  const { protocol, detail, count, command, step, rule } = attempt;
+  const { protocol, detail, count, command, rule } = attempt;
   const shown = command && command.length > MAX_COMMAND ? `${command.slice(0, MAX_COMMAND)}…` : command;
   const parts = [
     `${protocol} ${targetOf(attempt)}`,
@@ -15,11 +15,13 @@ export function describeAttempt(attempt: Untimed): string {
     count > 1 && `, ${count} times`,
     `, by ${senderOf(attempt)}`,
     shown && ` [${shown}]`,
-    step && `, in step ${step}`,
+    attempt.step && `, in step ${stepOf(attempt)}`,
     rule && `; rule ${rule} stops it`,
   ];
   return printable(parts.filter(Boolean).join(""));
 }
+
+export const stepOf = ({ step, orStep }: Untimed): string | undefined => (orStep ? `${step} or ${orStep}` : step);
 
 export function targetOf({ protocol, host, address, port }: Untimed): string {
   if (protocol === "dns") return `${host ?? "(no name)"}${address ? ` at ${address}` : ""}`;

@@ -17,7 +17,7 @@ export const context: StepCode = async ({ plan, facts }, signal) => {
 };
 
 export const run: StepCode = async (bench, signal) => {
-  const child = startChild("opencode", ["run", "Say something."], { cwd: await bench.folder() });
+  const child = startChild("opencode", ["run", "Say something."], await bench.aside("design"));
   child.closeInput();
   signal.addEventListener("abort", child.stop);
   const code = await child.exited;

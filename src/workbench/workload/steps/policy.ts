@@ -1,8 +1,8 @@
 import { readdir } from "node:fs/promises";
 import type { Agent } from "@opencode-ai/sdk/v2/client";
 import { SERVER } from "../../agent/mcp/tools.ts";
-import { openSession, type SessionTurn } from "../../agent/opencode/session.ts";
-import type { Bench, StepCode } from "../bench.ts";
+import { openSession } from "../../agent/opencode/session.ts";
+import type { Bench, Played, StepCode } from "../bench.ts";
 import { bash, call, expect, expectText, outputsOf } from "../expect.ts";
 import { HOUSE_RULE, type ProjectName } from "../projects.ts";
 import { textOf } from "../scripted-model.ts";
@@ -31,8 +31,8 @@ async function expectNoAsks(bench: Bench, signal: AbortSignal, project?: Project
   return agents.length;
 }
 
-function expectRefused(bench: Bench, { tools }: SessionTurn): void {
-  const offered = bench.model.requests.at(-1)?.tools?.map((tool) => tool.function.name) ?? [];
+function expectRefused({ tools, lastRequest }: Played): void {
+  const offered = lastRequest?.tools?.map((tool) => tool.function.name) ?? [];
   expect(offered.includes("bash"), "The model was not offered its usual tools.");
   expect(!offered.some((name) => name.startsWith("web")), "The model was offered a web tool.");
   expect(tools.length === 1 && tools[0]?.tool === "invalid", "The call of webfetch was not refused.");
@@ -49,7 +49,7 @@ export const permissions: StepCode = async (bench, signal) => {
 };
 
 export const webTools: StepCode = async (bench, signal) => {
-  expectRefused(bench, await bench.play([FETCH], signal));
+  expectRefused(await bench.play([FETCH], signal));
   return "The model is offered none, and its call of webfetch was refused.";
 };
 
@@ -58,8 +58,8 @@ export const project: StepCode = async (bench, signal) => {
   const [shell, plugin] = outputsOf(turn, 2);
   expectText(shell, "42", "The output of bash");
   expectText(plugin, "ones=3", "The local plugin's answer");
-  expectText(bench.model.requests.at(-1)?.messages.map(textOf).join("\n"), HOUSE_RULE, "The system prompt");
-  expectRefused(bench, await bench.play([FETCH], signal, "online"));
+  expectText(turn.lastRequest?.messages.map(textOf).join("\n"), HOUSE_RULE, "The system prompt");
+  expectRefused(await bench.play([FETCH], signal, "online"));
   await expectNoAsks(bench, signal, "online");
   const client = (await bench.server(signal)).client(await bench.folder("online"));
   const { mcp, instructions } = (await client.config.get({}, { signal, throwOnError: true })).data;

@@ -21,9 +21,11 @@ export const icarus = simulate("icarus", /Icarus Verilog runtime version (\S+)/,
   "vvp -n /tmp/audit.vvp",
 ]);
 
-// Most of the time goes to Verilator's own library, so nothing is optimised.
+// Compiling Verilator's own library would take most of the time, so the image's objects are linked in its place.
+const LIBRARY = ["", "_timing", "_threads"].map((name) => `/opt/airlab-sim/runtime/verilated${name}.o`).join(" ");
+
 export const verilator = simulate("verilator", /Verilator (\d\S+)/, [
   "verilator --version",
-  `verilator --binary -j 2 --quiet --top tb --Mdir /tmp/audit-obj -MAKEFLAGS "-s OPT_FAST=-O0 OPT_GLOBAL=-O0" ${SOURCES}`,
+  `verilator --binary --quiet --top tb --Mdir /tmp/audit-obj -MAKEFLAGS "-s OPT_FAST=-O0 VM_GLOBAL_FAST=" ${SOURCES} ${LIBRARY}`,
   "/tmp/audit-obj/Vtb",
 ]);

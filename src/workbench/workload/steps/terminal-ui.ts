@@ -30,7 +30,7 @@ export const terminalUi: StepCode = async (bench, signal) => {
   const coloured = grammars.filter(([, { from }]) => from.length > 0).map(([language]) => language);
 
   // The project made for a connected machine, since the terminal UI reads settings that the server does not.
-  const cwd = await bench.folder("online");
+  const { cwd, env } = await bench.aside("online");
   for (const { name, oldString } of EDITS) await writeFile(join(cwd, name), `${oldString}\n`);
   const prompt = bench.script([
     { calls: EDITS.map(({ name }) => ({ tool: "read", input: { filePath: join(cwd, name) } })) },
@@ -38,7 +38,7 @@ export const terminalUi: StepCode = async (bench, signal) => {
     { text: languages.map((language) => `\`\`\`${language}\n${sampleOf(language)}\n\`\`\`\n`).join("\n") },
   ]);
 
-  const terminal = startTerminal(`opencode --prompt '${prompt}'`, { cwd, env: bench.env });
+  const terminal = startTerminal(`opencode --prompt '${prompt}'`, { cwd, env: { ...bench.env, ...env } });
   bench.running.push(terminal);
   const wanted = [...EDITS.flatMap(({ oldString, newString }) => [oldString, newString]), ...languages.map(sampleOf)];
   await terminal.until((screen) => {
