@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { withUmask } from "../../src/host/lab/account.ts";
 import type { RunningLab } from "../../src/host/lab/containers.ts";
 import { attach } from "../../src/host/lab/engine/attach.ts";
-import { withGitIdentity } from "../../src/host/lab/git-identity.ts";
+import { gitIdentity } from "../../src/host/lab/git-identity.ts";
 import { collectEvents } from "../../src/host/lab/journal/collect.ts";
 import { readEntries, readMark } from "../../src/host/lab/journal/segments.ts";
 import { ensureLab, pathInside } from "../../src/host/lab/lasting.ts";
@@ -23,13 +23,14 @@ export interface WorkbenchUse {
 
 /** Runs a command in the workbench, starting the lab if need be. Its exit code is the command's. */
 export function inWorkbench(call: Call<object>, command: string[], use: WorkbenchUse = {}): Promise<CommandResult> {
+  const identity = gitIdentity();
   return usingLab(call, use, async ({ site, lab, folder }) => {
     const typed = [".", call.options.workspace ?? "."].map((path) => resolve(process.env.PWD ?? ".", path));
     const forEditor =
       command[0] === LANGUAGE_SERVER
         ? ["env", `${HOST_FOLDERS}=${JSON.stringify(hostFolders(lab, site.lab, typed))}`]
         : [];
-    const whole = withUmask(await withGitIdentity([...forEditor, ...command]));
+    const whole = withUmask([...(await identity), ...forEditor, ...command]);
     const exitCode = await attach(lab.containers.workbench, whole, folder, process, call.job.signal);
     return { exitCode: exitCode < 0 ? 3 : exitCode };
   });

@@ -1,5 +1,6 @@
 // Builds dist/: the command line, and one self-contained file for each program that runs inside the lab.
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { createHash } from "node:crypto";
+import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -16,6 +17,7 @@ const programsIn = (folder) =>
 const common = {
   absWorkingDir: root,
   bundle: true,
+  metafile: true,
   platform: "node",
   format: "esm",
   target: "node20",
@@ -41,26 +43,37 @@ const withoutUnusedTransports = {
   },
 };
 
-/** A third of the command line is packages that only a download needs. In files of their own, no other command parses them. */
-const ON_DEMAND = { undici: "undici", "@huggingface/gguf": "gguf", "@huggingface/jinja": "jinja" };
-const onDemand = {
-  name: "on-demand",
-  setup(build) {
-    build.onResolve({ filter: /^[@\w]/ }, ({ kind, path }) =>
-      kind === "dynamic-import" && path in ON_DEMAND ? { path: `./${ON_DEMAND[path]}.mjs`, external: true } : undefined,
-    );
-  },
-};
-
 rmSync(join(root, "dist"), { recursive: true, force: true });
-const { metafile } = await build({
-  ...common,
-  metafile: true,
-  entryPoints: [
-    { in: "scripts/cli.ts", out: "cli" },
-    ...Object.values(ON_DEMAND).map((out) => ({ in: `scripts/on-demand/${out}.ts`, out })),
-    ...["images/sentinel", "images/ollama", "images/workbench", "plugins"].flatMap(programsIn),
-  ],
-  plugins: [withoutUnusedTransports, onDemand],
-});
-writeLibraries(root, metafile);
+const plugins = [withoutUnusedTransports];
+const builds = await Promise.all([
+  build({
+    ...common,
+    plugins,
+    entryPoints: [
+      { in: "scripts/cli.ts", out: "cli" },
+      ...["images/sentinel", "images/ollama", "images/workbench", "plugins"].flatMap(programsIn),
+    ],
+  }),
+  // For src/shared/system/run-compiled.ts.
+  build({
+    ...common,
+    plugins,
+    entryPoints: [
+      { in: "scripts/main.ts", out: "main" },
+      { in: "images/workbench/judge/main.ts", out: "images/workbench/judge-main" },
+    ],
+    format: "iife",
+    outExtension: {},
+    supported: { "dynamic-import": false },
+    define: { "import.meta.url": "__url" },
+    banner: { js: '(function(require,__url,__filename,__dirname){"use strict";' },
+    footer: { js: "})" },
+    write: false,
+  }),
+]);
+for (const { path, text } of builds[1].outputFiles)
+  writeFileSync(path, `// ${createHash("sha256").update(text).digest("hex")}\n${text}`);
+writeLibraries(
+  root,
+  builds.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
+);

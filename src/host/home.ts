@@ -38,6 +38,8 @@ export interface Home {
   runs: string;
   /** What `model check` found. */
   checked: string;
+  /** V8's code for the quick commands. */
+  compiled: string;
   locks: string;
   tmp: string;
 }
@@ -75,6 +77,7 @@ export function homeAt(root: string, system?: string): Home {
     reports: join(root, "reports"),
     runs: join(root, "runs"),
     checked: join(root, "checked"),
+    compiled: join(root, "compiled"),
     locks: join(root, "locks"),
     tmp: join(root, "tmp"),
   };

@@ -3,9 +3,10 @@ import { afterEach, describe, expect, test, vi } from "vitest";
 import { fullName, shownCommands } from "../../scripts/common/command-tree.ts";
 import { guideTo } from "../../scripts/common/guides.ts";
 import { commandsPage } from "../../scripts/dev/commands-page.ts";
-import { program } from "../../scripts/program.ts";
+import { loadProgram } from "../../scripts/program.ts";
 import { airlab } from "../support/cli.ts";
 
+const program = await loadProgram();
 const INTRODUCTION = readFileSync("scripts/dev/commands-introduction.md", "utf8");
 const COMMANDS = shownCommands(program).slice(1);
 

@@ -23,10 +23,14 @@ interface Problem {
 
 /** Reads a YAML file that a user typed. See `parseYaml`. */
 export async function readYamlFile<Schema extends z.ZodType>(file: string, schema: Schema): Promise<z.output<Schema>> {
+  return parseYaml(await readYamlText(file), schema, file);
+}
+
+export async function readYamlText(file: string): Promise<string> {
   const info = await stat(file).catch(() => undefined);
   if (!info?.isFile()) throw badInput(`${file} is not a file.`, "Check the path.");
   if (info.size > MAX_BYTES) throw badInput(`${file} is larger than 256 kB.`, "Check that it is the right file.");
-  return parseYaml(new TextDecoder().decode(await readFile(file)), schema, file);
+  return new TextDecoder().decode(await readFile(file));
 }
 
 /**

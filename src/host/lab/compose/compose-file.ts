@@ -2,7 +2,7 @@ import { stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import * as z from "zod";
 import { ifPresent, readText } from "../../../shared/system/files.ts";
-import { readYamlFile } from "../../../shared/text/yaml-file.ts";
+import { parseYaml, readYamlFile, readYamlText } from "../../../shared/text/yaml-file.ts";
 import { asset } from "../../assets.ts";
 import type { Lab } from "../../provision/lab-file/lab-file.ts";
 import { envFileOf, readEnvFile } from "./env-file.ts";
@@ -84,11 +84,16 @@ export async function ownComposeFile(lab: Pick<Lab, "file">): Promise<string | u
   return (await isAirlabsCompose(file)) ? file : undefined;
 }
 
+/** A command reads the file more than once, since a lab that is up may change it. Only a new text is parsed. */
+let parsed: { text: string; services: ComposeFile["services"] } | undefined;
+
 export async function readComposeFile(lab: Lab): Promise<ComposeFile> {
   const file = (await ownComposeFile(lab)) ?? (lab.base && (await ownComposeFile({ file: lab.base })));
   if (!file) return readShippedCompose();
   await refuseOverrides(file);
-  const { services } = await readYamlFile(file, composeSchema);
+  const text = await readYamlText(file);
+  if (parsed?.text !== text) parsed = { text, services: parseYaml(text, composeSchema, file).services };
+  const { services } = parsed;
   const envFile = envFileOf(file);
   const names = [...new Set(namesIn(JSON.stringify(services)))].filter((name) => !isOwnVariable(name));
   return { file, services, envFile, saved: await readEnvFile(envFile, names, shellVariables()) };

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { listFiles } from "../../../shared/system/files.ts";
 import { hashOf } from "../../../shared/system/hash.ts";
@@ -63,9 +64,8 @@ async function topLayer(image: ImageName, { context, permissions, lsp }: LabConf
 /** Run bits come from the folder's role, not from the checkout, which may have lost them. */
 async function shipped(from: string, to: string, executable = false): Promise<ContextFile[]> {
   const names = (await listFiles(asset(from))).filter((name) => !/(^|\/)(\._|\.DS_Store)/.test(name));
-  return Promise.all(
-    names.map(async (name) => inlineFile(`${to}/${name}`, await readFile(asset(from, name)), executable)),
-  );
+  // Every command reads these, and the thread pool would take several times as long.
+  return names.map((name) => inlineFile(`${to}/${name}`, readFileSync(asset(from, name)), executable));
 }
 
 function packageFiles(home: Home, set: SetName, packages: Package[]): ContextFile[] {

@@ -5,13 +5,13 @@ import { asset } from "../../assets.ts";
 import { PLATFORMS } from "../../provision/packages/platform.ts";
 import { auditWarning, type FileEntry, type Manifest } from "./manifest.ts";
 
-/** The one file that the command line needs to install a bundle. */
-const COMMAND_LINE = "airlab/dist/cli.mjs";
+/** The files that the command line needs to install a bundle. */
+const COMMAND_LINE = ["airlab/dist/cli.mjs", "airlab/dist/main.js"];
 
 export function renderInstaller(manifest: Manifest): Promise<string> {
   const needed = manifest.since
     ? []
-    : manifest.files.filter(({ path }) => /^runtime\//.test(path) || path === COMMAND_LINE);
+    : manifest.files.filter(({ path }) => /^runtime\//.test(path) || COMMAND_LINE.includes(path));
   const lines = needed.flatMap((file) => bootstrapLines(manifest, file));
   // zstd itself comes uncompressed, and must be whole before the first part that needs it.
   const ordered = [

@@ -7,7 +7,7 @@ import { printable } from "../../../shared/text/printable.ts";
 import { withUmask } from "../../lab/account.ts";
 import { startExec } from "../../lab/engine/container-box.ts";
 import { unframe } from "../../lab/engine/unframe.ts";
-import { withGitIdentity } from "../../lab/git-identity.ts";
+import { gitIdentity } from "../../lab/git-identity.ts";
 
 export interface Tunnel {
   /** A new connection to OpenCode's server. */
@@ -24,7 +24,7 @@ const CLOSE_WITHIN_MS = 10_000;
  * interface, port or socket. Only this side can open a connection: HTTP/2 keeps them apart.
  */
 export async function openTunnel(workbench: Container, cwd: string, signal: AbortSignal): Promise<Tunnel> {
-  const command = withUmask(await withGitIdentity(["node", "/opt/airlab/web.mjs"]));
+  const command = withUmask([...(await gitIdentity()), "node", "/opt/airlab/web.mjs"]);
   const { stream } = await startExec(workbench, command, { cwd, hasInput: true });
   const [input, output, log] = [new PassThrough(), new PassThrough(), new PassThrough()];
   unframe(workbench, stream, output, log);

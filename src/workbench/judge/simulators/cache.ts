@@ -7,8 +7,10 @@ import { isFile } from "../../../shared/task/paths.ts";
 const MAX_OBJECT_BYTES = 2 ** 30;
 const IN_USE_MS = 3_600_000;
 
+export const cacheRoot = (): string => join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "airlab-sim");
+
 export function cacheFolder(name: string): string {
-  const folder = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "airlab-sim", name);
+  const folder = join(cacheRoot(), name);
   mkdirSync(folder, { recursive: true });
   return folder;
 }

@@ -1,1 +1,0 @@
-export { GGMLFileQuantizationType, gguf } from "@huggingface/gguf";

@@ -1,1 +1,0 @@
-export { Template } from "@huggingface/jinja";
