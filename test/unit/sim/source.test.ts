@@ -11,7 +11,7 @@ import { programTexts } from "../../../src/workbench/judge/instrument/program.ts
 import { forbiddenText } from "../../../src/workbench/judge/rules/forbidden.ts";
 import { reachByName } from "../../../src/workbench/judge/rules/reach-by-name.ts";
 import { pruneObjects } from "../../../src/workbench/judge/simulators/cache.ts";
-import { groupsOf } from "../../../src/workbench/judge/simulators/verilator/build.ts";
+import { groupsOf } from "../../../src/workbench/judge/simulators/verilator/groups.ts";
 import { missedShapes } from "../../../src/workbench/judge/simulators/verilator/missed-shapes.ts";
 import { FLAGS } from "../../../src/workbench/judge/simulators/verilator/toolchain.ts";
 import { tokenize } from "../../../src/workbench/judge/source/lexer.ts";
@@ -151,6 +151,17 @@ test("a new C++ file changes only its own group", () => {
   const groups = (count) =>
     groupsOf(new Map(Array.from({ length: count }, (_, at) => [`${at}.cpp`, Buffer.alloc(1)]))).map(String);
   expect(groups(501).filter((group) => !groups(500).includes(group))).toHaveLength(1);
+});
+
+test("a library's classes go in a few large groups, which an edit of the user's own leaves alone", () => {
+  const files = (name, count, bytes) =>
+    Array.from({ length: count }, (_, at) => [`Vsim_${name}__03a__03ac${at}.cpp`, Buffer.alloc(bytes)]);
+  const groups = groupsOf(new Map([...files("uvm_pkg", 2000, 7500), ...files("own_pkg", 30, 7500)]));
+  expect(groups.flat()).toHaveLength(2030);
+  expect(groups.map((group) => [...new Set(group.map((name) => name.split("__")[0]))].join())).toEqual([
+    ...Array(8).fill("Vsim_uvm_pkg"),
+    "Vsim_own_pkg",
+  ]);
 });
 
 test("the cache drops the objects that were used longest ago", () => {

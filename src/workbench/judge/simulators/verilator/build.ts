@@ -3,18 +3,20 @@ import { join } from "node:path";
 import type { JudgeJob } from "../../job.ts";
 import { whileReporting } from "../../slow-step.ts";
 import { cacheFolder, digestOf, pruneObjects } from "../cache.ts";
+import { groupsOf } from "./groups.ts";
 import {
   allOrFirstFailure,
   cachedFile,
   cachedObject,
   findToolchain,
+  MODEL_FLAGS,
   runCompiler,
   runtimeObject,
   sharedHeader,
 } from "./toolchain.ts";
 
-const FILES_PER_GROUP = 40;
-const BYTES_PER_GROUP = 2 ** 20;
+/** Only a main() or a $c() can have these. A string that looks like one costs only time. */
+const USES_EXCEPTIONS = /\btry\s*\{|\bthrow\b[^"\n]*;/;
 
 /** The cached objects of what Verilator wrote, and the pieces of its run-time library that they need. */
 export interface Model {
@@ -30,7 +32,8 @@ export async function compileModel(job: JudgeJob, folder: string, manyToCome: bo
   const toolchain = await findToolchain(job);
   const read = (name: string): Buffer => readFileSync(join(folder, name));
   const names = readdirSync(folder).sort();
-  const headers = digestOf(...names.filter((name) => name.endsWith(".h")).flatMap((name) => [name, read(name)]));
+  const declared = names.filter((name) => name.endsWith(".h")).flatMap((name) => [name, read(name)]);
+  const headers = digestOf(...declared);
   const sources = new Map(names.filter((name) => name.endsWith(".cpp")).map((name) => [name, read(name)]));
   const groups = groupsOf(sources);
   const { optimize } = job.snapshot.task;
@@ -41,9 +44,10 @@ export async function compileModel(job: JudgeJob, folder: string, manyToCome: bo
   const isFst = runtime.includes("verilated_fst_c");
   const tracing = names.some((name) => name.includes("__Trace")) ? ["-DVM_TRACE=1"] : [];
   if (isFst) tracing.push("-DVM_TRACE_FST=1");
-  const flags = [...toolchain.flags, ...tracing, optimize ? "-O2" : "-O0"];
+  const mayThrow = [...declared, ...sources.values()].some((text) => USES_EXCEPTIONS.test(`${text}`));
+  const flags = [...toolchain.flags, ...tracing, ...(mayThrow ? [] : MODEL_FLAGS), optimize ? "-O2" : "-O0"];
 
-  const shared = groups.length === 1 && !optimize ? sharedHeader(toolchain) : undefined;
+  const shared = groups.length === 1 && !optimize && !mayThrow ? sharedHeader(toolchain) : undefined;
   let ownHeader: Promise<unknown> | undefined;
   const headerOptions = async (): Promise<string[]> => {
     if (groups.length === 1) {
@@ -84,13 +88,4 @@ export async function link(job: JudgeJob, model: Model, more: string[], manyToCo
   copyFileSync(await cachedFile(job, digestOf(...args, ...prebuilt), job.scratch, async () => args), program);
   pruneObjects(cacheFolder("objects"));
   return program;
-}
-
-/** A file's group depends on its name alone, so a new file does not move the others. */
-export function groupsOf(sources: Map<string, Buffer>): string[][] {
-  const bytes = [...sources.values()].reduce((sum, { length }) => sum + length, 0);
-  const count = 2 ** Math.ceil(Math.log2(Math.max(1, sources.size / FILES_PER_GROUP, bytes / BYTES_PER_GROUP)));
-  const groups: string[][] = Array.from({ length: count }, () => []);
-  for (const name of sources.keys()) groups[Number.parseInt(digestOf(name).slice(0, 6), 16) % count]?.push(name);
-  return groups.filter((group) => group.length > 0);
 }

@@ -14,6 +14,12 @@ import { isCached } from "../memory.ts";
 /** The same as in images/workbench/sim/warm.sh. With VL_TIME_CONTEXT, time would stand still under cocotb's main(). */
 export const FLAGS = "-std=gnu++20 -fcoroutines -faligned-new -fcf-protection=none -w -DVERILATOR=1 -DVM_TIMING=1";
 
+/**
+ * For the code that Verilator writes. It throws nothing, and the code for unwinding is a quarter of the compiler's work.
+ * Nor does it need C++20, whose library takes longer to instantiate.
+ */
+export const MODEL_FLAGS = ["-fno-exceptions", "-std=gnu++17", "-pipe"];
+
 export interface Toolchain {
   compiler: string;
   include: string;
@@ -112,7 +118,7 @@ export function sharedHeader({ stamp, compiler, flags }: Toolchain): {
   make(): Promise<unknown>;
   start(): void;
 } {
-  const folder = cacheFolder(`headers/${digestOf(stamp)}`);
+  const folder = cacheFolder(`headers/${digestOf(stamp, ...MODEL_FLAGS)}`);
   const header = join(folder, "airlab.h");
   const isReady = (): boolean => isFile(`${header}.gch`);
   const launch = (): ReturnType<typeof spawn> => {
@@ -123,7 +129,7 @@ export function sharedHeader({ stamp, compiler, flags }: Toolchain): {
       .join("");
     if (!isFile(header)) writeFileSync(header, text);
     const script = '[ -f airlab.h.gch ] || { "$@" -x c++-header airlab.h -o draft && mv draft airlab.h.gch; }';
-    const command = ["lock", "sh", "-c", script, "sh", compiler, ...flags, "-O0"];
+    const command = ["lock", "sh", "-c", script, "sh", compiler, ...flags, ...MODEL_FLAGS, "-O0"];
     return spawn("flock", command, { cwd: folder, detached: true, stdio: "ignore" }).on("error", () => {});
   };
   return {
