@@ -1,10 +1,9 @@
 import { spawn } from "node:child_process";
 import { createReadStream, createWriteStream } from "node:fs";
-import { appendFile, cp, rm, stat, symlink } from "node:fs/promises";
+import { appendFile, cp, stat, symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
-import { build } from "esbuild";
 import { $ } from "zx";
 import own from "../package.json" with { type: "json" };
 import { asset } from "../src/host/assets.ts";
@@ -16,21 +15,13 @@ import { blobPath } from "../src/host/provision/images/blobs.ts";
 import { loadImages } from "../src/host/provision/images/load.ts";
 import { buildSite } from "../src/host/provision/provision.ts";
 import { withScratch } from "../src/host/system/scratch.ts";
-import { freeBytes } from "../src/host/system/space.ts";
 import { auditOf } from "../src/host/transfer/bundle/audited.ts";
 import { gatherContents } from "../src/host/transfer/bundle/gather.ts";
 import { inspectBundle } from "../src/host/transfer/bundle/open.ts";
 import { readObject } from "../src/host/transfer/bundle/read-object.ts";
 import { writeBundle } from "../src/host/transfer/bundle/write.ts";
 import { ifPresent } from "../src/shared/system/files.ts";
-import { atMost, type Figure, seconds } from "./figure.ts";
-
-const GIB = 2 ** 30;
-const WEIGHT_SIZES = (process.env.AIRLAB_BENCH_GIB ?? "2,20").split(",").map(Number);
-
-function beside(name: string, value: number, baseline: number, ratio: number): Figure {
-  return { name, unit: "s", value, baseline, target: `a ratio of at most ${ratio}`, met: value <= baseline * ratio };
-}
+import { atMost, beside, type Figure, seconds } from "./figure.ts";
 
 /** On a Docker of its own, which needs root. Both ways end with the data on the disk. */
 async function images(job: Job, site: Site, folder: string): Promise<Figure[]> {
@@ -68,11 +59,15 @@ async function images(job: Job, site: Site, folder: string): Promise<Figure[]> {
     let bytes = 0;
     const bundled = await seconds(async () => (bytes = (await writeBundle(job, contents, stick)).imageBytes));
 
-    await empty();
-    const loaded = await seconds(async () => {
-      const failure = await readRecords(await docker.loadImage(archive));
-      if (failure) throw new Error(failure);
-    });
+    const load = async (file: string): Promise<number> => {
+      await empty();
+      return seconds(async () => {
+        const failure = await readRecords(await docker.loadImage(file));
+        if (failure) throw new Error(failure);
+      });
+    };
+    await $`gunzip --keep ${archive}`;
+    const [unpacked, loaded] = [await load(archive.replace(/\.gz$/, "")), await load(archive)];
     await empty();
     const installed = await seconds(async () => {
       const found = await inspectBundle(stick);
@@ -82,57 +77,16 @@ async function images(job: Job, site: Site, folder: string): Promise<Figure[]> {
       });
     });
     return [
-      beside("bundling the images, beside docker save and gzip", bundled, saved, 0.2),
-      { ...atMost("the images in a bundle", bytes / 1e6, 450, "MB"), baseline: (await stat(archive)).size / 1e6 },
-      beside("installing the images, beside docker load", installed, loaded, 1),
+      beside("Bundling the images, beside `docker save` and `gzip`", bundled, saved, 0.2),
+      {
+        ...atMost("The images in a bundle, beside that archive", bytes / 1e6, 400, "MB"),
+        baseline: (await stat(archive)).size / 1e6,
+      },
+      beside("Installing the images, beside `docker load` of that archive", installed, loaded, 0.5),
+      beside("Limit: `docker load` with nothing to decompress or check", unpacked, loaded),
     ];
   } finally {
     await stop();
-  }
-}
-
-/** Each step is a process of its own, so that its peak memory is its own too. */
-async function weights(folder: string, gib: number): Promise<Figure[]> {
-  const needed = (2 * gib + 2) * GIB;
-  if ((await freeBytes(folder)) < needed) {
-    return [
-      {
-        name: `${gib} GiB of weights`,
-        unit: "s",
-        value: NaN,
-        target: `not run: needs ${needed / GIB} GiB free`,
-        met: false,
-      },
-    ];
-  }
-  const outfile = join(folder, "dist", "weights.mjs");
-  await build({
-    entryPoints: [asset("bench/bundle-weights.ts")],
-    outfile,
-    bundle: true,
-    platform: "node",
-    format: "esm",
-    packages: "external",
-  });
-  const work = join(folder, "weights");
-  const step = async (name: string): Promise<{ seconds: number; megabytes: number }> => {
-    await $`sync`;
-    return (await $`${process.execPath} ${outfile} ${name} ${work} ${gib * GIB}`).json();
-  };
-  try {
-    await step("make");
-    const copied = await seconds(() => $`cp --reflink=never ${work}/source ${work}/copy && sync`);
-    await rm(join(work, "copy"));
-    const bundled = await step("bundle");
-    await rm(join(work, "source"));
-    const installed = await step("install");
-    return [
-      beside(`bundling ${gib} GiB of weights, beside cp and sync`, bundled.seconds, copied, 1.25),
-      beside(`installing ${gib} GiB of weights, beside cp and sync`, installed.seconds, copied, 1.25),
-      atMost(`memory for ${gib} GiB of weights`, Math.max(bundled.megabytes, installed.megabytes), 200, "MB"),
-    ];
-  } finally {
-    await rm(work, { recursive: true, force: true });
   }
 }
 
@@ -158,7 +112,7 @@ async function updates(job: Job, site: Site, folder: string): Promise<Figure[]> 
       await appendFile(join(copy, file), line);
       await airlab("build");
       base = await airlab("bundle", join(folder, name), "--allow-unaudited", "--since", base.folder);
-      figures.push(atMost(`an update after a ${name} change`, (base.bytes + reportBytes) / 1e6, 1, "MB"));
+      figures.push(atMost(`An update after a ${name} change`, (base.bytes + reportBytes) / 1e6, 1, "MB"));
     }
   } finally {
     await buildSite(job, site.lab);
@@ -169,9 +123,7 @@ async function updates(job: Job, site: Site, folder: string): Promise<Figure[]> 
 const benchmark = (job: Job, site: Site): Promise<Figure[]> =>
   withScratch(job.home, async (folder) => {
     for (const name of ["node_modules", "templates"]) await symlink(asset(name), join(folder, name));
-    const figures = [...(await images(job, site, folder)), ...(await updates(job, site, folder))];
-    for (const gib of WEIGHT_SIZES) figures.push(...(await weights(folder, gib)));
-    return figures;
+    return [...(await images(job, site, folder)), ...(await updates(job, site, folder))];
   });
 
 export default benchmark;

@@ -66,11 +66,11 @@ const benchmark: Benchmark = async (job, built) => {
     const how = searched.embeddings ? `, with ${searched.embeddings}` : "";
     const figures: Figure[] = [
       {
-        name: `The right passage in the first five${how}`,
+        name: `\`lookup\` has the right passage in its first five${how}, beside \`rg\``,
         unit: "%",
         value: share(found.airlab),
         baseline: share(found.rg),
-        target: "80%",
+        target: "80 %",
         met: share(found.airlab) >= 80,
       },
     ];

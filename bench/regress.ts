@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { $ } from "zx";
 import { asset } from "../src/host/assets.ts";
 import { withScratch } from "../src/host/system/scratch.ts";
-import { type Benchmark, type Figure, seconds } from "./figure.ts";
+import { type Benchmark, beside, type Figure, seconds } from "./figure.ts";
 
 const SEEDS = 1000;
 const CYCLES = [20, 30_000, 100_000];
@@ -79,22 +79,11 @@ const benchmark: Benchmark = (job, { lab }) =>
         );
         const baseline = Number(stderr.trim().split("\n").at(-1));
         const value = await seconds(() => regress(cycles, SEEDS));
-        const name = `regress, 1,000 seeds of ${Math.round(baseline * availableParallelism())} ms`;
-        figures.push({
-          name,
-          unit: "s",
-          value,
-          baseline,
-          target: "at most 1.2 times xargs -P",
-          met: value <= 1.2 * baseline,
-        });
+        const name = `\`regress\`, 1,000 seeds of ${Math.round(baseline * availableParallelism())} ms, beside \`xargs -P\``;
+        figures.push(beside(name, value, baseline, 1.2));
       }
       const [baseline, value] = [await peakMemory(regress(20, SEEDS)), await peakMemory(regress(20, 10 * SEEDS))];
-      const name = "Memory of regress for 10,000 seeds, beside 1,000";
-      return [
-        ...figures,
-        { name, unit: "MB", value, baseline, target: "flat: at most 1.2 times", met: value <= 1.2 * baseline },
-      ];
+      return [...figures, { ...beside("Its memory for 10,000 seeds, beside 1,000", value, baseline, 1.2), unit: "MB" }];
     } finally {
       await airlab("down");
     }

@@ -13,11 +13,10 @@ const benchmark: Benchmark = (job, site) =>
     try {
       await airlab("init");
       return [
-        atMost("setup, from an empty home", await airlab("setup"), 360),
-        atMost("setup, the second time", await airlab("setup"), 90),
-        atMost("the full audit", await airlab("audit"), 90),
-        atMost("audit --exec true", await airlab("audit", "--exec", "true"), 10),
-        atMost("distinct layers", site.build.bytes / 1e9, 1.4, "GB"),
+        atMost("`setup`, from an empty home", await airlab("setup"), 360),
+        atMost("`setup`, the second time", await airlab("setup"), 90),
+        atMost("`audit --exec true`", await airlab("audit", "--exec", "true"), 10),
+        atMost("The images, counting a shared layer once", site.build.bytes / 1e9, 1.4, "GB"),
       ];
     } finally {
       await airlab("down");

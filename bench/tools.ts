@@ -19,7 +19,7 @@ export default function tools(job: Job) {
     await sleep(2100);
     const hash = () => hashSource({ ...job.home, root: scratch }, source, []);
     const [baseline, value] = [await seconds(hash), await seconds(hash)];
-    const name = "Check that a supplied folder of 20,000 files is unchanged";
-    return [{ name, unit: "s", value, baseline, target: "under 0.5 s", met: value < 0.5 }];
+    const name = "Seeing that a supplied folder of 20,000 files is unchanged, beside hashing it";
+    return [{ name, unit: "s", value, baseline, target: "0.5 s", met: value < 0.5 }];
   });
 }

@@ -1,13 +1,17 @@
-// One step of moving weights, for bench/bundle.ts: node FILE make|bundle|install FOLDER BYTES
+// One step of moving weights, for bench/weights.ts: node FILE make|hash|bundle|install FOLDER BYTES
 import { createCipheriv } from "node:crypto";
 import { mkdir, writeFile } from "node:fs/promises";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { findHome } from "../src/host/home.ts";
 import { createJob } from "../src/host/job.ts";
 import { IMAGE_NAMES } from "../src/host/provision/images/names.ts";
+import { lendRange } from "../src/host/transfer/bundle/blocks.ts";
+import { drain } from "../src/host/transfer/bundle/chunks.ts";
 import { type Contents, sourceOf } from "../src/host/transfer/bundle/contents.ts";
 import { writeDurably } from "../src/host/transfer/bundle/durable.ts";
 import { inspectBundle } from "../src/host/transfer/bundle/open.ts";
+import { sideHashed } from "../src/host/transfer/bundle/side-hash.ts";
 import { writeBundle } from "../src/host/transfer/bundle/write.ts";
 import { placeFile } from "../src/host/transfer/install/place-file.ts";
 import { readText } from "../src/shared/system/files.ts";
@@ -27,6 +31,13 @@ const steps: Record<string, () => Promise<unknown>> = {
     }
     await writeDurably(source, noise());
     await writeFile(hashText, await hashFile(source));
+  },
+
+  /** Each core hashes its own stretch of the file. */
+  async hash() {
+    const share = Math.ceil(bytes / availableParallelism());
+    const stretch = (index: number) => drain(sideHashed(lendRange(source, index * share, share), share, () => {}));
+    await Promise.all(Array.from({ length: availableParallelism() }, (_, index) => stretch(index)));
   },
 
   async bundle() {
