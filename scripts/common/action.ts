@@ -5,7 +5,7 @@ import { requireApproved } from "../../src/host/lab/approval/review.ts";
 import { type Needs, openSite, type Site } from "../../src/host/lab/site.ts";
 import { type Lab, openLab } from "../../src/host/provision/lab-file/lab-file.ts";
 import { explain } from "./explain.ts";
-import { printableLines, progressPrinter } from "./output.ts";
+import { clearLine, printableLines, progressPrinter } from "./output.ts";
 
 export interface CommonOptions {
   lab?: string;
@@ -62,7 +62,7 @@ export function action<Options = object>(
           }
         : explain(error);
       if (process.env.AIRLAB_DEBUG) console.error(error);
-      console.error(printableLines(`airlab: ${message}\n${remedy}`));
+      console.error(clearLine(process.stderr) + printableLines(`airlab: ${message}\n${remedy}`));
       if (options.json) console.log(JSON.stringify({ error: { message, remedy } }, null, 2));
       process.exitCode = exitCode;
     }

@@ -10,11 +10,14 @@ export const printableLines = (text: string): string =>
 
 export const hasColour = (): boolean => Boolean(process.stdout.isTTY) && chalk.level > 0 && !process.env.NO_COLOR;
 
+/** What removes an unfinished line of progress. */
+export const clearLine = (stream: NodeJS.WriteStream): string => (stream.isTTY ? "\r\x1b[K" : "");
+
 /** Progress on standard error: a line that updates in a terminal, and one every ten seconds in a log. */
 export function progressPrinter(stream: NodeJS.WriteStream = process.stderr): Progress {
   let transfer = { subject: "", since: 0, from: 0, printed: 0 };
   return (event) => {
-    const clear = stream.isTTY ? "\r\x1b[K" : "";
+    const clear = clearLine(stream);
     if (event.type === "step" || event.type === "notice") {
       stream.write(`${clear}${event.type === "notice" ? "note: " : ""}${printableLines(event.text)}\n`);
       return;

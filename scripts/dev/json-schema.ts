@@ -13,7 +13,7 @@ export function jsonSchemaOf(schema: z.ZodType, title: string, manual: string): 
     override({ jsonSchema, zodSchema, path }) {
       const key = path.filter((part) => part !== "properties").join(".");
       const description = rows.find(([, keys]) => keys?.includes(`\`${key}\``))?.[2];
-      if (description) jsonSchema.description = description.replace(/\[(.*?)\]\((.*?)\)/g, "docs/$2");
+      if (description) jsonSchema.description = description.replace(/\[([^[\]]*)\]\((.*?)\)/g, "docs/$2");
       const { def } = zodSchema._zod;
       if (def.type === "pipe" && def.out instanceof z.ZodEnum) jsonSchema.enum = def.out.options;
       if (!jsonSchema.type || path.length === 0) return;

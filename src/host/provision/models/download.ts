@@ -52,7 +52,11 @@ export async function download(job: Job, remote: Remote, rangeBytes = RANGE_BYTE
   const handle = await open(file, "a");
   const part = new Part(handle, remote);
   try {
-    for await (const chunk of createReadStream(file, { highWaterMark: 1 << 20, signal: job.signal })) part.count(chunk);
+    const { size } = await handle.stat();
+    for await (const chunk of createReadStream(file, { highWaterMark: 1 << 20, signal: job.signal })) {
+      part.count(chunk);
+      job.progress({ type: "bytes", text: `Reading what there is of ${remote.label}`, done: part.done, total: size });
+    }
     const isResumed = part.done > 0;
     await complete(job, part, rangeBytes);
     if (isResumed && !part.isRight()) {

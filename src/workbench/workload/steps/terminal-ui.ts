@@ -54,5 +54,7 @@ export const terminalUi: StepCode = async (bench, signal) => {
     },
     AbortSignal.any([signal, AbortSignal.timeout(COLOURING_MS)]),
   );
+  // `script` takes two seconds to end, which the other lane can use.
+  if (bench.plan.soakMs === 0) await terminal.stop();
   return `On a pty, it showed ${EDITS.length} diffs and code in ${languages.length} languages, ${coloured.length} of them highlighted.`;
 };
