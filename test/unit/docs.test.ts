@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { expect, test } from "vitest";
+import { TUTORIAL } from "../support/tutorial.ts";
 
 const PAGES = [
   "README.md",
@@ -24,7 +25,14 @@ test.each(PAGES)("each link of %s leads somewhere", (page) => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-test("the README lists every page", () => {
-  const readme = readFileSync("README.md", "utf8");
-  expect(PAGES.slice(1).filter((page) => !readme.includes(`(${page})`))).toEqual([]);
+test("the manual's index lists every page", () => {
+  const index = readFileSync("docs/README.md", "utf8");
+  const others = PAGES.filter((page) => !basename(page).startsWith("README"));
+  expect(others.filter((page) => !index.includes(`(${basename(page)})`))).toEqual([]);
+});
+
+test("each line of the README's picture is one of the tutorial's, which a long test runs", () => {
+  const lines = [...readFileSync("docs/at-work.svg", "utf8").matchAll(/>([^<]+)<\/text>/g)].map(([, text]) => text);
+  expect(lines.length).toBeGreaterThan(0);
+  expect(TUTORIAL.flatMap(({ command, shown }) => [`$ ${command}`, ...shown])).toEqual(expect.arrayContaining(lines));
 });
