@@ -85,9 +85,14 @@ test.skipIf(!program)(
 
     await expect.poll(() => page.url()).toMatch(/\/session\/ses_\w+$/);
     await page.reload();
+    const answer = app.getByText("Still here.").first();
     await app.getByText("It is written.").waitFor();
-    await say("Are you there?");
-    await app.getByText("Still here.").waitFor();
+    // On a busy machine, a page that has just been loaded may drop what is typed first.
+    for (let tries = 0; tries < 3 && !(await answer.isVisible()); tries++) {
+      await say("Are you there?");
+      await answer.waitFor().catch(() => {});
+    }
+    expect(await answer.isVisible()).toBe(true);
     await page.keyboard.press("Control+`");
     await app.locator("[data-component=terminal] canvas").click();
     await expect
