@@ -117,7 +117,7 @@ describe.skipIf(NOT_ROOT)("a bare workstation (needs root, for namespaces)", () 
   afterAll(() => fs.rmSync(root, { recursive: true, force: true }));
 
   test("the bundle is small, names no path of this machine, and lists licences", async () => {
-    expect(made.imageBytes).toBeLessThan(450e6);
+    expect(made.imageBytes).toBeLessThan(400e6);
     expect((await airlab(["verify", at("stick"), "--trust", at("key.pub"), "--json"])).json.ok).toBe(true);
     const found = await sh`grep -rlF --exclude-dir=audit -e ${asset()} -e ${BUILT_HOME} -e ${root} ${at("stick")}`;
     expect([found.exitCode, found.stdout]).toEqual([1, ""]);

@@ -13,6 +13,8 @@ export interface DebianFacts {
 }
 
 const DOC = /^usr\/share\/doc\/([^/]+)(\/copyright)?$/;
+/** Of such a package, images/workbench/manuals.sh takes only the guide. */
+const GUIDE = /^opt\/manuals\/([^/]+)-[^/-]+-guide\/copyright$/;
 
 export function readDebian(files: LayerFile[]): DebianFacts {
   const textsAt = (wanted: string) => files.filter(({ path }) => path === wanted).map((file) => String(readAt(file)));
@@ -27,7 +29,7 @@ function licencesOf(files: LayerFile[]): Map<string, Licence> {
   const licences = new Map<string, Licence>();
   const links = new Map<string, string>();
   for (const file of files) {
-    const [, name] = DOC.exec(file.path) ?? [];
+    const [, name] = DOC.exec(file.path) ?? GUIDE.exec(file.path) ?? [];
     if (!name) continue;
     if (file.link) links.set(name, posix.basename(file.link.replace(/\/(copyright)?$/, "")));
     else {
