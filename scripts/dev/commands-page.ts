@@ -1,4 +1,5 @@
 import type { Argument, Command, Option } from "commander";
+import { grouped } from "../../src/shared/system/grouped.ts";
 import { fullName, shownCommands } from "../common/command-tree.ts";
 import { guideTo } from "../common/guides.ts";
 
@@ -53,11 +54,8 @@ function sectionOf(command: Command): string[] {
 
 /** docs/commands.md: `introduction`, with the global flags and the list of commands in its gaps, and each command. */
 export function commandsPage(program: Command, introduction: string): string {
-  const groups = new Map<string, Command[]>();
-  for (const command of shownCommands(program).filter(({ parent }) => parent === program)) {
-    const heading = command.helpGroup().replace(/:$/, "");
-    groups.set(heading, [...(groups.get(heading) ?? []), command]);
-  }
+  const topLevel = shownCommands(program).filter(({ parent }) => parent === program);
+  const groups = grouped(topLevel, (command) => command.helpGroup().replace(/:$/, ""));
   const link = (command: Command): string => `[${command.name()}](#airlab-${command.name()})`;
   const contents = [...groups].map(([heading, commands]) => `- ${heading}: ${commands.map(link).join(", ")}`);
   const head = introduction
