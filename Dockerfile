@@ -36,9 +36,8 @@ RUN sh /build/tools.sh
 
 FROM builder AS node-files
 COPY packages/conda/node /build/packages
-RUN sh /build/conda.sh /opt/node && cd /opt/node \
- && rm -rf include lib/node_modules lib/icu share sbin ssl && find bin -mindepth 1 ! -name node -delete \
- && ./bin/node --version && mkdir -p /out/opt && mv /opt/node /out/opt/
+COPY images/builder/node.sh images/base/run-node.sh /build/
+RUN sh /build/conda.sh /opt/node && sh /build/node.sh
 
 # What the three images share.
 FROM base AS runtime

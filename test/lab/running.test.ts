@@ -16,6 +16,17 @@ describe("the lab that stays up", () => {
     expect((await sh("ls", { cwd })).stdout).toBe("new\n");
   });
 
+  test("airlab's programs start from Node's snapshot, with ids and seeds of their own, and the user's do not", async () => {
+    const probe = "console.log(JSON.stringify([process.execArgv, process.pid, Math.random()])); process.exit();";
+    const start = (program) => `NODE_OPTIONS=--require=/workspace/probe.cjs node ${program}`;
+    const line = ["/opt/airlab/judge.mjs", "/opt/airlab/judge.mjs", "probe.cjs"].map(start).join("; ");
+    const { stdout } = await sh(line, { cwd: folderWith({ "probe.cjs": probe }) });
+    const [first, second, own] = stdout.trim().split("\n").map(JSON.parse);
+    expect([first[0][0], own[0]]).toEqual(["--snapshot-blob", []]);
+    expect(second[1]).toBeGreaterThan(first[1]);
+    expect(second[2]).not.toBe(first[2]);
+  });
+
   test("a shell gets a terminal of the right size", async () => {
     const line = `stty rows 31 cols 101; ${process.execPath} ${asset("bin/airlab.js")} shell`;
     const run = $({
