@@ -19,6 +19,15 @@ test("the image's run-time objects are used, and the judge works without them", 
   expect(await objects("/tmp/cold", { AIRLAB_SIM_CACHE: "/none" })).toBeGreaterThan(2);
 });
 
+test.each([
+  ["try { throw 1; } catch (int) {}", "pass"],
+  ['if (getenv("NO_SUCH_NAME")) throw std::runtime_error("never");', "pass"],
+  ['throw std::runtime_error("always");', "fail"],
+])("a testbench's own C++ may use exceptions: %s", async (code, verdict) => {
+  const result = await judge(counter({ tb: `initial $c(${JSON.stringify(code)});` }), { simulators: ["verilator"] });
+  expect(result.verdict, formatResult(result)).toBe(verdict);
+});
+
 test("the handshake example is vacuous as it is, and passes when repaired", async () => {
   const handshake = filesOf("examples/handshake");
   expect((await judge(handshake)).verdict).toBe("vacuous");

@@ -11,6 +11,7 @@ import { programTexts } from "../../../src/workbench/judge/instrument/program.ts
 import { forbiddenText } from "../../../src/workbench/judge/rules/forbidden.ts";
 import { reachByName } from "../../../src/workbench/judge/rules/reach-by-name.ts";
 import { pruneObjects } from "../../../src/workbench/judge/simulators/cache.ts";
+import { usesExceptions } from "../../../src/workbench/judge/simulators/verilator/build.ts";
 import { groupsOf } from "../../../src/workbench/judge/simulators/verilator/groups.ts";
 import { missedShapes } from "../../../src/workbench/judge/simulators/verilator/missed-shapes.ts";
 import { FLAGS } from "../../../src/workbench/judge/simulators/verilator/toolchain.ts";
@@ -199,3 +200,11 @@ test("the text of a result starts with the output, folds lint, and says what a p
   ]);
   expect(formatResult(result, { warnings: true })).toContain("dut.sv:2: warning: Too wide.");
 });
+
+test.each([
+  ['throw std::runtime_error("no");', true],
+  ["try\n{", true],
+  ['if (c == \'"\') throw "quote";', true],
+  ['VL_WRITEF("try { to throw \\"it\\"; }");', false],
+  ["__VnoInFunc_try_get(__SYM__throw);", false],
+])("whether the C++ %j needs exceptions", (code, needs) => expect(usesExceptions(code)).toBe(needs));

@@ -15,8 +15,12 @@ import {
   sharedHeader,
 } from "./toolchain.ts";
 
-/** Only a main() or a $c() can have these. A string that looks like one costs only time. */
-const USES_EXCEPTIONS = /\btry\s*\{|\bthrow\b[^"\n]*;/;
+/** Only a main() or a $c() can. A comment that looks like it costs only time. */
+export function usesExceptions(code: string): boolean {
+  const keyword = /\b(try|throw)\b/;
+  const isCode = (line: string): boolean => keyword.test(line.replace(/'\\?.'|"([^"\\]|\\.)*"/g, ""));
+  return keyword.test(code) && code.split("\n").some((line) => keyword.test(line) && isCode(line));
+}
 
 /** The cached objects of what Verilator wrote, and the pieces of its run-time library that they need. */
 export interface Model {
@@ -44,7 +48,7 @@ export async function compileModel(job: JudgeJob, folder: string, manyToCome: bo
   const isFst = runtime.includes("verilated_fst_c");
   const tracing = names.some((name) => name.includes("__Trace")) ? ["-DVM_TRACE=1"] : [];
   if (isFst) tracing.push("-DVM_TRACE_FST=1");
-  const mayThrow = [...declared, ...sources.values()].some((text) => USES_EXCEPTIONS.test(`${text}`));
+  const mayThrow = [...declared, ...sources.values()].some((text) => usesExceptions(`${text}`));
   const flags = [...toolchain.flags, ...tracing, ...(mayThrow ? [] : MODEL_FLAGS), optimize ? "-O2" : "-O0"];
 
   const shared = groups.length === 1 && !optimize && !mayThrow ? sharedHeader(toolchain) : undefined;
