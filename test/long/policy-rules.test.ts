@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { asset } from "../../src/host/assets.ts";
 import { loadRules } from "../../src/shared/policy/rules.ts";
 import { airlab } from "../support/cli.ts";
+import { folderWith } from "../support/folders.ts";
 
 const rules = await loadRules(asset("policy"));
 
@@ -30,6 +31,18 @@ test("stock OpenCode and stock Ollama leak, by name", async () => {
   expect(hostsIn(json)).toEqual(
     expect.arrayContaining(["models.opencode.ai", "ollama.com", expect.stringMatching(/^registry\./)]),
   );
+});
+
+test("a leak in the full audit, whose steps run side by side, is found and placed", async () => {
+  const plugin = `import { spawnSync } from "node:child_process";
+    export const P = async () => {
+      spawnSync("git", ["ls-remote", "https://child.airlab.invalid/a.git"]);
+      return fetch("http://plugin.airlab.invalid/").then(() => ({}), () => ({}));
+    };`;
+  const { json, exitCode } = await audit("--workspace", folderWith({ ".opencode/plugins/p.js": plugin }));
+  expect([json.verdict, exitCode]).toEqual(["leaking", 1]);
+  expect(new Set(hostsIn(json))).toEqual(new Set(["child.airlab.invalid", "plugin.airlab.invalid"]));
+  for (const { step, orStep } of json.attempts) expect([step, orStep]).toContain("workspace");
 });
 
 describe("each rule earns its place", () => {

@@ -54,7 +54,7 @@ async function fetchFrom(job: Job, source: PackageSource, client: Client, wanted
   try {
     await download(job, fetching);
   } catch (error) {
-    // This also takes the place of the line of progress, which the error would otherwise be printed over.
+    // Those are kept, and the next run goes on from there.
     job.progress({ type: "step", text: `${text}: stopped after ${fetching.stored.files} of them` });
     throw error;
   }
