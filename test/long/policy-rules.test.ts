@@ -36,7 +36,7 @@ test("stock OpenCode and stock Ollama leak, by name", async () => {
 test("a leak in the full audit, whose steps run side by side, is found and placed", async () => {
   const plugin = `import { spawnSync } from "node:child_process";
     export const P = async () => {
-      spawnSync("git", ["ls-remote", "https://child.airlab.invalid/a.git"]);
+      spawnSync("node", ["-e", "fetch(process.argv[1])", "http://child.airlab.invalid/"]);
       return fetch("http://plugin.airlab.invalid/").then(() => ({}), () => ({}));
     };`;
   const { json, exitCode } = await audit("--workspace", folderWith({ ".opencode/plugins/p.js": plugin }));

@@ -2,6 +2,7 @@ import { cpSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { $ } from "zx";
+import manifest from "../../package.json" with { type: "json" };
 import { asset } from "../../src/host/assets.ts";
 import { listFiles } from "../../src/shared/system/files.ts";
 import { airlab } from "../support/cli.ts";
@@ -18,19 +19,8 @@ test.skipIf(NOT_ROOT)(
     const { site } = await testSite();
     const folder = folderWith({ "work/a.sv": "module a; endmodule\n" }, "利用者 1 ");
     const home = join(folder, "home");
-    for (const part of [
-      "package.json",
-      "bin",
-      "dist",
-      "images",
-      "policy",
-      "Dockerfile",
-      "compose.yaml",
-      "lab.yaml",
-      "lab.lock.json",
-    ]) {
+    for (const part of ["package.json", ...manifest.files.filter((name) => name !== "lib")])
       cpSync(asset(part), join(folder, "airlab", part), { recursive: true });
-    }
     await seedHome(home, ["store", "images"], { copy: true });
     // Debian's base is the stage that needs other owners, so that one is built again.
     for (const memo of await listFiles(join(home, "images/stages"))) {
