@@ -42,7 +42,11 @@ test("a leak in the full audit, whose steps run side by side, is found and place
   const { json, exitCode } = await audit("--workspace", folderWith({ ".opencode/plugins/p.js": plugin }));
   expect([json.verdict, exitCode]).toEqual(["leaking", 1]);
   expect(new Set(hostsIn(json))).toEqual(new Set(["child.airlab.invalid", "plugin.airlab.invalid"]));
-  for (const { step, orStep } of json.attempts) expect([step, orStep]).toContain("workspace");
+  // Steps that work in a folder below the workspace load its plugin too.
+  const inStep = json.attempts.filter(({ step, orStep }) => [step, orStep].includes("workspace"));
+  expect(new Set(hostsIn({ attempts: inStep }))).toEqual(new Set(hostsIn(json)));
+  for (const { step, orStep, host } of json.attempts)
+    expect([step, host.startsWith("plugin") ? orStep : undefined]).toEqual([expect.any(String), undefined]);
 });
 
 describe("each rule earns its place", () => {
